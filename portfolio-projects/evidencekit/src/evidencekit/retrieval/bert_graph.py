@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evidencekit.retrieval import onnx_file
+
 
 def _tensors(path: Path) -> dict[str, NDArray[np.float32]]:
     with path.open("rb") as stream:
@@ -28,19 +30,15 @@ def _tensors(path: Path) -> dict[str, NDArray[np.float32]]:
 class _Graph:
     def __init__(self, weights: dict[str, NDArray[np.float32]]) -> None:
         self.weights = weights
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
+        self.nodes: list[bytes] = []
+        self.constants: list[bytes] = []
 
     def constant(self, array: NDArray[Any]) -> str:
-        from onnx import numpy_helper
-
-        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(array), f"c{len(self.constants)}"))
+        self.constants.append(onnx_file.tensor(f"c{len(self.constants)}", array))
         return f"c{len(self.constants) - 1}"
 
-    def op(self, kind: str, *inputs: str, domain: str = "com.microsoft", **attributes: Any) -> str:
-        from onnx import helper
-
-        self.nodes.append(helper.make_node(kind, inputs, [f"n{len(self.nodes)}"], domain=domain, **attributes))
+    def op(self, kind: str, *inputs: str, domain: str = onnx_file.CONTRIB, **attributes: Any) -> str:
+        self.nodes.append(onnx_file.node(kind, inputs, f"n{len(self.nodes)}", domain, attributes))
         return f"n{len(self.nodes) - 1}"
 
     def linear(self, x: str, name: str) -> str:
@@ -57,8 +55,6 @@ class _Graph:
 
 def convert(source: Path, target: Path) -> None:
     """Write graph.onnx, words.npy and extras.npz for the checkpoint in `source`."""
-    from onnx import TensorProto, helper
-
     config = json.loads((source / "config.json").read_text("utf-8"))
     weights = _tensors(source / "model.safetensors")
     graph = _Graph(weights)
@@ -70,13 +66,7 @@ def convert(source: Path, target: Path) -> None:
         inner = graph.op("Gelu", graph.linear(x, f"{layer}.intermediate.dense"))
         x = graph.norm(graph.linear(inner, f"{layer}.output.dense"), x, f"{layer}.output")
     shape: list[str | int] = [1, "length", config["hidden_size"]]
-    words, places, output = (helper.make_tensor_value_info(n, TensorProto.FLOAT, shape) for n in ("words", "places", x))
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "bert", [words, places], [output], graph.constants),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
-        ir_version=9,
-    )
-    (target / "graph.onnx").write_bytes(model.SerializeToString())
+    (target / "graph.onnx").write_bytes(onnx_file.model(graph.nodes, graph.constants, ["words", "places"], x, shape))
     np.save(target / "words.npy", weights["embeddings.word_embeddings.weight"].astype(np.float16))
     kept = ("pooler", "classifier", "embeddings.position_embeddings", "embeddings.token_type")
     extras: dict[str, Any] = {name: value for name, value in weights.items() if name.startswith(kept)}
