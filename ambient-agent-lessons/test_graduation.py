@@ -7,7 +7,7 @@ The intended differences, each pinned by a test at the end of this file:
 | ------------------------- | ------------------------------------- | ------------------------------------------- |
 | An item                   | a paragraph or a list entry           | a sentence                                  |
 | A mended typo             | a change, which is researched         | no change                                   |
-| An unknown page, with 200 | a failure: its landmark is missing    | a change, unless it looks like a wall       |
+| An unknown page, with 200 | a failure: its landmark is missing    | a change, unless a wall, or short and alien |
 | A contradiction elsewhere | the model retracts the old conclusion | reported; the old one stays while it's said |
 | `none` for an edit        | overruled if it corrects a conclusion | overruled if the rules find it major        |
 | The model is down         | the shift crashes, and alerts         | rules write the brief, for the digest       |
@@ -258,7 +258,9 @@ def test_they_differ_on_items_typos_and_unknown_pages(both):
     sent = after(both, dearer, lambda side: side.model.prompts[-2].text)
     assert [("$48" in text, neighbour in text) for text in sent] == [(True, True), (True, False)]
     parked = page("Garden tools", "Spades cost 12 euros.", "Rakes cost 9 euros.")
-    assert after(both, parked, lambda side: side.outcomes()[-1]) == ["source_failed", "researched"]
+    assert after(both, parked, lambda side: side.outcomes()[-1]) == ["source_failed", "source_failed"]
+    shop = page("Garden tools", *(f"Spade number {number} is made of steel." for number in range(40)))
+    assert after(both, shop, lambda side: side.outcomes()[-1]) == ["source_failed", "researched"]
 
 
 def test_they_differ_on_a_contradiction_elsewhere(both):

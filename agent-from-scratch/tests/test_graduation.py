@@ -52,11 +52,11 @@ SHARED = {
     "an invented quote": ('The default port is "very safe" [1].', ["quote"]),
     "Chinese": ("查询超时默认是45秒[3]。查询超时默认是60秒[3]。", ["ok", "number"]),
     "headings and the model's own references": ("# T\n\n- The port is 7421 [1].\n\n## References\n\n- [9] x", ["ok"]),
-    "a negation, which neither can see": ("The default port is not 7421 [1].", ["ok"]),
 }
 
 # A draft, the lesson's verdicts, and the product's.
 DIFFERENT = {
+    "the product sees a near copy that is negated": ("The default port is not 7421 [1].", ["ok"], ["reversed"]),
     "the product reads units": ("The query timeout is 45 minutes [2].", ["ok"], ["number"]),
     "the product reads numbers in words": ("The query timeout is ninety seconds [2].", ["ok"], ["number"]),
     "the product knows that 1000 is 1,000": ("A batch holds 1000 rows [2].", ["number"], ["ok"]),

@@ -61,6 +61,27 @@ def test_each_sentence_is_judged_with_its_own_marker(draft):
     assert [(claim.evidence, claim.supported) for claim in section.claims] == [([1], True), ([1], False)]
 
 
+@pytest.mark.parametrize(
+    ("source", "text", "reversed_"),
+    [
+        ("Lantern supports IPv6 on Linux.", "Lantern does not support IPv6 on Linux.", True),
+        ("Lantern doesn't encrypt audit logs.", "Lantern encrypts audit logs.", True),
+        ("The daemon listens on port 7421.", "The daemon no longer listens on port 7421.", True),
+        ("该版本不支持离线模式。", "该版本支持离线模式。", True),
+        ("员工可以报销交通费。", "员工不可以报销交通费。", True),
+        ("Lantern does not support IPv6.", "IPv6 is unsupported in Lantern.", False),
+        ("Lantern supports IPv4 but does not support IPv6.", "Lantern supports IPv4.", False),
+        ("If the file is not found, Lantern creates a log.", "Lantern creates a log.", False),
+        ("Lantern works without a licence key.", "Lantern does not need a licence key.", False),
+        ("Logs are kept for 90 days.", "Logs are not kept for more than 90 days.", False),
+        ("报销不得超过 500 元。", "报销最多 500 元。", False),
+    ],
+)
+def test_a_near_copy_may_not_add_or_drop_a_denial(source, text, reversed_):
+    problems = check_claim(text, [1], {1: Evidence("", "", source, "", "", "http", 1)}).problems
+    assert problems == ["reversed: the cited text says the opposite"] * reversed_
+
+
 MARKUP = st.lists(
     st.sampled_from([*"*_`[]()<>#!|\\&-+=~$.:'\"\n 1a中", "[1]", "1. ", "&amp;", "http://b.test", "77 "]), max_size=30
 ).map("".join)
@@ -88,3 +109,37 @@ class Shape(BaseModel):
 @given(st.text('abc {}[]"`\n'), st.text('abc{}"\n中'), st.text())
 def test_json_is_found_whatever_surrounds_it(before, value, after):
     assert first_json(before + Shape(value=value).model_dump_json() + after, Shape) == Shape(value=value)
+
+
+FIGURES = st.lists(
+    st.sampled_from(
+        [
+            *"0179.,-/ %²٣①½一十百万亿月日年“”'`",
+            "May ",
+            "Sept. ",
+            "ſ",
+            "İ",
+            "K",
+            "six",
+            "ſix",
+            "fıve",
+            " million",
+            "MB",
+            "not ",
+            "不",
+            "9" * 5000,
+        ]
+    ),
+    max_size=12,
+).map("".join)
+
+
+@given(FIGURES | MARKUP | st.text())
+def test_a_quote_always_supports_itself(text):
+    assert check_claim(text, [1], {1: Evidence("", "", text, "", "", "http", 1)}).problems == []
+
+
+@given(st.lists(FIGURES | MARKUP | st.text(max_size=5), max_size=4).map("".join))
+def test_any_draft_is_checked_and_only_real_sources_support_it(draft):
+    claims = [claim for section in check_prose(draft, EVIDENCE) for claim in section.claims]
+    assert all(claim.evidence == [1] for claim in claims if claim.supported)

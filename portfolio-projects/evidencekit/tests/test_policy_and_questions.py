@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evidencekit.answering.questions import SubQuestion, follow_up, split_question
-from evidencekit.net.policy import AddressPolicy, host_of, is_public
+from evidencekit.net.policy import AddressPolicy, host_of, is_public, literal_address, parse_url
 from evidencekit.resilience import Breaker, retry_after
 
 
@@ -24,6 +24,30 @@ def test_a_url_that_passes_is_on_an_included_host(pieces):
     url = "http://" + "".join(pieces)
     if AddressPolicy(include=("a.test",)).check(url) is None:
         assert f".{host_of(url)}".endswith(".a.test")
+
+
+HOSTILE = [
+    *"/\\@:#?.[]%-_ \t\0。①ß",
+    "127",
+    "0x7f",
+    "0",
+    "1",
+    "::1",
+    "::ffff:",
+    "xn--",
+    "%2e",
+    "a" * 64,
+    "99999",
+    "\udc80",
+]
+
+
+@given(st.lists(st.sampled_from(HOSTILE) | st.text(max_size=2), max_size=8))
+def test_any_url_is_refused_or_names_no_private_address(pieces):
+    url = "http://" + "".join(pieces)
+    if AddressPolicy().check(url) is None:
+        assert (address := literal_address(host_of(url))) is None or is_public(address)
+        assert host_of(str(parse_url(url).origin())) == host_of(url)
 
 
 @given(st.lists(st.booleans()))
@@ -50,6 +74,11 @@ def test_retry_after_in_both_forms():
 )
 def test_questions_are_split_where_they_ask_several_things(question, count):
     assert len(split_question(question)) == count
+
+
+def test_a_relative_that_does_not_tie_a_part_to_the_one_before():
+    parts = split_question("How do I read a file, and how do I copy a folder tree to a place that is already there?")
+    assert [part.context for part in parts] == ["", ""]
 
 
 @given(st.text("ab ?？.。,;:什么哪") | st.text())

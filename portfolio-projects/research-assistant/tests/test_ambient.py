@@ -5,6 +5,7 @@ import json
 import os
 import socket
 import threading
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -17,6 +18,7 @@ from hypothesis import strategies as st
 from coursekit.pages import Reply, in_turn, json_reply, page
 from evidencekit.outcomes import UsageError
 from research_assistant.ambient.changes import compare
+from research_assistant.ambient.grading import assess
 from research_assistant.ambient.items import View
 from research_assistant.ambient.model import Item
 from research_assistant.ambient.schedule import Schedule
@@ -55,6 +57,14 @@ def watched(ask, serve):
 
 def channels(ask):
     return [message["channel"] for message in ask("inbox")]
+
+
+def test_an_unrelated_page_in_the_sources_place_is_an_outage_but_a_rewrite_is_a_change(ask, watched):
+    becomes = watched(notes())
+    shift = becomes(page("Domain for sale", "Make an offer today.", "Brokers standing by."))
+    assert shift["outcome"] == "source_failed" and "Make an offer" in ask("inbox")[-1]["body"]
+    assert becomes(notes())["outcome"] == "no_change"
+    assert becomes(page("Farewell", "We have discontinued Lantern."))["level"] == "major"
 
 
 def test_a_moved_deadline_notifies_with_a_cited_correction(cli, ask, watched, tmp_path):
@@ -471,7 +481,13 @@ def test_a_daily_shift_keeps_its_local_time_across_daylight_saving(every):
     assert Schedule(every, START, berlin).next(START + timedelta(days=60)).astimezone(berlin).hour == 10
 
 
-@given(st.text("0123456789*/,-# smhdwLMON", max_size=16))
+CRON = st.lists(st.sampled_from([*"**0125/,-#LW²", "29", "31", "MON", "FEB"]), min_size=1, max_size=3).map("".join)
+
+
+@given(
+    st.text("0123456789*/,-# smhdwLMON", max_size=16)
+    | st.lists(st.just("*") | CRON, min_size=5, max_size=5).map(" ".join)
+)
 def test_any_schedule_text_works_or_is_refused(text):
     try:
         schedule = Schedule(text, START, UTC)
@@ -485,6 +501,32 @@ LINES = st.lists(
     st.sampled_from([f"{name} costs {price}" for name in ("tea", "green tea", "cake") for price in (1, 2, 3)]),
     max_size=8,
 )
+
+
+ITEMS = st.lists(
+    st.builds(
+        Item,
+        st.lists(
+            st.sampled_from(["Price: ", "not ", "ends ", "May ", "3", "0", ".", " views", "价格", "²", "万", "("]),
+            min_size=1,
+            max_size=5,
+        ).map("".join),
+        st.sampled_from(["", "Plans", "News"]),
+        st.lists(st.sampled_from(["id:1", "id:2", "link:a"]), max_size=2).map(tuple),
+        st.sampled_from(["", "2026-01-01", "2026-01-02"]),
+    ),
+    max_size=6,
+)
+
+
+@given(ITEMS, ITEMS, st.booleans(), st.randoms(use_true_random=False))
+def test_a_change_quotes_its_two_sides_and_order_is_none(old, new, rolling, random):
+    changes = compare(View("", old, rolling), View("", new, rolling))
+    assert not Counter(change.was for change in changes if change.was) - Counter(item.text for item in old)
+    assert not Counter(change.now for change in changes if change.now) - Counter(item.text for item in new)
+    grade, weighty = assess(changes, "prices", "", "")
+    assert (grade.level == "none") == (not weighty)
+    assert compare(View("", old, rolling), View("", random.sample(old, len(old)), rolling)) == []
 
 
 @given(LINES, LINES)

@@ -318,7 +318,7 @@ def test_the_tool_is_one_lazy_singleton(monkeypatch):
 
 
 def test_when_it_is_off_playwright_is_never_imported():
-    code = "import sys, research_assistant.wiring as w; print(w.get_browser_tool(), 'playwright' in sys.modules)"
+    code = "import sys, research_assistant.wiring, research_assistant.browser_tool as b; print(b.get_browser_tool(), 'playwright' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["None", "False"]
 
 

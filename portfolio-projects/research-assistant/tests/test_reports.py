@@ -199,6 +199,24 @@ def test_a_near_miss_is_not_an_answer(ask, docs, question):
     assert ask(question, "--source", docs)["status"] == "no_evidence"
 
 
+def test_sibling_definitions_are_not_taken_for_copies(ask, docs):
+    meaning = "A scheduler flag to specify that each newly started worker process will have {} average priority."
+    terms = "".join(f"<dt>{name.upper()}</dt><dd>{meaning.format(name)}</dd>" for name in ("above", "below"))
+    (docs / "flags.html").write_text(f"<h1>Flags</h1><dl>{terms}</dl>")
+    markdown = ask("Which scheduler flag sets the priority of a worker process?", "--source", docs)["markdown"]
+    assert "ABOVE" in markdown and "BELOW" in markdown
+
+
+def test_only_chinese_in_a_large_source_wants_the_multilingual_model(ask, tmp_path, setenv):
+    rows = [f"# 第{number}号仓库\n\n存放第{number}批零件。" for number in range(1001)]
+    setenv(MODEL_CACHE=tmp_path / "empty")
+    for mode, count, wanted in (("auto", 1001, True), ("auto", 100, False), ("english", 1001, False)):
+        setenv(LOCAL_MODELS=mode)
+        (tmp_path / "stock.md").write_text("\n\n".join(rows[:count]), "utf-8")
+        result = ask("第7批零件存放在哪个仓库？", "--source", "stock.md", "--no-memory")
+        assert "第7批" in result["summary"] and ("multilingual" in str(result["warnings"])) == wanted
+
+
 def test_one_part_does_not_answer_for_the_next(ask, docs):
     assert ask("How long are audit logs kept and who is the treasurer?", "--source", docs)["status"] == "partial"
 

@@ -57,8 +57,9 @@ class SharedSettings(BaseSettings):
         4096, ge=1024, description="The model's context. Prompts are cut to fit, because Ollama truncates silently."
     )
     llm_timeout: float = Field(180, gt=0, description="Seconds to wait for one model reply.")
-    local_models: Literal["english", "multilingual", "off"] = Field(
-        "english", description="Local reranking: `english` (180 MB), `multilingual` (480 MB more) or `off`."
+    local_models: Literal["auto", "english", "multilingual", "off"] = Field(
+        "auto",
+        description="Local reranking: `english` (180 MB), `multilingual` (480 MB more), `off`, or `auto`, which adds the multilingual model for Chinese in a large source.",
     )
     model_cache: Folder = Field(
         default_factory=lambda: user_cache_path("evidencekit", appauthor=False) / "models",

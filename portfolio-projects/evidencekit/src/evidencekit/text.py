@@ -11,7 +11,7 @@ _WORD = re.compile(r"[A-Za-z]+")
 _CONTROL = re.compile(
     "\x1b\\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff\ud800-\udfff]"
 )
-_END = re.compile(r"""[。！？]+[”’」）)]*|[.!?]+["”’')*]*(?=\s+[^a-z\s])|\n\s*\n""")
+_END = re.compile(r"""[。！？]+[”’」）)]*|(?<![.!?])[.!?]++["”’')*]*(?=\s+[^a-z\s])|\n\s*\n""")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|cf|Mr|Mrs|Ms|Dr|Prof|St|No|Fig|Inc|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)"
     r"|(?<![\w.])[A-Z]|\bU\.S|^\s*\d{1,2})\.$"

@@ -6,7 +6,7 @@ from evidencekit.answering.conflicts import find_conflicts
 from evidencekit.answering.lead import lead_sentences
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.answering.selection import Selection
-from evidencekit.citations.check import Claim, check_claim
+from evidencekit.citations.check import Claim, check_claim, in_order_of_citation
 from evidencekit.citations.prose import check_prose
 from evidencekit.evidence import Evidence
 from evidencekit.models.chat import Message
@@ -38,26 +38,16 @@ async def compose(question: str, found: list[tuple[SubQuestion, Selection]], cli
             warnings.append(f"The model failed ({cause}), so the answer is quoted instead.")
         else:
             engine = f"{client.chat.provider}:{client.strong}"
-    for part, selection in found if engine == "extractive" else []:
+    for part, selection in found:
         if not selection.answered:
-            warnings += [f"文档中没有提到：{part.text}" if chinese else f"The documents do not say: {part.text}"] * (
-                len(found) > 1
-            )
+            if engine == "extractive" and len(found) > 1:
+                warnings.append(f"文档中没有提到：{part.text}" if chinese else f"The documents do not say: {part.text}")
             continue
-        quoted = [item for item in selection.evidence[:3] if item.score >= _CLOSE * selection.evidence[0].score]
-        quoted += [
-            item for pair in find_conflicts(part.whole, selection.evidence[:6]) for item in pair if item not in quoted
-        ]
-        claims += [
-            check_claim(lead_sentences(part.whole, item), [numbers[item.url, item.quote]], evidence) for item in quoted
-        ]
-    for part, selection in (entry for entry in found if entry[1].answered):
-        for pair in find_conflicts(part.whole, selection.evidence[:6]):
-            names = " / ".join(item.title for item in pair)
-            warnings.append(f"这些文档的说法不一致：{names}" if chinese else f"These documents disagree: {names}")
-        if missing := ", ".join(selection.missing):
-            warnings.append(f"文档中没有提到 {missing}。" if chinese else f"No document mentions {missing}.")
-    order = {old: new for new, old in enumerate(dict.fromkeys(n for c in claims if c.supported for n in c.evidence), 1)}
+        conflicts = find_conflicts(part.whole, selection.evidence[:6])
+        warnings += _cautions(selection, conflicts, chinese)
+        for item in _quotable(selection, conflicts) if engine == "extractive" else []:
+            claims.append(check_claim(lead_sentences(part.whole, item), [numbers[item.url, item.quote]], evidence))
+    order = in_order_of_citation(claim for claim in claims if claim.supported)
     sentences = [
         Sentence(
             text=c.text,
@@ -80,6 +70,19 @@ async def compose(question: str, found: list[tuple[SubQuestion, Selection]], cli
         evidence=[replace(evidence[old], id=new) for old, new in order.items()],
         warnings=warnings,
     )
+
+
+def _quotable(selection: Selection, conflicts: list[tuple[Evidence, Evidence]]) -> list[Evidence]:
+    close = [item for item in selection.evidence[:3] if item.score >= _CLOSE * selection.evidence[0].score]
+    return close + [item for pair in conflicts for item in pair if item not in close]
+
+
+def _cautions(selection: Selection, conflicts: list[tuple[Evidence, Evidence]], chinese: bool) -> list[str]:
+    pairs = [f"{one.title} / {other.title}" for one, other in conflicts]
+    cautions = [f"这些文档的说法不一致：{pair}" if chinese else f"These documents disagree: {pair}" for pair in pairs]
+    if missing := ", ".join(selection.missing):
+        cautions.append(f"文档中没有提到 {missing}。" if chinese else f"No document mentions {missing}.")
+    return cautions
 
 
 async def _written(question: str, evidence: dict[int, Evidence], client: ModelClient) -> list[Claim] | Failure:

@@ -123,18 +123,13 @@ def mcp(kb: KnowledgeBase, arguments: Namespace) -> None:
     build_server(kb).run("stdio")
 
 
+_COMMANDS: dict[str, Callable[[KnowledgeBase, Namespace], int | None]] = {
+    **{command.__name__: command for command in (ingest, ask, search, documents, feedback, forget, keys, serve, mcp)},
+    "eval": score,
+}
+
+
 def run(arguments: Namespace) -> int:
-    commands: list[Callable[[KnowledgeBase, Namespace], int | None]] = [
-        ingest,
-        ask,
-        search,
-        documents,
-        feedback,
-        forget,
-        keys,
-        serve,
-        mcp,
-    ]
-    command = next((command for command in commands if command.__name__ == arguments.command), score)
+    command = _COMMANDS[arguments.command]
     with KnowledgeBase(log=err if command is serve else lambda line: None) as kb:
         return command(kb, arguments) or 0

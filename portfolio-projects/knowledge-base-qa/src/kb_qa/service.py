@@ -231,15 +231,13 @@ class KnowledgeBase:
         key = digest(repr([parts, self.index.generation(), vectors, self.settings.model_dump_json()]))
         answer = self.store.cached(key)
         for item in answer.evidence if answer else []:
-            recorded = self.index.rows(
-                "SELECT fingerprint FROM documents WHERE key = ? AND sha256 = ?", item.url, item.sha256
-            )
-            if not recorded or self._is_stale(item.url, recorded[0][0]):
+            entry = self.index.entry(item.url)
+            if entry is None or entry.sha256 != item.sha256 or self._is_stale(item.url, entry.fingerprint):
                 return key, None
         return key, answer and answer.model_copy(update={"cached": True})
 
     def current_text(self, url: str, sha256: str) -> str:
-        text, entry = self.index.text_at(url), self.index.entries().get(url)
+        text, entry = self.index.text_at(url), self.index.entry(url)
         if text is None or entry is None or digest(text) != sha256 or self._is_stale(url, entry.fingerprint):
             raise NotFoundError("the document has changed or gone since this answer; ask again")
         return text

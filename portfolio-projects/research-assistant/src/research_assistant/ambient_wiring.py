@@ -14,7 +14,7 @@ from research_assistant.ambient.recorder import Recorder
 from research_assistant.ambient.shift import Shifts
 from research_assistant.ambient.watch_store import WatchStore
 from research_assistant.ambient.watcher import Watcher
-from research_assistant.browser_tool import browser_problem, get_browser_tool, job_for
+from research_assistant.browser_tool import job_for, wanted_browser
 from research_assistant.records import Request, Result
 from research_assistant.service import ResearchService
 
@@ -32,26 +32,21 @@ def shifts_for(service: ResearchService, store: WatchStore, inbox: Inbox, locks:
         if client is None:
             return by_rule, 0
         try:
-            return await grade_with_model(
-                client, topic, changes, by_rule
-            ), usage.prompt_tokens + usage.completion_tokens
+            graded = await grade_with_model(client, topic, changes, by_rule)
+            return graded, usage.prompt_tokens + usage.completion_tokens
         finally:
             await client.chat.close()
 
     async def render(url: str, policy: AddressPolicy, asked: bool) -> Capture | Failure:
         if not (asked or settings.enable_browser):
             return Failure("needs_browser", "its text is drawn by scripts; give the watch --browser")
-        problem = browser_problem(settings)
-        tool = None if problem else get_browser_tool(settings.model_copy(update={"enable_browser": True}))
-        if tool is None:
-            return Failure("needs_browser", problem or "")
-        page = await tool.rendered_html(url, job_for(settings, policy))
-        return (
-            page
-            if isinstance(page, Failure)
-            else Capture(
-                page[1].encode("utf-8", "replace"), page[0], "text/html", "utf-8", "browser", stamp(service.clock())
-            )
+        tool = wanted_browser(settings)
+        page = tool if isinstance(tool, Failure) else await tool.rendered_html(url, job_for(settings, policy))
+        if isinstance(page, Failure):
+            return page
+        final, markup = page
+        return Capture(
+            markup.encode("utf-8", "replace"), final, "text/html", "utf-8", "browser", stamp(service.clock())
         )
 
     policy = AddressPolicy(tuple(settings.allow_private_hosts))

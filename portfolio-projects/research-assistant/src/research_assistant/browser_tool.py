@@ -9,6 +9,7 @@ from evidencekit.chromium import HOW_TO_INSTALL, find_chromium
 from evidencekit.evidence import Evidence
 from evidencekit.injection import scan_injection
 from evidencekit.net.policy import AddressPolicy
+from evidencekit.outcomes import Failure
 from research_assistant.browser.job import BrowserOptions, Job
 from research_assistant.browser.safety import DEFAULT_ALLOWED_DOMAINS, Scope, check_url_allowed, is_sensitive_url
 from research_assistant.browser.tool import BrowserTool as _BrowserTool
@@ -27,6 +28,7 @@ __all__ = [
     "is_sensitive_url",
     "job_for",
     "scan_injection",
+    "wanted_browser",
 ]
 
 _tool: "BrowserTool | None" = None
@@ -70,3 +72,10 @@ def get_browser_tool(settings: Settings | None = None) -> BrowserTool | None:
             _tool = BrowserTool(settings)
             atexit.register(_tool.shut_down)
         return _tool
+
+
+def wanted_browser(settings: Settings) -> BrowserTool | Failure:
+    """The shared tool for a job that asks for it, whatever ENABLE_BROWSER says; or why there is none."""
+    problem = browser_problem(settings)
+    tool = None if problem else get_browser_tool(settings.model_copy(update={"enable_browser": True}))
+    return tool or Failure("needs_browser", problem or "")

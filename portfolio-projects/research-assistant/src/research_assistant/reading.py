@@ -82,10 +82,10 @@ async def _reread(
     settings: Settings, item: Evidence, policy: AddressPolicy, readable: list[str] | None
 ) -> Document | Failure:
     if item.via == "browser":
-        from research_assistant.browser_tool import get_browser_tool, job_for
+        from research_assistant.browser_tool import job_for, wanted_browser
 
-        tool = get_browser_tool(settings.model_copy(update={"enable_browser": True}))
-        return await tool.revisit(item.steps, job_for(settings, policy)) if tool else Failure("needs_browser")
+        tool = wanted_browser(settings)
+        return tool if isinstance(tool, Failure) else await tool.revisit(item.steps, job_for(settings, policy))
     try:
         return await (
             _fetch(settings, item.url, policy) if parse_url(item.url) else read_source(settings, item.url, readable)

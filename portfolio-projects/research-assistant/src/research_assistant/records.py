@@ -11,6 +11,7 @@ from evidencekit.outcomes import Unread
 from evidencekit.text import Language, language_of, printable, squeeze
 
 Status = Literal["complete", "partial", "no_evidence", "failed"]
+SHIFT_RUN = "w-"  # how the id of a run begins when a watch started it
 
 
 @dataclass(frozen=True)

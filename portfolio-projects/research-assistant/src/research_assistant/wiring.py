@@ -19,7 +19,7 @@ from evidencekit.retrieval.local_models import LocalModels
 from research_assistant.browser.assistance import assisted
 from research_assistant.browser.job import Job
 from research_assistant.browser.routing import Router
-from research_assistant.browser_tool import browser_problem, get_browser_tool, job_for
+from research_assistant.browser_tool import job_for, wanted_browser
 from research_assistant.config import Settings
 from research_assistant.records import Found, Notice, Request, Result
 from research_assistant.reliability.budget import Budget, Ledger
@@ -115,11 +115,9 @@ class Wiring:
     ) -> Callable[[SubQuestion, Found], Awaitable[Found]] | None:
         if request.supplied or not (request.browser or self.settings.enable_browser):
             return None
-        settings = self.settings.model_copy(update={"enable_browser": True})
-        problem = browser_problem(settings)
-        tool = None if problem else get_browser_tool(settings)
-        if tool is None:
-            await journal.degraded(Notice("browser_unavailable", detail=problem or ""))
+        settings = self.settings
+        if isinstance(tool := wanted_browser(settings), Failure):
+            await journal.degraded(Notice("browser_unavailable", detail=tool.detail))
             return None
 
         def new_job() -> Job:

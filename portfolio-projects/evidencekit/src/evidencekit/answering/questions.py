@@ -25,6 +25,7 @@ _REFERS = re.compile(
     r"\b(?:it|its|that|this|they|them|their|those|these|one|there|he|she|his|her)\b|它|其|[这那][个些种]?|该[^装用打怎加写设]",
     re.I,
 )
+_LOOSE = re.compile(r"\b(?:that|there|one)\b", re.I)  # as often "a file that is there" as a reference
 _NAME = re.compile(r"(?<![\w.@-])(?:\d+(?:\.\d+)+|[A-Za-z_]\w*)", re.A)
 _SLOTS = [
     re.compile(pattern, re.I)
@@ -82,7 +83,7 @@ def split_question(question: str, limit: int = 6) -> list[SubQuestion]:
         for clause in _clauses(sentence):
             text = _OPENER.sub("", clause).strip(" ,，;；")
             own, before = len(words(text)), parts[-1].whole if parts else ""
-            leans = before and (not own or (_REFERS.search(text) and own < 6))
+            leans = before and (not own or (_REFERS.search(text if own < 4 else _LOOSE.sub("", text)) and own < 6))
             # A short part shares the earlier part's subject, but must not inherit what was asked about it.
             subject = [name for name in names_in(before) if own < 3 and not names_in(text)]
             parts.append(SubQuestion(text, before if leans else " ".join(scene) or " ".join(["", *subject]).strip()))

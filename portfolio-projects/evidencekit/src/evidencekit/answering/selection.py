@@ -18,6 +18,7 @@ from evidencekit.text import clip, estimate_tokens, sentence_spans, squeeze
 
 _WHOLE = 2  # the best passages are quoted whole; the rest are cut to their best sentences
 _EXCERPT_TOKENS = 75
+_DENIALS = words("not no never cannot 不 没有 无法 禁止")
 _FLOOR = 0.6  # of the best score: a weaker passage is noise, however much room is left
 
 
@@ -45,7 +46,7 @@ def choose(ranking: Ranking, part: SubQuestion, characters: int) -> Selection:
         if hit.score < _FLOOR * hits[0].score or characters < 60:
             break
         own = words(hit.passage.body) | set(hit.fields[1] if hit.passage.term else ())
-        if any(_repeats(own, other) for other in seen):
+        if any(_repeats(own, other) and _subject(hit) <= other for other in seen):
             continue
         item = _evidence(hit, ranking.weights, whole=len(chosen) < _WHOLE)
         if item and (not chosen or cost(item) <= characters):
@@ -66,10 +67,18 @@ def cost(item: Evidence) -> int:
     return len(squeeze(item.text)) + len(label(item)) + 18
 
 
+def _subject(hit: Hit) -> set[str]:
+    """Sibling definitions and rows can differ in nothing but the name that they are about."""
+    passage = hit.passage
+    return words(
+        passage.text.partition("\t")[0] if passage.kind == "row" else passage.section[-1] if passage.term else ""
+    )
+
+
 def _repeats(one: set[str], other: set[str]) -> bool:
-    """The same words in another copy of a document. A different figure makes it a different statement."""
+    """The same words in another copy of a document. A different figure, or a "not", makes it a different statement."""
     figures = any(term[0].isdigit() for term in one - other) and any(term[0].isdigit() for term in other - one)
-    return not figures and len(one & other) >= 0.85 * len(one)
+    return not figures and not (one ^ other) & _DENIALS and len(one & other) >= 0.85 * len(one)
 
 
 def best_excerpt(text: str, weights: dict[str, float], tokens: int, *, lines: bool = False) -> str:

@@ -1,9 +1,10 @@
 """Check one sentence against the evidence that it cites."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from evidencekit.citations.denial import reverses
 from evidencekit.citations.figures import figures_in
 from evidencekit.evidence import Evidence
 from evidencekit.retrieval.terms import words
@@ -14,7 +15,7 @@ URL = re.compile(
     rf"[^\s<>\"'`\])，。；）{HAN}]*",
     re.I | re.A,
 )
-_QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|「([^」]+)」|`([^`]+)`|(?<!\w)[\'‘]([^\'’]+)[\'’](?!\w)')
+_QUOTED = re.compile(r'"([^"]+)"|“([^“”]+)”|「([^「」]+)」|`([^`]+)`|(?<!\w)[\'‘]([^\'’]+)[\'’](?!\w)')
 _IDENTIFIER = re.compile(r"\b[A-Za-z]\w*_\w+|(?<![\w-])--[a-z][\w-]+", re.A)
 MIN_OVERLAP = 0.4
 
@@ -28,6 +29,12 @@ class Claim:
     @property
     def supported(self) -> bool:
         return not self.problems
+
+
+def in_order_of_citation(claims: Iterable[Claim]) -> dict[int, int]:
+    """The number that each cited source gets in a finished text."""
+    cited = dict.fromkeys(number for claim in claims for number in claim.evidence)
+    return {old: new for new, old in enumerate(cited, 1)}
 
 
 def _fold(text: str) -> str:
@@ -69,6 +76,8 @@ def check_claim(
         for phrase in dict.fromkeys(quoted):
             if _fold(phrase).strip(".,;:，。").removesuffix("()") not in folded:
                 problems.append(f"quote: {phrase} is not in the cited text")
+        if reverses(prose, (item.text for item in known)):
+            problems.append("reversed: the cited text says the opposite")
         if known and not problems and not results and overlap(prose, grounds) < MIN_OVERLAP:
             problems.append("unrelated: the cited text shares too few of its words")
     return Claim(text, [item.id for item in known], problems)

@@ -7,6 +7,7 @@ from urllib.parse import urldefrag, urljoin
 from lxml import etree
 
 from evidencekit.documents.html_blocks import Element, blocks_of, text_of
+from evidencekit.documents.limits import MAX_HTML_TAGS, at_most
 from evidencekit.documents.model import Block, Document, Link
 from evidencekit.outcomes import UnreadableError
 from evidencekit.text import printable
@@ -32,6 +33,7 @@ _ARTICLE = re.compile(r"""og:type["'][^>]{0,20}article|"@type"\s*:\s*"\w*(?:Arti
 
 
 def parse_html(source: str) -> Element:
+    at_most(MAX_HTML_TAGS, source.count("<"), "tags")
     parser = etree.HTMLParser(remove_comments=True, remove_pis=True, huge_tree=True, encoding="utf-8")
     tree = etree.fromstring(source.encode("utf-8", "replace") or b" ", parser)
     if any("depth" in error.message for error in parser.error_log):

@@ -4,6 +4,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
+from evidencekit.documents.limits import MAX_CELLS, MAX_COLUMNS, at_most
 from evidencekit.documents.model import TERM_LEVEL, Block
 from evidencekit.text import printable, squeeze
 
@@ -108,10 +109,11 @@ def _span(cell: Element, name: str) -> int:
 
 def _table(table: Element) -> list[Block]:
     """The rows of a data table; nothing for a table that only lays out the page."""
+    if next(table.iterdescendants("table", "h1", "h2", "h3"), None) is not None:
+        return []
     rows = [[cell for cell in row if cell.tag in ("td", "th")] for row in table.iter("tr")]
     rows = [row for row in rows if row]
-    layout = next(table.iterdescendants("table", "h1", "h2", "h3"), None) is not None
-    if layout or len(rows) < 2 or sum(len(row) > 1 for row in rows) * 2 < len(rows):
+    if len(rows) < 2 or sum(len(row) > 1 for row in rows) * 2 < len(rows):
         return []
     if any(cell.get("rowspan") and cell.find("img") is not None for cell in rows[0]):
         return []
@@ -129,6 +131,8 @@ def _table(table: Element) -> list[Block]:
             for extra in range(_span(cell, "colspan")):
                 above[len(cells)] = (number + _span(cell, "rowspan") - 1, text)
                 cells.append(text if not extra or cell.tag == "th" else "")
+            at_most(MAX_COLUMNS, len(cells), "columns in a table")
+        at_most(MAX_CELLS, len(cells) * (number + 1), "cells in a table")
         marked = all(cell.tag == "th" for cell in row) or bool(row[0].xpath("../parent::thead"))
         implied = number == 0 and len(own) > 2 and all(text and not any(map(str.isdigit, text)) for text in own)
         if len(row) > 1 and (marked or implied):

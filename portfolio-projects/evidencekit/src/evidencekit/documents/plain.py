@@ -17,6 +17,7 @@ _GRID_BORDER = re.compile(r"\s*\+[-=+]{3,}\s*")
 _DIRECTIVE = re.compile(r"\s*\.\. ([\w:-]+)::\s*(.*)")
 _DEFINES = re.compile(r"function|method|class|data|attribute|exception|envvar|option|macro|member|type|var$")
 _SILENT = re.compile(r"index|toctree|highlight|image|include|currentmodule|author|testsetup|raw")
+_LONGEST_ROW = 20_000  # characters; joining lines without end takes quadratic time
 _ITEM = re.compile(r"\n(?=\s*(?:[-*•]|\d+[.)]) )")
 
 
@@ -74,7 +75,12 @@ def _table(lines: list[str]) -> list[Block]:
             cells = line.strip().strip("|").split("|")
             if _GRID_BORDER.fullmatch(line):
                 fresh = True
-            elif fresh or (not ruled and cells[0].strip()) or len(cells) != len(rows[-1][1]):
+            elif (
+                fresh
+                or len(rows[-1][0]) > _LONGEST_ROW
+                or (not ruled and cells[0].strip())
+                or len(cells) != len(rows[-1][1])
+            ):
                 rows.append((line, cells))
                 fresh = False
             else:

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from evidencekit.documents.decoding import decode
+from evidencekit.documents.limits import MAX_LINES, at_most
 from evidencekit.documents.model import Document
 from evidencekit.documents.ocr import read_image
 from evidencekit.documents.sheets import read_csv, read_xlsx
@@ -54,6 +55,8 @@ def read_bytes(data: bytes, url: str, media_type: str = "", charset: str | None 
         document = _read(_gunzip(data), url, _MEDIA_TYPES.get(media_type) or format_of(name), charset)
     except UnreadableError as error:
         return error.failure
+    except MemoryError:
+        return Failure("too_large", "there is not enough memory to read it")
     except Exception as error:  # a boundary: one malformed file must not stop a whole folder
         return Failure("corrupt", clip(f"{type(error).__name__}: {error}", 200))
     if not document.blocks and not document.traits:
@@ -87,6 +90,7 @@ def _read(data: bytes, url: str, kind: str | None, charset: str | None) -> Docum
         return read_html(source, url)
     if kind == "csv":
         return read_csv(source, url)
+    at_most(MAX_LINES, source.count("\n"), "lines")
     if kind == "markdown":
         from evidencekit.documents.markdown import read_markdown
 

@@ -9,25 +9,24 @@ from datetime import datetime, time
 from typing import Any
 
 from evidencekit.documents.archive import check_archive
+from evidencekit.documents.limits import MAX_CELLS, MAX_COLUMNS, at_most
 from evidencekit.documents.model import Block, Document
 from evidencekit.outcomes import UnreadableError
 from evidencekit.text import printable, squeeze
 
 MAX_ROWS = 200_000
-MAX_COLUMNS = 1000
 _FIGURE = re.compile(r"[-+$€£¥]?\d[\d.,/: -]*%?")
 
 
 def _table(rows: Iterable[Iterable[str]], sheet: str = "") -> list[Block]:
-    numbered = []
+    numbered, total = [], 0
     for number, row in enumerate(rows, 1):
-        if number > MAX_ROWS:
-            raise UnreadableError("too_large", f"it has more than {MAX_ROWS:,} rows")
-        cells = [squeeze(printable(cell)) for cell in row]
+        at_most(MAX_ROWS, number, "rows")
+        cells = [cell and squeeze(printable(cell)) for cell in row]
+        at_most(MAX_CELLS, total := total + len(cells), "cells")
         while cells and not cells[-1]:
             cells.pop()
-        if len(cells) > MAX_COLUMNS:
-            raise UnreadableError("too_large", f"it has more than {MAX_COLUMNS:,} columns")
+        at_most(MAX_COLUMNS, len(cells), "columns")
         if cells:
             numbered.append((number, cells))
     filled = [sum(map(bool, cells)) for _, cells in numbered]

@@ -2,8 +2,10 @@
 
 import io
 import re
+import zipfile
 
 from evidencekit.documents.archive import check_archive
+from evidencekit.documents.limits import MAX_COLUMNS, MAX_WORD_TAGS, at_most
 from evidencekit.documents.model import Block, Document
 from evidencekit.text import printable, squeeze
 
@@ -12,8 +14,17 @@ def _tidy(text: str) -> str:
     return squeeze(printable(text))
 
 
+def _check_tags(data: bytes) -> None:
+    archive, tags = zipfile.ZipFile(io.BytesIO(data)), 0
+    for name in (name for name in archive.namelist() if name.endswith((".xml", ".rels"))):
+        with archive.open(name) as member:
+            while chunk := member.read(2**20):
+                at_most(MAX_WORD_TAGS, tags := tags + chunk.count(b"<"), "tags")
+
+
 def read_docx(data: bytes, url: str) -> Document:
     check_archive(data, "docx")
+    _check_tags(data)
     import docx
     from docx.table import Table
 
@@ -23,6 +34,8 @@ def read_docx(data: bytes, url: str) -> Document:
     for part in source.iter_inner_content():
         if isinstance(part, Table):
             tables += 1
+            for row in part.rows:
+                at_most(MAX_COLUMNS, row.grid_cols_before + sum(cell.grid_span for cell in row._tr.tc_lst), "columns")
             rows = [("",) * row.grid_cols_before + tuple(_tidy(cell.text) for cell in row.cells) for row in part.rows]
             for number, cells in enumerate(rows, 1):
                 columns = rows[0] if len(rows) > 1 else ()

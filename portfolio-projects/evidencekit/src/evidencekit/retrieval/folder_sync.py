@@ -11,7 +11,7 @@ from evidencekit.documents.reader import format_of
 from evidencekit.outcomes import Failure, Unread
 from evidencekit.retrieval.index import PassageIndex
 
-_MAY_MEND = {"unreadable", "missing_extra", "changing"}  # without the file changing
+_MAY_MEND = {"unreadable", "missing_extra", "changing", "timeout"}  # without the file changing
 
 
 @dataclass

@@ -107,6 +107,10 @@ class PassageIndex:
     def entries(self) -> dict[str, Entry]:
         return {row[0]: _entry(row) for row in self.rows(f"SELECT {_ENTRY} FROM documents")}
 
+    def entry(self, key: str) -> Entry | None:
+        found = self.rows(f"SELECT {_ENTRY} FROM documents WHERE key = ?", key)
+        return _entry(found[0]) if found else None
+
     def put(self, key: str, content: Document | Failure, fingerprint: str = "") -> None:
         """Replace what is held under `key`, all or nothing."""
         failed = isinstance(content, Failure)

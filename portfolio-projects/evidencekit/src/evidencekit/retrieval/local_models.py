@@ -44,10 +44,16 @@ class LocalModels:
     """`get` gives None, with a notice, where a model cannot be had; ranking then stays lexical."""
 
     def __init__(
-        self, folder: Path, *, multilingual: bool = False, notice: Callable[[str], None] = lambda text: None
+        self,
+        folder: Path,
+        *,
+        multilingual: bool = False,
+        on_demand: bool = False,
+        notice: Callable[[str], None] = lambda text: None,
     ) -> None:
         self.folder = folder
         self.multilingual = multilingual
+        self.on_demand = on_demand  # the multilingual model may be fetched for a search that it would improve
         self.thorough = True
         self.problems: list[str] = []
         self._notice = notice
@@ -121,4 +127,7 @@ class LocalModels:
 def local_models(settings: SharedSettings, notice: Callable[[str], None]) -> LocalModels | None:
     if settings.local_models == "off":
         return None
-    return LocalModels(settings.model_cache, multilingual=settings.local_models == "multilingual", notice=notice)
+    mode = settings.local_models
+    return LocalModels(
+        settings.model_cache, multilingual=mode == "multilingual", on_demand=mode == "auto", notice=notice
+    )

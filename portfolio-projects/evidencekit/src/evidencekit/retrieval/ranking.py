@@ -19,6 +19,7 @@ _NEIGHBOURS, _CLOSENESS = 1.0, 0.5
 _POSTINGS = 30_000  # the most index entries that one search walks; commoner terms only score its candidates
 _FIELD_WEIGHTS = (1.0, 1.5, 0.6)
 _TYPICAL_TERMS = 35
+_LARGE = 1000  # passages; in fewer, words alone find Chinese nearly as well as the multilingual model does
 
 
 @dataclass
@@ -71,7 +72,7 @@ def rank(
         depth = _EMBEDDED if models is None or models.thorough else _JUDGED
         chosen = {(id(hit.index), hit.id) for hit in extra}
         pool = [hit for at, hit in enumerate(hits) if at < depth or (id(hit.index), hit.id) in chosen]
-        hits = _rerank(pool, f"{context} {question}".strip(), models, dense)
+        hits = _rerank(pool, f"{context} {question}".strip(), models, dense, total > _LARGE)
     return Ranking(hits, weights, frequency, total)
 
 
@@ -124,9 +125,12 @@ def _bm25(hit: Hit, weights: dict[str, float]) -> tuple[float, float]:
     return score * (0.4 if hit.passage.kind == "links" else 1.0), matched
 
 
-def _rerank(hits: list[Hit], question: str, models: LocalModels | None, dense: "Neighbours | None") -> list[Hit]:
+def _rerank(
+    hits: list[Hit], question: str, models: LocalModels | None, dense: "Neighbours | None", large: bool
+) -> list[Hit]:
     english = language_of(question) == "en" and language_of(" ".join(hit.passage.body for hit in hits[:8])) == "en"
-    spec = EMBEDDER if english else MULTILINGUAL if models and models.multilingual else None
+    any_language = models and (models.multilingual or (models.on_demand and models.thorough and large))
+    spec = EMBEDDER if english else MULTILINGUAL if any_language else None
     similarities: list[float | None] = []
     if dense:
         similarities = [dense.similarity(hit) for hit in hits]

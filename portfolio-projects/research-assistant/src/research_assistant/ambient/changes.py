@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
 
-from evidencekit.retrieval.terms import terms
+from evidencekit.retrieval.terms import terms, words
 from research_assistant.ambient.items import View
 from research_assistant.ambient.model import Change, Item
 from research_assistant.ambient.noise import denoise, essence
 
+_SHORT = 1000  # characters
 _MOST_PAIRS = 1_000_000  # past this, a rewrite is reported as removals and additions
 
 
@@ -38,6 +39,15 @@ def compare(old: View, new: View, ignore: Sequence[str] = ()) -> list[Change]:
     changes = [Change(was.text, now.text, now.context) for was, now in edits]
     changes += [Change("", item.text, item.context) for item in come]
     return changes + [Change(item.text, "", item.context) for item in gone]
+
+
+def is_stand_in(old: View, new: View, changes: list[Change], topic: str) -> bool:
+    """A short page with nothing in common with the last one, or with the topic: a wall in unknown words, a parked domain."""
+    if new.rolling or len(new.text) > _SHORT or len(old.items) < 2 or set(old.items) & set(new.items):
+        return False
+    retitled = old.title != new.title and not words(old.title) & words(new.title)
+    on_topic = words(topic) & words(f"{new.title} {new.text}")
+    return retitled and not on_topic and all(change.kind != "edited" for change in changes)
 
 
 def _match(gone: list[Item], come: list[Item], key: Callable[[Item], Hashable]) -> list[tuple[Item, Item]]:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
+from itertools import islice
 from typing import Any
 
 from lxml import etree
@@ -15,6 +16,7 @@ from lxml.cssselect import CSSSelector
 from evidencekit.documents import Block, Document, read_bytes
 from evidencekit.documents.decoding import decode
 from evidencekit.documents.html import parse_html, read_html, strip_unseen
+from evidencekit.documents.limits import at_most
 from evidencekit.documents.reader import MAX_TEXT_BYTES
 from evidencekit.documents.walls import wall
 from evidencekit.outcomes import Failure, UnreadableError
@@ -143,6 +145,7 @@ def _feed(capture: Capture, spec: WatchSpec) -> View:
     import feedparser
 
     source = re.sub(r"^\s*<\?xml[^>]*\?>", "", decode(capture.body, capture.charset))
+    at_most(MAX_ITEMS, len(re.findall(r"<(?:item|entry)[\s>/]", source)), "entries")
     feed = feedparser.parse(io.BytesIO(source.encode()))  # a stream: given a string, it might open it as an address
     if feed.bozo and not re.search(r"</(?:rss|feed|rdf:RDF)>", source[-500:]):
         raise UnreadableError("corrupt", "the feed is cut short")
@@ -178,7 +181,7 @@ def _json(capture: Capture, spec: WatchSpec) -> View:
             if isinstance(e, dict)
         ]
         return View(printable(str(data.get("title", ""))), [entry for entry in entries if entry.text], rolling=True)
-    return View("", list(_values(data, "", "value")))
+    return View("", list(islice(_values(data, "", "value"), MAX_ITEMS + 1)))
 
 
 def _values(value: Any, path: str, name: str) -> Iterator[Item]:

@@ -7,7 +7,7 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fr
 _MOMENT = rf"(?:\d|{_MONTH}\b|today|yesterday|just now)(?:[\d\s,./:+年月日时分秒-]|(?<=\d)(?:T|Z|st|nd|rd|th|m?s\b)|\b(?:{_MONTH}|at|[ap]m|utc|gmt|[a-z]{{1,2}}[sd]t)\b){{0,45}}"
 _VERSION = r"(?!\d{1,3}\.\d+(?:\.\d{1,3})?\b(?!\.\d{4}))"
 _COUNTED = r"(?:page ?)?views?|visits?|visitors?|hits|likes?|comments?|replies|shares|stars|followers|reads|readers|downloads|(?:users? |people )?online"
-_COUNT = r"\d[\d,.]*\s?[km万]?\+?"
+_COUNT = r"\d[\d,.]{0,20}\s?[km万]?\+?"
 _AGO = re.compile(
     r"\b(?:\d+|an?) (?:sec|min|hour|day|week|month|year)\w* ago\b|\d+\s*(?:秒|分钟|小时|天|周|个月)前|\bjust now\b|刚刚",
     re.I,

@@ -14,9 +14,9 @@ from evidencekit.evidence import digest
 from evidencekit.markup import inert
 from evidencekit.net.pages import NOT_MODIFIED
 from evidencekit.outcomes import Failure
-from evidencekit.text import clip
+from evidencekit.text import clip, squeeze
 from research_assistant.ambient import briefing
-from research_assistant.ambient.changes import compare
+from research_assistant.ambient.changes import compare, is_stand_in
 from research_assistant.ambient.grading import assess
 from research_assistant.ambient.inbox import day_of
 from research_assistant.ambient.items import problem_with, view_of
@@ -25,7 +25,7 @@ from research_assistant.ambient.recorder import Recorder
 from research_assistant.ambient.schedule import Schedule
 from research_assistant.ambient.watch_store import Entry, WatchStore
 from research_assistant.ambient.watcher import Watcher, with_earlier_results
-from research_assistant.records import Request, Result
+from research_assistant.records import SHIFT_RUN, Request, Result
 
 Researcher = Callable[[Request, str], Awaitable[Result]]  # given the same run id again, it resumes or repeats nothing
 Grader = Callable[[str, list[Change], Grade], Awaitable[tuple[Grade, int]]]  # the grade, and its cost in tokens
@@ -145,6 +145,9 @@ class Shifts:
         if earlier.items and not view.items:
             return self._failed(watch, now, Failure("empty", "it has suddenly no entries"))
         found = await asyncio.to_thread(compare, earlier, view, spec.ignore)
+        if capture.via != "file" and is_stand_in(earlier, view, found, spec.topic):
+            shown = f"an unrelated page is in its place: “{clip(squeeze(view.text), 200)}”"
+            return self._failed(watch, now, Failure("replaced", shown))
         grade, changes = await asyncio.to_thread(assess, found, spec.topic, view.title, view.text)
         if not changes:
             return _advanced(self._quiet(watch, now, grade.reason if found else "noise only"), capture, baseline[1])
@@ -167,7 +170,7 @@ class Shifts:
         conclusions: list[briefing.Conclusion],
     ) -> Entry:
         spec, tokens = watch.spec, 0
-        result = await self.research(request, "w-" + digest(f"{watch.id}:{watch.version}:{new.view.text}")[:14])
+        result = await self.research(request, SHIFT_RUN + digest(f"{watch.id}:{watch.version}:{new.view.text}")[:14])
         if changes and self.rules.proactivity:
             grade, tokens = await self.grade(spec.topic, changes, grade)
         elif changes:

@@ -33,11 +33,8 @@ def doctor(arguments: Namespace) -> int:
         ]
     client = model_client(settings, Guard(), Usage())
     cache = LocalModels(settings.model_cache)
-    wanted = {"off": [], "english": [EMBEDDER, JUDGE], "multilingual": [EMBEDDER, JUDGE, MULTILINGUAL]}
-    models = [
-        f"{spec.name} ({'ready' if cache.path(spec).is_dir() else 'downloads on first use'})"
-        for spec in wanted[settings.local_models]
-    ]
+    wanted = {"off": [], "english": [EMBEDDER, JUDGE]}.get(settings.local_models, [EMBEDDER, JUDGE, MULTILINGUAL])
+    models = [f"{spec.name} ({'ready' if cache.path(spec).is_dir() else 'downloads on first use'})" for spec in wanted]
     found = {
         "version": f"{__version__} on Python {platform.python_version()}",
         "home": str(settings.research_home),

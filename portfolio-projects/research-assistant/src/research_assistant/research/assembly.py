@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from evidencekit.citations.check import Claim, check_claim
+from evidencekit.citations.check import Claim, check_claim, in_order_of_citation
 from evidencekit.citations.prose import Section
 from research_assistant.records import ClaimRecord, Notice, Result, Status
 from research_assistant.report.markdown import Report, render
@@ -31,7 +31,7 @@ def assemble(state: RunState, run: RunContext, degradations: list[Notice]) -> Re
     aside = dict.fromkeys([*(number for c in conflicts for number in (c.first, c.second)), *dossier.remembered])
     quoted = [check_claim(evidence[number].text, [number], evidence) for number in aside]
     shown = [*summary, *(claim for section in sections for claim in section.claims), *quoted]
-    order = {old: new for new, old in enumerate(dict.fromkeys(n for claim in shown for n in claim.evidence), 1)}
+    order = in_order_of_citation(shown)
 
     def renumber(claim: Claim) -> Claim:
         return replace(claim, evidence=[order[number] for number in claim.evidence if number in order])

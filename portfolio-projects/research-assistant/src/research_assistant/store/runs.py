@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Text, cast, delete, func, insert, or_, select
 from evidencekit.database import Database
 from evidencekit.evidence import Evidence
 from evidencekit.outcomes import NotFoundError, UsageError
-from research_assistant.records import Event, Found, Request, Result
+from research_assistant.records import SHIFT_RUN, Event, Found, Request, Result
 from research_assistant.store.tables import branches, citations, events, publications, runs, snapshots
 
 _FOUND = TypeAdapter(Found)
@@ -130,7 +130,12 @@ class RunStore:
 
     def tokens(self, start: str, end: str) -> int:
         """Spent by runs that someone asked for. A shift counts its own run, together with its grading."""
-        within = (events.c.kind == "model", events.c.at >= start, events.c.at < end, ~events.c.run_id.startswith("w-"))
+        within = (
+            events.c.kind == "model",
+            events.c.at >= start,
+            events.c.at < end,
+            ~events.c.run_id.startswith(SHIFT_RUN),
+        )
         return sum(
             row.data["prompt_tokens"] + row.data["completion_tokens"]
             for row in self._db.rows(select(events.c.data).where(*within))

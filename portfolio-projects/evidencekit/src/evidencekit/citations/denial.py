@@ -1,0 +1,47 @@
+"""A sentence that repeats its source but for a "not". Paraphrase is left alone: only a near copy is judged."""
+
+import re
+from collections.abc import Iterable
+
+from evidencekit.retrieval.terms import is_fragment, terms, words
+from evidencekit.text import sentences
+
+_NOT = re.compile(
+    r"\b(?:not(?! (?:only|just)\b)|no longer|never|cannot|(?:wo|ca|\w+?)n['’]t|no(?![.-]))\b"
+    r"|不再|不(?![同过仅但少断错久管论])|没有?|无法|未(?![来知])",
+    re.I,
+)
+# Other ways to deny, which a faithful rewording may put in the place of "not".
+_DENIES = re.compile(
+    r"\b(?:without|only|none|nothing|neither|nor|except|instead|rather|false|off|free|optional|under|below|less|fewer"
+    r"|most|least|max\w*|min\w*|limit\w*|until|lack\w*|fail\w*|refus\w*|reject\w*|den[iy]\w*|block\w*|prevent\w*"
+    r"|forbid\w*|prohibit\w*|avoid\w*|ignor\w*|skip\w*|omit\w*|exclud\w*|remov\w*|drop\w*|stop\w*|deprecat\w*"
+    r"|(?:un|non|dis)\w{3,}|impossible|invalid|incompatible)\b|[无非仅只免禁拒缺否停止]|最[多少]|以[内下]|移除|取消|忽略",
+    re.I,
+)
+_NEAR_COPY = 0.85
+
+
+def _denied(sentence: str) -> set[str]:
+    """The word that follows each "not"."""
+    rests = (terms(_NOT.sub(" ", sentence[found.end() : found.end() + 60])) for found in _NOT.finditer(sentence))
+    return {next((term for term in rest if not is_fragment(term)), "") for rest in rests} - {""}
+
+
+def _overturns(denying: str, other: str) -> bool:
+    rest = _NOT.sub(" ", denying)
+    said = terms(rest)
+    reworded = any(found.lower() not in denying.lower() for found in _DENIES.findall(other))
+    hinges = {word for word in _denied(denying) if said.count(word) == 1}
+    return bool(hinges & words(other)) and not _NOT.search(other) and not reworded
+
+
+def reverses(claim: str, quotes: Iterable[str]) -> bool:
+    own = words(_NOT.sub(" ", claim))
+    sources = [
+        sentence
+        for quote in quotes
+        for sentence in sentences(quote)
+        if len(own & words(_NOT.sub(" ", sentence))) >= max(2, _NEAR_COPY * len(own))
+    ]
+    return bool(sources) and all(_overturns(claim, source) or _overturns(source, claim) for source in sources)

@@ -1,0 +1,47 @@
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evidencekit.models.chat import Reply, from_stream, read_completion, read_error
+from evidencekit.outcomes import Failure
+from evidencekit.text import printable
+
+SECRET = "hunter2-key"
+SCALARS = st.sampled_from([None, True, -1, 7, 10**30, 0.5, "", "length", "1113", f"bad {SECRET}"]) | st.text(max_size=4)
+NAMES = "choices message content text delta finish_reason usage prompt_tokens completion_tokens error code".split()
+VALUES = st.recursive(
+    SCALARS, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(NAMES), inner), max_leaves=5
+)
+
+
+def shaped(**fields):
+    return st.fixed_dictionaries({}, optional=fields) | VALUES
+
+
+CONTENT = shaped(content=st.lists(shaped(text=VALUES), max_size=2) | VALUES)
+BODIES = shaped(
+    choices=st.lists(shaped(message=CONTENT, delta=CONTENT, finish_reason=VALUES), max_size=2),
+    usage=shaped(prompt_tokens=SCALARS, completion_tokens=SCALARS),
+)
+
+
+def usable(reply):
+    counted = isinstance(reply, Reply) and all(0 <= n < 2**31 for n in (reply.prompt_tokens, reply.completion_tokens))
+    return isinstance(reply, Failure) or (counted and reply.text == printable(reply.text))
+
+
+@given(BODIES)
+def test_any_body_is_a_reply_or_a_named_failure(body):
+    assert usable(read_completion(body, []))
+
+
+@given(st.lists(BODIES.map(json.dumps) | st.sampled_from(["[DONE]", "{", "[" * 5000]), max_size=3))
+def test_any_stream_is_too(chunks):
+    assert usable(read_completion(from_stream("".join(f"data: {chunk}\n\n" for chunk in chunks)), []))
+
+
+@given(st.integers(200, 599), shaped(error=shaped(message=VALUES, code=VALUES)))
+def test_any_error_is_named_and_never_shows_the_key(status, body):
+    failure = read_error(status, body, None, SECRET)
+    assert failure.reason and SECRET not in str(failure)
