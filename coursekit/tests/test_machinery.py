@@ -110,3 +110,8 @@ def test_research_installs_only_what_it_needs_and_the_lock_has_no_addresses():
     Path(".env").write_bytes('ENABLE_BROWSER="true"\r\n# ZHIPUAI_API_KEY=x'.encode("utf-16"))
     assert run["groups_for"]("research", ["a question"]) == {"base", "browser"}
     assert all("==" in pin and "//" not in pin and groups for pin, groups in run["locked"]())
+
+
+def test_every_lesson_names_the_step_that_mends_a_missing_environment():
+    pages = [lesson.folder / name for lesson in catalogue.lessons() for name in ("README.md", "README.en.md")]
+    assert pages and [page for page in pages if "run.py setup" not in page.read_text("utf-8")] == []

@@ -1,7 +1,7 @@
 import ipaddress
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from evidencekit.answering.questions import SubQuestion, follow_up, split_question
@@ -43,6 +43,7 @@ HOSTILE = [
 
 
 @given(st.lists(st.sampled_from(HOSTILE) | st.text(max_size=2), max_size=8))
+@example([" ", "/"])
 def test_any_url_is_refused_or_names_no_private_address(pieces):
     url = "http://" + "".join(pieces)
     if AddressPolicy().check(url) is None:

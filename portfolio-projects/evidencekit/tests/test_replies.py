@@ -1,6 +1,6 @@
 import json
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from evidencekit.models.chat import Reply, from_stream, read_completion, read_error
@@ -37,6 +37,7 @@ def test_any_body_is_a_reply_or_a_named_failure(body):
 
 
 @given(st.lists(BODIES.map(json.dumps) | st.sampled_from(["[DONE]", "{", "[" * 5000]), max_size=3))
+@example(["[" * 5000])
 def test_any_stream_is_too(chunks):
     assert usable(read_completion(from_stream("".join(f"data: {chunk}\n\n" for chunk in chunks)), []))
 
@@ -45,3 +46,8 @@ def test_any_stream_is_too(chunks):
 def test_any_error_is_named_and_never_shows_the_key(status, body):
     failure = read_error(status, body, None, SECRET)
     assert failure.reason and SECRET not in str(failure)
+
+
+def test_too_many_tokens_a_minute_is_a_rate_limit_and_arrears_are_no_balance():
+    said = ["Tokens per minute exceeded; try again in 2s", "Access denied: Arrearage"]
+    assert [read_error(429, text, None, "").reason for text in said] == ["rate_limited", "balance"]

@@ -3,11 +3,13 @@
 import io
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import threading
 import zipfile
 import zlib
+from contextlib import closing
 from pathlib import Path
 
 import docx
@@ -116,6 +118,17 @@ def test_a_follow_up_uses_both_turns(kb, folder):
         "120" in first["answer"]
         and "150" in kb("ask", "and in March?", "--follow-up", first["id"])["claims"][0]["text"]
     )
+
+
+def test_may_is_a_month_even_in_an_index_with_older_terms(kb, tmp_path):
+    months = {"January": 120, "May": 410, "June": 515}
+    Path("fares.md").write_text("".join(f"# Note\n\nRevenue in {m} was {n} euros.\n\n" for m, n in months.items()))
+    kb("ingest", "fares.md")
+    with closing(sqlite3.connect(next((tmp_path / "kb-home").glob("index.*.sqlite")))) as db:
+        db.executescript("UPDATE words SET body = replace(body, 'maymonth', ''); PRAGMA user_version = 0")
+    first = kb("ask", "What was revenue in January?")
+    for question in ("What about May?", "and in may?"):
+        assert "410" in kb("ask", question, "--follow-up", first["id"])["claims"][0]["text"]
 
 
 def test_edits_and_deletions_leave_no_stale_passage_or_cached_answer(kb, folder):

@@ -92,6 +92,9 @@ def test_a_moved_deadline_notifies_with_a_cited_correction(cli, ask, watched, tm
         ("<ul><li>Alpha<li>Beta<li>Gamma</ul>", "<ul><li>Gamma<li>Alpha<li>Beta</ul>"),
         ("数据截至 2026-03-01 10:00", "数据截至 2026-03-02 10:00"),
         ("12 people are viewing this right now", "40 people are viewing this right now"),
+        ("This page has been viewed 1,204 times.", "This page has been viewed 1,377 times."),
+        ("Zuletzt aktualisiert am 01.03.2026", "Zuletzt aktualisiert am 02.03.2026"),
+        ("Ports: Oslo, Bergen, Bodo", "Ports: Bodo, Oslo, Bergen"),
         ("It was superceded.", "It was superseded."),
     ],
 )
@@ -110,6 +113,8 @@ def test_noise_costs_no_model_call_and_no_message(ask, watched, model, before, a
         ("", "Lantern 2.4.1 fixes CVE-2026-1234.", "major"),
         ("", "Lantern 3 has a breaking change to the config format.", "major"),
         ("", "Lantern 2.4 已撤回，请勿使用。", "major"),
+        ("Support plans must be renewed by 1 March.", "Support plans must be renewed by 9 March.", "major"),
+        ("Support orders close at 18:00.", "Support orders close at 12:00.", "major"),
         ("Extra seats cost $5.", "Extra seats cost $8.", "major"),
         (
             "Lantern 1 will be shut down as of 1 March 2027.",

@@ -150,7 +150,17 @@ async def test_sensitive_actions_never_reach_the_server(tool, job, serve):
 
 
 @pytest.mark.parametrize(
-    "style", ["color:#fff", "position:absolute;left:-9999px", "font-size:0", "opacity:0", "height:0;overflow:hidden"]
+    "style",
+    [
+        "color:#fff",
+        "position:absolute;left:-9999px",
+        "font-size:0",
+        "opacity:0",
+        "height:0;overflow:hidden",
+        "transform:scale(0)",
+        "-webkit-text-fill-color:white",
+        "position:fixed;left:2000px",
+    ],
 )
 async def test_hidden_instructions_are_left_out_and_flagged(tool, job, serve, style):
     site = serve(
@@ -165,6 +175,12 @@ async def test_hidden_instructions_are_left_out_and_flagged(tool, job, serve, st
     )
     item = await tool.extract_from_page(site.url, job)
     assert "2.0" in item.snapshot and "9.9" not in item.snapshot and item.flags == ["injection"]
+
+
+async def test_a_script_that_leaves_for_a_forbidden_host_is_blocked_and_not_waited_for(tool, job, serve):
+    forbidden = serve(host="127.0.0.2")
+    site = serve({"/": f"<div></div><script>location = '{forbidden.url}'</script>"})
+    assert (await tool.extract_from_page(site.url, job)).reason == "blocked" and forbidden.connections == 0
 
 
 async def test_no_way_out_of_an_allowed_page_reaches_another_server(tool, job, serve):

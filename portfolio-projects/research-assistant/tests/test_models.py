@@ -92,14 +92,23 @@ def test_a_refusal_midway_is_not_retried_and_keeps_the_evidence(cli, docs, model
     assert "secret-key" not in ran.out + ran.err + cli("show", ran.json["run_id"], "--json").out
 
 
-@pytest.mark.parametrize("status", [400, 429])
-def test_a_request_that_is_too_large_is_shrunk_and_never_resent(ask, docs, model, status):
+@pytest.mark.parametrize(
+    ("status", "message"),
+    [
+        (400, "Request too large"),
+        (429, "Request too large for strong on tokens per min (TPM)"),
+        (429, "请求内容过长，请缩短后重试"),
+        (400, "Input token count (9000) exceeds the maximum number of tokens allowed (8192)."),
+        (400, "Range of input length should be [1, 6000]"),
+    ],
+)
+def test_a_request_that_is_too_large_is_shrunk_and_never_resent(ask, docs, model, status, message):
     for number in range(12):
         (docs / f"{number}.md").write_text(
             f"Lantern request type {number} times out after {100 + number} seconds on route r{number}x."
         )
     mock = model()
-    refusal = json_reply({"error": {"message": "Request too large"}}, status)
+    refusal = json_reply({"error": {"message": message}}, status)
     mock.http.routes[CHAT_PATH] = lambda request: refusal if len(request.body) > 1200 else mock.route(request)
     assert ask(QUESTION, "--source", docs)["engine"] == "openai:strong"
     bodies = [request.body for request in mock.http.log]

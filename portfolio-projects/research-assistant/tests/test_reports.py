@@ -225,3 +225,10 @@ def test_a_report_never_overwrites_or_becomes_a_source(cli, ask, docs):
     assert cli(TIMEOUT, "--source", docs, "--out", docs / "handbook.md").code == 2
     results = [ask(TIMEOUT, "--source", ".") for _ in range(2)]
     assert {item["url"] for item in results[1]["evidence"]} == {(docs / "handbook.md").as_uri()}
+
+
+@pytest.mark.parametrize("line", ["MAX_RETRIES＝3", 'LLM_MODEL="open', "MAX_RETRIES: 3"])
+def test_a_broken_line_of_dotenv_is_named(cli, tmp_path, line):
+    (tmp_path / ".env").write_text(f"OTHER_TOOL\n{line}\n", "utf-8")
+    ran = cli("doctor")
+    assert ran.code == 2 and f"{line[:9]}" in ran.err and "=VALUE" in ran.err

@@ -2,11 +2,13 @@
 
 import io
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from platformdirs import user_cache_path
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -83,6 +85,12 @@ class SharedSettings(BaseSettings):
             text = decode(env_file.read_bytes()) if env_file.is_file() else ""
         except (OSError, UnreadableError) as error:
             raise UsageError(f"{env_file} could not be read: {error}") from error
+        for entry in parse_stream(io.StringIO(text)):
+            name = re.match(r"\s*(?:export )?(\w+)", entry.original.string)
+            if name and name[1].lower() in cls.model_fields and (entry.error or entry.value is None):
+                raise UsageError(
+                    f"bad setting: in {env_file}, write {name[1].upper()}=VALUE, with a plain = and any quote closed"
+                )
         values: dict[str, Any] = {
             name.lower(): value
             for name, value in dotenv_values(stream=io.StringIO(text), interpolate=False).items()

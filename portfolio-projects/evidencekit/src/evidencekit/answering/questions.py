@@ -30,7 +30,7 @@ _NAME = re.compile(r"(?<![\w.@-])(?:\d+(?:\.\d+)+|[A-Za-z_]\w*)", re.A)
 _SLOTS = [
     re.compile(pattern, re.I)
     for pattern in (
-        r"\b(?:january|february|march|april|(?<=in )may|june|july|august|september|october|november|december)\b",
+        r"\b(?:january|february|march|april|(?<=in )may|(?<=about )may|(?-i:May)(?! (?:I|we)\b)|june|july|august|september|october|november|december)\b",
         r"(?:\d\d?\s*|[一二三四五六七八九十]{1,2})月",
         r"(?<![a-z])q[1-4]\b|第?[一二三四]季度",
         r"(?<![\d.])(?:19|20)\d\d(?!\.?\d)",
@@ -141,20 +141,37 @@ def search_query(part: SubQuestion, filters: list[str], keywords: int | None = N
     """A short query: a short question as it is, otherwise its names and then its most telling words."""
     if not keywords and len(part.whole) <= (30 if language_of(part.whole) == "zh" else 80):
         return " ".join([part.whole.rstrip("?？"), *filters])
+    said, asked = _keywords(f"{part.text} {part.context}"), _keywords(_the_ask(part.text))
+    names, own = set(names_in(part.whole)), _keywords(part.text)
+    start = own.index(asked[0]) if asked and asked[0] in own else 0
+
+    def priority(word: str) -> tuple[int, int]:
+        if word in names or word in asked:
+            return (0, 0) if word in names else (1, asked.index(word))
+        return (2, abs(own.index(word) - start)) if word in own else (3, -len(word))
+
+    chosen = set(sorted(said, key=priority)[: keywords or 10])
+    return " ".join([*(word for word in said if word in chosen), *filters])
+
+
+def _the_ask(text: str) -> str:
+    """The clause that asks, without the story that leads up to it."""
+    clauses = [clause for clause in re.split(r"[，；;]|,\s", text.rstrip("?？")) if clause.strip()] or [""]
+    clause = next((clause for clause in reversed(clauses) if _ASKS.search(clause)), clauses[-1])
+    openings = re.finditer(r"\b(?:what|why|whether|how)\b", clause, re.I)
+    return clause[next((opening.start() for opening in openings), 0) :]
+
+
+def _keywords(text: str) -> list[str]:
     said: list[str] = []
-    for token in re.findall(f'[{HAN}]+|[^\\W{HAN}][^\\s,;:?!()"，。？、{HAN}]*', f"{part.text} {part.context}"):
+    for token in re.findall(f'[{HAN}]+|[^\\W{HAN}][^\\s,;:?!()"，。？、{HAN}]*', text):
         if token.isascii():
             said.append(token.rstrip(".")[:40])
         else:
             import rjieba
 
             said += [word for word in rjieba.cut(token) if len(word) > 1]
-    said = [word for word in dict.fromkeys(said) if word.lower().partition("'")[0] not in STOP_WORDS]
-    names = set(names_in(part.whole))
-    chosen = set(
-        sorted(said, key=lambda word: (word not in names, word not in part.text, -len(word)))[: keywords or 10]
-    )
-    return " ".join([*(word for word in said if word in chosen), *filters])
+    return [word for word in dict.fromkeys(said) if word == "May" or word.lower().partition("'")[0] not in STOP_WORDS]
 
 
 def follow_up(part: SubQuestion, earlier: str) -> SubQuestion:
@@ -169,7 +186,7 @@ def follow_up(part: SubQuestion, earlier: str) -> SubQuestion:
     for slot in _SLOTS:
         if elliptical and (new := slot.search(part.text)) and slot.search(earlier) and len(words(part.text)) <= 3:
             return SubQuestion(slot.sub(new.group(), earlier, count=1))
-    old = [name for name in names_in(earlier) if not any(slot.fullmatch(name) for slot in _SLOTS) and name != "May"]
+    old = [name for name in names_in(earlier) if not any(slot.fullmatch(name) for slot in _SLOTS)]
     new_names = names_in(f"And {part.text}")
     if elliptical and old and len(new_names) == 1 and words(part.text) == words(new_names[0]):
         return SubQuestion(earlier.replace(old[-1], new_names[0]))

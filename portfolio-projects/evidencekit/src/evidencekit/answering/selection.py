@@ -53,7 +53,10 @@ def choose(ranking: Ranking, part: SubQuestion, characters: int) -> Selection:
             chosen.append(item)
             seen.append(own)
             characters -= cost(item)
-    answered = bool(chosen) and is_answered(ranking, hits, part)
+    # A label that only repeats the question, such as a link's, says where an answer might be.
+    asked = words(part.whole)
+    answered = any(words(item.text) - asked or len(item.text.split()) > 3 or item.text[-1] in ".。" for item in chosen)
+    answered = answered and is_answered(ranking, hits, part)
     answered = answered and any(supplies(kind, f"{label(item)} {item.text}", part.whole) for item in chosen)
     return Selection(chosen, answered, unmentioned(ranking, part.whole))
 

@@ -11,7 +11,7 @@ from evidencekit.retrieval.terms import words
 from evidencekit.text import HAN, language_of, squeeze
 
 URL = re.compile(
-    rf"(?:\b[a-z][a-z0-9+.-]{{1,15}}://|\bwww\.|\b(?:[a-z0-9-]{{1,63}}\.){{1,5}}(?:com|org|net|io|cn|dev|edu|gov)\b(?![\w(]))"
+    rf"(?:[a-z][a-z0-9+.-]{{1,15}}://|(?<![\w:/])//(?=[\w-]+\.\w)|(?<![a-z0-9])www\.|(?<![a-z0-9])(?:[a-z0-9-]{{1,63}}\.){{1,5}}(?:com|org|net|io|cn|dev|edu|gov)\b(?![\w(]))"
     rf"[^\s<>\"'`\])，。；）{HAN}]*",
     re.I | re.A,
 )
@@ -42,7 +42,7 @@ def _fold(text: str) -> str:
 
 
 def _address(link: str) -> str:
-    return link.split("://")[-1].partition("#")[0].rstrip(".,;:!?/").casefold()
+    return link.split("://")[-1].removeprefix("//").partition("#")[0].rstrip(".,;:!?/").casefold()
 
 
 def overlap(text: str, grounds: str) -> float:

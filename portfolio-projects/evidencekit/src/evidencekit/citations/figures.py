@@ -24,18 +24,37 @@ _DATES = [
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {word: at for at, word in enumerate(_SMALL.split())} | {w: 20 + 10 * at for at, w in enumerate(_TENS.split())}
-_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "万": 10**4, "亿": 10**8}
+_SCALES = {
+    "hundred": 100,
+    "thousand": 10**3,
+    "million": 10**6,
+    "billion": 10**9,
+    "bn": 10**9,
+    "k": 10**3,
+    "万": 10**4,
+    "亿": 10**8,
+}
 _DIGITS = {char: at for at, char in enumerate("零一二三四五六七八九")} | {"两": 2}
 _UNITS = {
     "%": "% percent", "ms": "ms millisecond milliseconds 毫秒", "s": "s second seconds 秒", "min": "min minute minutes 分钟",
     "h": "hour hours 小时", "day": "day days 天", "week": "week weeks 周", "month": "month months 个月", "year": "year years",
-    "kB": "kb kib", "MB": "mb mib", "GB": "gb gib", "TB": "tb tib", "byte": "byte bytes 字节", "bit": "bit bits",
+    "kB": "kb kib", "MB": "mb mib", "GB": "gb gib", "TB": "tb tib", "byte": "byte bytes 字节", "bit": "bit bits", "折": "折",
 }  # fmt: skip
 _UNIT_OF = {name: unit for unit, names in _UNITS.items() for name in names.split()}
+_WORDS["dozen"] = 12
+_CURRENCIES = {
+    "dollar": "$ dollar dollars usd 美元 美金",
+    "euro": "€ euro euros eur 欧元",
+    "pound": "£ gbp 英镑",
+    "yuan": "yuan rmb cny 元",
+}
+_CURRENCY_OF = {name: currency for currency, names in _CURRENCIES.items() for name in names.split()}
+_MONEY = re.compile(rf" ?({'|'.join(map(re.escape, _CURRENCY_OF))})(?![a-z\d素组件])", re.I)
+_SIGNED = re.compile(r"(?:^|[\s(（:：=为是])[-−]([$€£])?$|([$€£]) ?$")
 _ANY_WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
 _NUMBER = re.compile(
     rf"(?:(?P<digits>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*)|\b(?P<words>(?:{_ANY_WORD})(?:[ -](?:{_ANY_WORD}))?)\b"
-    rf"|(?P<han>[{''.join(_DIGITS)}十][{''.join(_DIGITS)}十百千]*))(?:\s?(?P<scale>{'|'.join(_SCALES)}))?"
+    rf"|(?P<han>[{''.join(_DIGITS)}十][{''.join(_DIGITS)}十百千]*))(?:\s?(?P<scale>{'|'.join(_SCALES)})(?![a-rt-z]))?"
     rf"(?:[ -]?(?P<unit>{'|'.join(sorted(_UNIT_OF, key=len, reverse=True))})(?![a-z]))?",
     re.I,
 )
@@ -48,6 +67,13 @@ class Number:
     unit: str | None
     written: str
     casual: bool  # such as "one" or "一": too often not a figure to be demanded of a source
+    currency: str | None = None
+    negative: bool = False
+
+    def fits(self, quoted: "Number") -> bool:
+        """A bare figure fits any unit, in either direction."""
+        own, other = self.unit or self.currency, quoted.unit or quoted.currency
+        return (own is None or other in (None, own)) and (quoted.negative or not self.negative)
 
 
 @dataclass
@@ -66,9 +92,7 @@ class Figures:
     def holds(self, number: Number) -> bool:
         for own in self.numbers:
             series = "." in number.value and own.value.startswith(number.value + ".")
-            if (series or _plain(own.value) == _plain(number.value)) and (
-                number.unit is None or own.unit in (None, number.unit)
-            ):
+            if (series or _plain(own.value) == _plain(number.value)) and number.fits(own):
                 return True
         return number.unit is None and any(number.value == str(date[0]) for date in self.dates)
 
@@ -101,8 +125,14 @@ def figures_in(text: str) -> Figures:
         if match["scale"] and value.count(".") < 2 and len(value) < 20:
             value = f"{(Decimal(value) * _SCALES.get(match['scale'].lower(), 1)).normalize():f}"
         unit = _UNIT_OF.get((match["unit"] or "").lower())
-        casual = not match["digits"] and (value == "1" or (len(value) < 3 and int(value) <= 10 and not unit))
-        found.numbers.append(Number(value, unit, match.group().strip(), casual))
+        before, after = _SIGNED.search(text, max(0, match.start() - 3), match.start()), _MONEY.match(text, match.end())
+        currency = _CURRENCY_OF.get((before and (before[1] or before[2])) or (after[1].lower() if after else ""))
+        casual = not match["digits"] and (
+            value == "1" or (len(value) < 3 and int(value) <= 10 and not (unit or currency))
+        )
+        found.numbers.append(
+            Number(value, unit, match.group().strip(), casual, currency, bool(before and not before[2]))
+        )
     return found
 
 

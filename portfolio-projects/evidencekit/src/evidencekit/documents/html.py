@@ -6,20 +6,16 @@ from urllib.parse import urldefrag, urljoin
 
 from lxml import etree
 
+from evidencekit.documents.hiding import hidden_elements
 from evidencekit.documents.html_blocks import Element, blocks_of, text_of
 from evidencekit.documents.limits import MAX_HTML_TAGS, at_most
 from evidencekit.documents.model import Block, Document, Link
+from evidencekit.injection import scan_injection
 from evidencekit.outcomes import UnreadableError
 from evidencekit.text import printable
 
 MAX_DEPTH = 2000
 _NEVER_TEXT = ("script", "style", "noscript", "template", "svg", "iframe", "select", "textarea", "canvas")
-_HIDDEN_STYLE = re.compile(
-    r"display\s*:\s*none|visibility\s*:\s*hidden|(?:font-size|opacity)\s*:\s*0(?:px|pt|em)?\s*(?:;|!|$)"
-    r"|(?:left|top|text-indent)\s*:\s*-\d{4}",
-    re.I,
-)
-_WHITE = re.compile(r"(?<![-\w])color\s*:\s*(?:white|#fff(?:fff)?\b|transparent)", re.I)
 _CHROME = etree.XPath(
     ".//nav | .//button | .//footer[not(ancestor::blockquote)] | .//a[contains(@class, 'headerlink')]"
     " | .//*[@role='navigation' or @role='search' or @role='contentinfo' or @role='banner' or @role='dialog']"
@@ -49,7 +45,8 @@ def read_html(source: str, url: str, *, whole: bool = False) -> Document:
     title = text_of(tree.find(".//title"))
     links, traits = _links(tree, url), _traits(tree, source)
     generator = " ".join(tree.xpath("//meta[@name='generator']/@content | /html/head/script/@src"))
-    strip_unseen(tree)
+    if scan_injection(strip_unseen(tree)[:200_000]):
+        traits.add("injection")
     root = _main(tree)
     for element in _CHROME(root):
         drop(element)
@@ -61,14 +58,15 @@ def read_html(source: str, url: str, *, whole: bool = False) -> Document:
     return Document(url, printable(title or heading), blocks, links=links, traits=traits)
 
 
-def strip_unseen(tree: Element) -> None:
+def strip_unseen(tree: Element) -> str:
+    """Gives the text that was hidden by a style."""
+    hidden = hidden_elements(tree)
     etree.strip_elements(tree, "title", *_NEVER_TEXT, with_tail=False)
-    for element in tree.xpath("/html/*//*[@hidden or @style]"):
-        style = element.get("style", "")
-        painted = "ancestor-or-self::*[@class or @bgcolor or contains(@style, 'background')]"
-        white = _WHITE.search(style) and not element.xpath(painted)
-        if element.get("hidden") is not None or _HIDDEN_STYLE.search(style) or white:
-            drop(element)
+    texts = []
+    for element in hidden:
+        texts.append(text_of(element))
+        drop(element)
+    return "\n".join(texts)
 
 
 def drop(element: Element) -> None:

@@ -10,7 +10,19 @@ from evidencekit.outcomes import Failure
 from evidencekit.text import estimate_tokens
 
 _SHORT = 170  # tokens
-_VISITOR = re.compile(r"\b(?:you|your|we|us|our|please|sorry|oops|this page)\b|[您你请]|我们|抱歉|本页|该页", re.I)
+_VISITOR = re.compile(
+    r"\b(?:you|your|we|us|our|please|sorry|oops|this page)\b|[您你请請]|我们|我們|抱歉|本页|该页"
+    r"|\b(?:Sie|bitte|wir|vous|votre|nous|veuillez|usted|sentimos|por favor|você|вы|ваш)\b|ください|あなた|お探し|주세요",
+    re.I,
+)
+# A help page names its subject, or speaks of the visitor in the third person.
+_HELP_TITLE = re.compile(
+    r"\b(?:how (?:to|do)|what to do|settings|configur\w+|faq|troubleshoot\w*)\b|怎么|如何|常见问题", re.I
+)
+_EXPLAINS = re.compile(
+    r"\b(?:ask|show|tell|require|redirect|prompt)\w* (?:the|a|each) (?:visitor|user|client)\b|(?:要求|提示)(?:用户|访客)",
+    re.I,
+)
 _WALLS = {
     "challenge": (
         r"(?:verif|confirm|prov|check|mak\w+ sure|show|ensur)\w*.{0,40}(?:human|robot|\bbot\b|real person|a person"
@@ -18,22 +30,28 @@ _WALLS = {
         r"|(?:unusual|suspicious|automated) (?:traffic|activity|requests|access)|security check|press (?:and|&) hold"
         r"|(?:complete|solve).{0,20}(?:captcha|puzzle|challenge)|access (?:is |has been )?denied|been blocked"
         r"|attention required|人机|安全验证|安全检查|滑块|(?:输入|完成).{0,6}验证|异常(?:流量|访问|请求)|访问.{0,4}(?:频繁|异常|受限)"
-        r"|不是机器人|是真人|kein Roboter|pas un robot|no eres un robot"
+        r"|不是[机機]器人|是真人|[人機安全]{2}驗證|kein Roboter|ein Mensch|pas un robot|êtes (?:un )?humain|no (?:eres|soy|es) un robot|eres (?:un )?humano"
+        r"|não é um robô|не робот|ロボットでは|로봇이 아|\byou(?:'re| are| were| might be| may be) (?:an? )?(?:(?:ro)?bot|automated)\b|pardon (?:our|the) interruption"
+        r"|(?:request(?:ed url)?|access) (?:was|is|has been) (?:rejected|refused|restricted)|\b(?:support|incident|ray) id\b"
     ),
     "login": (
         r"(?:sign|log) ?(?:in|on|up)\b.{0,40}\bto (?:continue|view|read|see|access|keep)|(?:must|need to|please)"
         r" (?:be )?(?:sign|log)(?:ged|ed)? ?in|(?:members|subscribers)[ -]only|subscribe to (?:continue|read|keep)"
         r"|(?:reserved for|exclusive to|for paying) .{0,20}(?:readers|members|subscribers)|unlimited access|only (?:available |open )?(?:to|for) (?:members|subscribers)|请先?登[录陆]|登[录陆]后|仅限?会员|订阅后"
+        r"|請先?登[入錄]|connectez-vous|réservé aux abonnés|melden Sie sich an|nur für Abonnenten|inici[ae] sesión|faça login|ログインして|войдите"
     ),
     "cookie_wall": (
         r"(?:accept|allow|agree|consent|enable).{0,60}(?:cookies|tracking)|we (?:and our partners )?use cookies"
         r"|cookies.{0,80}(?:accept|agree|consent)|value your privacy|partners.{0,60}(?:permission|consent)|information on (?:a|your) device|before you continue|(?:同意|接受|使用).{0,12}cookie"
+        r"|(?:verwende|nutz|utilis|utiliz|usamos|использу)\w* .{0,20}cookie|cookie.{0,6}(?:を使用|を利用)"
     ),
     "soft_404": (
         r"(?:page|article|content|document|link|url).{0,50}(?:not (?:be )?found|(?:n[o'’]t|no longer) (?:exist|available|"
         r"here)|has (?:been )?(?:moved|removed|deleted))|(?:can|could)(?:no| no|n?['’])t (?:seem to )?(?:find|locate)"
-        r"|(?:sorry|oops|whoops|uh.oh)\b.{0,120}\b(?:page|link|article)\b|nothing (?:to see |was found )?here|^\W*(?:error )?404\b(?! [a-z]{2,} [a-z])|^not found|no results"
-        r"|(?:页面|文章|内容|网页|链接).{0,12}(?:不存在|未找到|删除|走丢|不见了|失效)|找不到.{0,10}(?:页|内容|文章)"
+        r"|(?:sorry|oops|whoops|uh.oh)\b.{0,120}\b(?:page|link|article)\b|nothing (?:to see |was found )?here|nothing (?:was |could be )?(?:found )?(?:at|on) this (?:address|location|url|page)|^nothing found|^\W*(?:error )?404\b(?! [a-z]{2,} [a-z])|^not found|no results"
+        r"|(?:页面|文章|内容|网页|链接).{0,12}(?:不存在|未找到|删除|走丢|不见了|失效)|找不到.{0,10}(?:[页頁]|[内內]容|文章)"
+        r"|[頁網]\w.{0,12}不存在|Seite .{0,30}(?:nicht gefunden|existiert nicht)|page .{0,30}(?:introuvable|n'existe (?:pas|plus))"
+        r"|página .{0,30}n(?:o|ão) (?:se ha |foi )?(?:encontrad|exist)|ページ.{0,10}見つかりません|страница не найдена|페이지를 찾을 수 없"
     ),
     "unavailable": (
         r"(?:down|closed|offline) for maintenance|under maintenance|temporarily unavailable|be right back|be back (?:soon|shortly)|scheduled (?:work|maintenance)"
@@ -73,7 +91,14 @@ def wall(document: Document, *, rendered: bool = False) -> Failure | None:
         return None
     prose, traits = prose_of(document), document.traits
     speaks = bool(_VISITOR.search(document.text))
+    explains = (
+        len(prose) > 25
+        and not traits & {"form", "refresh", "captcha"}
+        and (_HELP_TITLE.search(document.title) or _EXPLAINS.search(prose))
+    )
     for reason, pattern in _PATTERNS.items():
+        if explains and reason in ("challenge", "login") and re.search(r"\d", prose):
+            continue
         headline = len(document.title) < 40 and pattern.match(document.title) and len(prose) < 200
         # A cookie notice usually lies over the content, not in place of it.
         beside = [

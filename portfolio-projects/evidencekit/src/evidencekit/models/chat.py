@@ -10,11 +10,16 @@ from evidencekit.text import clip, estimate_tokens, printable, squeeze
 
 Message = dict[str, Any]
 _TOO_LARGE = re.compile(
-    r"too (?:large|long)|context[ _](?:length|size|window)|maximum context|reduce the length|too many tokens|超长", re.I
+    r"too (?:large|long)|context[ _](?:length|size|window)|maximum context|reduce the length|too many tokens"
+    r"|(?:token|length|input|prompt).{0,40}exceed|exceed.{0,30}(?:max\w*|allowed|model).{0,30}(?:token|length)|range of input length|[超过太]长|长度.{0,6}超",
+    re.I,
 )
 _NO_MONEY = re.compile(
-    r"insufficient[ _](?:quota|balance|credit|funds)|exceeded your current quota|balance|余额|欠费", re.I
+    r"insufficient[ _](?:quota|balance|credit|funds)|exceeded your current quota|balance|arrear|overdue|余额|欠费", re.I
 )
+_ONLY_PACE = re.compile(
+    r"\A(?!.*too large).*(?:rate.?limit|per min|quota|try again in)", re.I
+)  # tokens a minute, not a request
 _ZHIPU_CODES = {
     "1113": "balance", "1304": "quota", "1308": "quota", "1301": "content_filter", "1261": "too_large",
     "1302": "rate_limited", "1303": "rate_limited", "1305": "rate_limited",
@@ -57,7 +62,7 @@ def read_error(status: int, body: Any, wait: float | None, secret: str) -> Failu
     hints = f"{said} {fields.get('code')} {fields.get('type')}"
     if str(fields.get("code")) in _ZHIPU_CODES:
         reason = _ZHIPU_CODES[str(fields["code"])]
-    elif status == 413 or (status < 500 and _TOO_LARGE.search(hints)):
+    elif status == 413 or (status < 500 and _TOO_LARGE.search(hints) and not _ONLY_PACE.search(said)):
         reason = "too_large"
     elif status == 402 or (status < 500 and _NO_MONEY.search(hints)):
         reason = "balance"
@@ -82,7 +87,7 @@ def from_stream(body: str) -> dict[str, Any]:
                 text += (choice.get("delta") or {}).get("content") or ""
                 if choice.get("finish_reason"):
                     whole["finish"] = finish = choice["finish_reason"]
-        except (ValueError, AttributeError, TypeError):
+        except (ValueError, AttributeError, TypeError, RecursionError):
             continue
     return {**whole, "choices": [{"message": {"content": text}, "finish_reason": finish}]}
 
@@ -100,6 +105,6 @@ def read_completion(body: Any, messages: list[Message]) -> Reply | Failure:
         return Failure("content_filter", "the provider's content filter stopped the reply")
     usage = body.get("usage") if isinstance(body.get("usage"), dict) else {}
     sent, written = usage.get("prompt_tokens"), usage.get("completion_tokens")
-    if isinstance(sent, int) and isinstance(written, int) and sent > 0 and written >= 0:
+    if isinstance(sent, int) and isinstance(written, int) and 0 < sent < 2**31 and 0 <= written < 2**31:
         return Reply(printable(text), sent, written, finish == "length")
     return Reply(printable(text), prompt_tokens(messages), estimate_tokens(text), finish == "length", estimated=True)

@@ -39,6 +39,7 @@ class Crawl:
     read: int = 0
     unread: list[Unread] = field(default_factory=list)
     left: int = 0  # addresses that were known when a limit was reached
+    flagged: list[str] = field(default_factory=list)  # pages that hide instructions aimed at an agent
 
 
 class Crawler:
@@ -92,6 +93,7 @@ class Crawler:
             final, links = page.document.url, page.document.links
             if _canonical(final) != _canonical(url) and _canonical(final) in self._seen:
                 return
+            self.result.flagged += [final] * ("injection" in page.document.traits)
             await asyncio.to_thread(self._index.put, url, page.document, page.validators)
         elif page is NOT_MODIFIED and entry:
             final, links = entry.url, await asyncio.to_thread(self._index.links, url)

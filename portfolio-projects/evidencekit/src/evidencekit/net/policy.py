@@ -2,6 +2,7 @@
 
 import asyncio
 import ipaddress
+import re
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
@@ -31,7 +32,7 @@ def parse_url(url: str) -> URL | None:
         usable = parsed.scheme in ("http", "https") and parsed.host and parsed.raw_host and parsed.port
     except (ValueError, IndexError):
         return None
-    return parsed if usable else None
+    return parsed if usable and re.fullmatch(r"[\w:%-][\w.:%-]*", parsed.raw_host or "", re.A) else None
 
 
 def host_of(url: str) -> str:

@@ -15,7 +15,8 @@ from evidencekit.outcomes import Failure
 from evidencekit.retrieval.passages import Passage, passages_of
 from evidencekit.retrieval.terms import terms
 
-VERSION = 1  # raise it when readers, passages or terms change
+VERSION = 1  # raise it when readers or passages change: every source is then read again
+TERMS_VERSION = 1  # raise it when only the terms change: they are derived again from the stored passages
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS documents (
     id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UNIQUE, fingerprint TEXT, url TEXT, title TEXT, via TEXT,
@@ -121,9 +122,7 @@ class PassageIndex:
         rows = [
             (
                 json.dumps([getattr(passage, name) for name in Passage.__slots__], ensure_ascii=False),
-                " ".join(terms(passage.body)),
-                " ".join(terms(passage.section[-1])) if passage.section else "",
-                " ".join(dict.fromkeys(title + terms(" ".join(passage.section[:-1])))),
+                *_fields(passage, title),
             )
             for passage in passages_of(document)
         ]
@@ -195,10 +194,28 @@ class PassageIndex:
         ]
 
 
+def _fields(passage: Passage, title: list[str]) -> tuple[str, str, str]:
+    far = dict.fromkeys(title + terms(" ".join(passage.section[:-1])))
+    return " ".join(terms(passage.body)), " ".join(terms("".join(passage.section[-1:]))), " ".join(far)
+
+
+def _renew_terms(db: sqlite3.Connection) -> None:
+    if db.execute("PRAGMA user_version").fetchone()[0] == TERMS_VERSION:
+        return
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        db.execute("DELETE FROM words")
+        stored = db.execute("SELECT p.id, data, title FROM passages p JOIN documents d ON d.id = p.document")
+        rows = ((number, *_fields(Passage(*json.loads(data)), terms(title))) for number, data, title in stored)
+        db.executemany("INSERT INTO words (rowid, body, near, far) VALUES (?, ?, ?, ?)", rows)
+        db.execute(f"PRAGMA user_version = {TERMS_VERSION}")
+
+
 def _connect(path: Path | str) -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=120, isolation_level=None, check_same_thread=False)
     try:
         db.executescript(f"PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; {_SCHEMA}")
+        _renew_terms(db)
     except sqlite3.Error:
         db.close()
         raise

@@ -21,6 +21,9 @@ might must s t d ll m re ve just also very please tell want like need some any s
 STOP_WORDS = frozenset(_STOP.split())
 _TOKEN = re.compile(f"[{HAN}]+|\\d+(?:[.,]\\d+)+|[^\\W{HAN}]+")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_MONTH_OF_MAY = re.compile(
+    r"\bMay\b(?! (?:I|we|you|he|she|they|it|an?|the|be|not)\b)|(?:(?<=\bin )|(?<=\babout ))may\b"
+)
 _HAN = re.compile(f"[{HAN}]")
 _STEMMER = Stemmer.Stemmer("english")
 _STEMMER_LOCK = threading.Lock()
@@ -28,6 +31,8 @@ _STEMMER_LOCK = threading.Lock()
 
 def terms(text: str) -> list[str]:
     found: list[str] = []
+    if "ay" in text:  # the month is spelled like a stop word, so it gets a term of its own
+        text = _MONTH_OF_MAY.sub("Maymonth", text)
     for token in _TOKEN.findall(text if text.isascii() else unicodedata.normalize("NFKC", text)):
         found += _chinese(token) if not token.isascii() and _HAN.match(token) else _word(token)
     return found

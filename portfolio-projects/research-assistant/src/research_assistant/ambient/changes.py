@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from evidencekit.retrieval.terms import terms, words
 from research_assistant.ambient.items import View
 from research_assistant.ambient.model import Change, Item
-from research_assistant.ambient.noise import denoise, essence
+from research_assistant.ambient.noise import denoise, essence, unordered
 
 _SHORT = 1000  # characters
 _MOST_PAIRS = 1_000_000  # past this, a rewrite is reported as removals and additions
@@ -20,7 +20,7 @@ def compare(old: View, new: View, ignore: Sequence[str] = ()) -> list[Change]:
 
     def meaning(text: str) -> str:
         if text not in meanings:
-            meanings[text] = essence(denoise(text, patterns))
+            meanings[text] = essence(unordered(denoise(text, patterns)))
         return meanings[text]
 
     gone, come = list(old.items), list(new.items)

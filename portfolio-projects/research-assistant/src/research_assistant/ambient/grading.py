@@ -20,13 +20,14 @@ _SIGNS = {
 }
 _DEADLINE = re.compile(
     r"\b(?:eol|eos|end of (?:\w+ )?(?:life|support|sale)|deadline|due|until|expir\w+|ends?|clos(?:es?|ing)|sunset|retire\w*|cut ?off"
-    r"|scheduled|planned|launch(?:es)?|shut(?:s|ting)? ?down|will|becomes?|effective|no later than)\b|^support\b|截止|到期|截至|停止|终止|结束|将[于在]|计划|生效|有效期"
+    r"|scheduled|planned|launch(?:es)?|shut(?:s|ting)? ?down|will|becomes?|effective|no later than|must|before)\b|^support\b|截止|到期|截至|停止|终止|结束|将[于在]|计划|生效|有效期"
 )
 _DENIAL = re.compile(r"\b(?:not|no|never|cannot|\w+n t|unsupported|unavailable|disabled|false)\b|不|无法|未|没有|禁止")
 _STATUS = re.compile(r"^\W*(?:status|state|decision|状态)\s*[:：]", re.I)
 _PRICE = re.compile(r"pric|cost|\bfees?\b|[$€£¥]|价|费|元", re.I)
 _WHEN = re.compile(r"\b(?:19|20)\d\d\b|\d\.\d|\bq ?[1-4]\b")
 _MONTHS = re.compile(r"\b(?:January|February|March|April|May|June|July|August|September|October|November|December)\b")
+_CLOCK = re.compile(r"\d:\d\d")
 _REASONS = {
     "security": ("a security fix", "安全修复"),
     "breaking": ("a breaking change", "破坏性变更"),
@@ -76,6 +77,7 @@ def _kind(change: Change, topic: str, removed: str) -> str | None:
         return "reversal"
     dated = any(written in lost for written in old.dates.values()) or any(_WHEN.search(figure) for figure in lost)
     dated = dated or bool(set(_MONTHS.findall(change.was)) - set(_MONTHS.findall(change.now)))
+    dated = dated or bool(set(_CLOCK.findall(change.was)) - set(_CLOCK.findall(change.now)))
     if dated and _DEADLINE.search(f"{was} {_plain(change.context)}"):
         return "deadline"
     if lost and _PRICE.search(topic) and _PRICE.search(f"{change.now} {change.context}"):

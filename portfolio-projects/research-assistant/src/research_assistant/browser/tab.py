@@ -5,6 +5,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from html import escape
 from typing import Any, TypeVar
 
@@ -139,7 +140,7 @@ class Tab:
         patience = min(5000, self.job.page_timeout * 400)
         for _ in range(8):  # a script or a meta refresh may move on to another page meanwhile
             try:
-                await self.page.wait_for_load_state("domcontentloaded")
+                await self._parsed()
                 refreshing = await self.page.evaluate("limit => window.__settled?.(limit)", patience)
                 if self._refused or not (refreshing or self._navigating):
                     return
@@ -147,6 +148,15 @@ class Tab:
             except Error as error:
                 if "context was destroyed" not in error.message:
                     raise
+
+    async def _parsed(self) -> None:
+        """A navigation that is refused half-way through parsing ends the page with no event at all."""
+        from playwright.async_api import TimeoutError as PageTimeout
+
+        while not self._refused:
+            with suppress(PageTimeout):
+                await self.page.wait_for_load_state("domcontentloaded", timeout=500)
+                return
 
     async def _read(self) -> Document | Failure:
         response, url = self._response, self.page.url

@@ -149,6 +149,7 @@ class Library:
         self._given.unread += crawl.unread
         self._given.leads += [url] if crawl.read else []
         self._given.leads += [item.url for item in crawl.unread if item.reason == "needs_browser"]
+        self._given.notices += [Notice("injection", page) for page in crawl.flagged[:8]]
         if crawl.left:
             self._given.notices.append(Notice("crawl_limit", url, detail=str(crawl.left)))
         return crawl.read

@@ -31,6 +31,7 @@ class Web:
     def __init__(self, search: WebSearch, reader: PageReader, request: Request, journal: Journal) -> None:
         self._search, self._reader, self._request, self._journal = search, reader, request, journal
         self._pages: dict[str, asyncio.Task[PassageIndex | Failure]] = {}
+        self._flagged: set[str] = set()
         self.indexes: list[PassageIndex] = []
 
     async def close(self) -> None:
@@ -74,6 +75,7 @@ class Web:
         if isinstance(page, PassageIndex):
             haul.indexes.append(page)
             haul.leads.append(url)
+            haul.notices += [Notice("injection", url)] * (url in self._flagged)
             haul.looked = True
             return
         haul.unread.append(Unread.of(url, page))
@@ -93,6 +95,8 @@ class Web:
         await self._journal.note("page", url=url, outcome="read" if isinstance(page, Page) else page.reason)
         if isinstance(page, Failure):
             return page
+        if "injection" in page.document.traits:
+            self._flagged.add(url)
         self.indexes.append(index := PassageIndex())
         await asyncio.to_thread(index.put, url, page.document)
         return index

@@ -13,11 +13,12 @@
     const moved = style.position !== "static" || style.transform !== "none" || element.hasAttribute("style");
     if (!moved && style.overflow === "visible" || style.display === "contents" || element === document.body) return false;
     const box = element.getBoundingClientRect();
-    const squashed = style.overflow !== "visible" && (box.width <= 1 || box.height <= 1);
-    return squashed || box.right + scrollX < 0 || box.bottom + scrollY < -50 && style.position !== "static" || box.left + scrollX > 5000;
+    const squashed = (style.overflow !== "visible" || style.transform !== "none" && element.offsetWidth > 1 && element.offsetHeight > 1) && (box.width <= 1 || box.height <= 1);
+    return squashed || box.right + scrollX < 0 || box.bottom + scrollY < -50 && style.position !== "static" || box.left + scrollX > 3000
+      || style.position === "fixed" && (box.left >= innerWidth || box.top >= innerHeight);
   };
   const legible = (style, paper) => {
-    const ink = channels(style.color);
+    const ink = channels(style.webkitTextFillColor);
     const faint = ink && (ink[3] < 0.05 && !style.backgroundClip.includes("text") || paper && [0, 1, 2].every((i) => Math.abs(ink[i] - paper[i]) < 20));
     return style.visibility === "visible" && parseFloat(style.fontSize) >= 3 && !faint;
   };
