@@ -29,7 +29,7 @@ def squeeze(text: str) -> str:
 
 def printable(text: str) -> str:
     """Drop what a terminal would obey or a reader could not see: escapes, bidi overrides, lone surrogates."""
-    return _CONTROL.sub("", text)
+    return text if text.replace("\n", "").isprintable() else _CONTROL.sub("", text)
 
 
 def clip(text: str, limit: int) -> str:

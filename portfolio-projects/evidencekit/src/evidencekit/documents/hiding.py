@@ -49,7 +49,7 @@ def _styled(tree: Element, css: str) -> dict[Element, str]:
 def hidden_elements(tree: Element) -> list[Element]:
     css = " ".join(style.text or "" for style in tree.iter("style"))[:200_000]
     ruled = _styled(tree, css)
-    may_paint = bool(tree.xpath("//link[@rel='stylesheet']") or _PAINT.search(css))
+    may_paint = any(link.get("rel") == "stylesheet" for link in tree.iter("link")) or bool(_PAINT.search(css))
 
     def on_white(element: Element) -> bool:
         lineage = [element, *element.iterancestors()]
@@ -72,5 +72,5 @@ def hidden_elements(tree: Element) -> list[Element]:
         # A class that folds text away is usually a tab or a menu, which a script opens.
         return any(sign.search(given) for sign in (_FOLDED, _FLAT, _TINY)) and bool(scan_injection(text_of(element)))
 
-    candidates = dict.fromkeys([*tree.xpath("/html/*//*[@hidden or @style]"), *ruled])
+    candidates = dict.fromkeys([*tree.xpath("descendant::*/@hidden/.. | descendant::*/@style/.."), *ruled])
     return [element for element in candidates if element.tag not in ("html", "body") and is_hidden(element)]

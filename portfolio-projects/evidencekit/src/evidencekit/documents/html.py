@@ -17,9 +17,9 @@ from evidencekit.text import printable
 MAX_DEPTH = 2000
 _NEVER_TEXT = ("script", "style", "noscript", "template", "svg", "iframe", "select", "textarea", "canvas")
 _CHROME = etree.XPath(
-    ".//nav | .//button | .//footer[not(ancestor::blockquote)] | .//a[contains(@class, 'headerlink')]"
-    " | .//*[@role='navigation' or @role='search' or @role='contentinfo' or @role='banner' or @role='dialog']"
-    " | .//div[@class='navheader' or @class='navfooter']"
+    "descendant::nav | descendant::button | descendant::footer[not(ancestor::blockquote)]"
+    " | descendant::a[contains(@class, 'headerlink')] | descendant::div[@class='navheader' or @class='navfooter']"
+    " | descendant::*/@role[.='navigation' or .='search' or .='contentinfo' or .='banner' or .='dialog']/.."
 )
 _CAPTCHA = re.compile(r"captcha|turnstile|cf-chl|challenge-(?:form|platform)|geetest|datadome|perimeterx", re.I)
 _DOCS_TOOL = re.compile(
@@ -44,7 +44,7 @@ def read_html(source: str, url: str, *, whole: bool = False) -> Document:
     tree = parse_html(source)
     title = text_of(tree.find(".//title"))
     links, traits = _links(tree, url), _traits(tree, source)
-    generator = " ".join(tree.xpath("//meta[@name='generator']/@content | /html/head/script/@src"))
+    generator = " ".join(tree.xpath("descendant::meta[@name='generator']/@content | /html/head/script/@src"))
     if scan_injection(strip_unseen(tree)[:200_000]):
         traits.add("injection")
     root = _main(tree)
@@ -75,8 +75,10 @@ def drop(element: Element) -> None:
 
 
 def _main(tree: Element) -> Element:
-    marked = tree.xpath("//main | //*[@role='main']")
-    best: Element = max(marked, key=lambda element: len(text_of(element)), default=tree)
+    marked = tree.xpath("descendant::main | descendant::*/@role[.='main']/..")
+    best: Element = (
+        marked[0] if len(marked) == 1 else max(marked, key=lambda element: len(text_of(element)), default=tree)
+    )
     return best if best is tree or len(size := text_of(best)) > 2000 or len(size) * 5 > len(text_of(tree)) else tree
 
 

@@ -87,8 +87,9 @@ class _Walker:
         return True
 
     def flush(self) -> None:
-        text = squeeze(printable("".join(self.words)))
-        self.add(Block("links" if self.linked > 0.8 * len(text) else "text", text))
+        if text := "".join(self.words).strip():
+            text = squeeze(printable(text))
+            self.add(Block("links" if self.linked > 0.8 * len(text) else "text", text))
         self.words, self.linked = [], 0
 
     def add(self, block: Block) -> None:

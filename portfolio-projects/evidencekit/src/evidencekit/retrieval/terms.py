@@ -31,7 +31,7 @@ _STEMMER_LOCK = threading.Lock()
 
 def terms(text: str) -> list[str]:
     found: list[str] = []
-    if "ay" in text:  # the month is spelled like a stop word, so it gets a term of its own
+    if "may" in text or "May" in text:  # the month is spelled like a stop word, so it gets a term of its own
         text = _MONTH_OF_MAY.sub("Maymonth", text)
     for token in _TOKEN.findall(text if text.isascii() else unicodedata.normalize("NFKC", text)):
         found += _chinese(token) if not token.isascii() and _HAN.match(token) else _word(token)
