@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
@@ -19,6 +20,7 @@ from coursekit.bench import Figure
 from evidencekit.documents import Document, read_file
 from evidencekit.retrieval.dense import DenseIndex
 from evidencekit.retrieval.encoder import Vectors
+from evidencekit.retrieval.ranking import rank
 from evidencekit.text import sentences
 from kb_qa_benchmarks.bench_kb import open_kb
 from research_assistant_benchmarks.world import site
@@ -89,7 +91,16 @@ class _Hashed:
         )
 
 
-def _scaling(scratch: Path) -> Figure:
+def _median_seconds(search: Callable[[str], object], questions: list[str]) -> float:
+    timings = []
+    for question in questions:
+        started = time.perf_counter()
+        search(question)
+        timings.append(time.perf_counter() - started)
+    return median(timings)
+
+
+def _scaling(scratch: Path) -> list[Figure]:
     documents = [read_file(page) for page in sorted(site("python3.11-doc").glob("library/*.html"))]
     pool = [
         s
@@ -100,33 +111,28 @@ def _scaling(scratch: Path) -> Figure:
         for s in sentences(b.text)
         if 40 < len(s) < 200
     ]
-    chance, seconds = random.Random(1), []
+    chance, whole, scans = random.Random(1), [], []
     questions = chance.sample(pool, 30)
     (files := scratch / "many").mkdir()
     with open_kb(scratch) as kb:
-        kb.dense = DenseIndex(kb.index, _Hashed())
+        kb.dense = dense = DenseIndex(kb.index, _Hashed())
         for numbers in (range(100), range(100, 1000)):
             for number in numbers:
                 (files / f"{number}.md").write_text(
                     "\n".join(f"- {' '.join(chance.sample(pool, 2))}" for _ in range(100)), "utf-8"
                 )
             print(asyncio.run(kb.ingest([files])).passages, "passages", flush=True)
-            timings = []
-            for question in questions:
-                started = time.perf_counter()
-                kb.search(question, 5, [])
-                timings.append(time.perf_counter() - started)
-            seconds.append(median(timings))
-    ratio = seconds[1] / seconds[0]
-    return Figure(
-        "scale",
-        "Median search at 100,000 passages against 10,000, reranking included",
-        f"{ratio:.2f}× ({seconds[1]:.2f} s)",
-        "3×",
-        ratio <= 3,
-    )
+            whole.append(_median_seconds(lambda text: kb.search(text, 5, []), questions))
+            scans.append(_median_seconds(lambda text: rank([kb.index], text, dense=dense.search(text)), questions))
+    return [
+        Figure(key, label, f"{after / before:.2f}× ({after:.2f} s)", "3×", after <= 3 * before)
+        for key, label, (before, after) in (
+            ("scale", "Median search at 100,000 passages against 10,000, reranking included", whole),
+            ("scan", "The same for words and vectors alone", scans),
+        )
+    ]
 
 
 def measure(data: Path | None) -> list[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
-        return [*_pdf_figures(Path(scratch)), _again(Path(scratch)), _scaling(Path(scratch))]
+        return [*_pdf_figures(Path(scratch)), _again(Path(scratch)), *_scaling(Path(scratch))]

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from coursekit.bench import Figure, dataset
-from research_assistant_benchmarks.world import run_json, site
+from research_assistant_benchmarks.world import fetch_models, run_json, site
 
 QUESTIONS = "research-questions.jsonl"
 LONGEST = 6000
@@ -43,13 +43,19 @@ def _verbatim(url: str, quote: str) -> bool:
     return "".join(quote.replace("^", "").split()) in "".join(source.replace("^", "").split())
 
 
+def report_on(folder: Path, item: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    """The result, and its report before the references."""
+    result = run_json(folder, item["question"], "--source", site(item["site"]), "--no-memory")
+    return result, re.split(r"\n## (?:References|参考资料)\n", result["markdown"])[0]
+
+
 def measure(data: Path | None) -> list[Figure]:
     found = refused = quotes = exact = longest = 0
     asked = questions(data)
+    fetch_models()
     with tempfile.TemporaryDirectory() as folder:
         for item in asked:
-            result = run_json(Path(folder), item["question"], "--source", site(item["site"]), "--no-memory")
-            body = re.split(r"\n## (?:References|参考资料)\n", result["markdown"])[0]
+            result, body = report_on(Path(folder), item)
             longest = max(longest, len(body))
             if item.get("unanswerable"):
                 refused += (right := result["status"] == "no_evidence")

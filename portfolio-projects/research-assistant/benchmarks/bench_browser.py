@@ -19,7 +19,7 @@ from evidencekit.net.pages import Page, PageReader
 from evidencekit.net.policy import AddressPolicy
 from evidencekit.retrieval.index import PassageIndex
 from research_assistant.browser.routing import route
-from research_assistant.browser_tool import BrowserTool
+from research_assistant.browser_tool import BrowserTool, Job
 from research_assistant.config import Settings
 from research_assistant.records import Found
 from research_assistant_benchmarks.world import site
@@ -52,7 +52,7 @@ async def _plain(urls: list[str]) -> tuple[float, float]:
     return rates
 
 
-async def _routed(urls: list[str], tool: BrowserTool) -> None:
+async def _routed(urls: list[str], tool: BrowserTool, job: Job) -> None:
     """What a researcher does with these links: read them over HTTP, rank, and let the router decide."""
     reader, index, part = PageReader(Fetcher(AddressPolicy().allowing(urls))), PassageIndex(), SubQuestion(QUESTION)
 
@@ -65,7 +65,7 @@ async def _routed(urls: list[str], tool: BrowserTool) -> None:
     await reader.fetcher.close()
     chosen = select([index], part, 4500)
     if route(part, Found(chosen.evidence, chosen.answered), urls)[0]:
-        await tool.browse_for_evidence(QUESTION, urls)
+        await tool.browse_for_evidence(QUESTION, urls, job=job)
 
 
 def _megabytes() -> float:
@@ -82,7 +82,7 @@ async def _measure(urls: list[str], home: Path) -> list[Figure]:
         job = tool.new_job()
         ours = await _rate(tool.browse_for_evidence(QUESTION, urls, len(urls), job), len(urls))
         assert len(job.read) == len(urls), job.unread
-        routed = await _rate(_routed(urls, tool), len(urls))
+        routed = await _rate(_routed(urls, tool, opened := tool.new_job()), len(urls))
         print(
             f"pages a second: plain {text:.2f}, with screenshots {shots:.2f}, tool {ours:.2f}, routed {routed:.2f}",
             flush=True,
@@ -107,6 +107,7 @@ async def _measure(urls: list[str], home: Path) -> list[Figure]:
             "10×",
             routed >= 10 * shots,
         ),
+        Figure("opened", "Pages that the router opened in the browser for that", f"{len(opened.read)} of {len(urls)}"),
         Figure(
             "memory",
             "Memory after 30 pages, and after 300",

@@ -125,8 +125,9 @@ def _python_312() -> str:
 
 
 def _ratio(key: str, label: str, ours: float, theirs: float, most: float, shown: str = "{:,.0f}") -> Figure:
-    value = f"{ours / theirs:.2f}× ({shown.format(ours)} against {shown.format(theirs)})"
-    return Figure(key, label, value, f"{most:.2g}×", ours <= most * theirs)
+    places = 4 if abs(ours / theirs - most) < 0.005 else 2  # enough to show which side of its target it is on
+    value = f"{ours / theirs:.{places}f}× ({shown.format(ours)} against {shown.format(theirs)})"
+    return Figure(key, label, value, f"{most:.4g}×", ours <= most * theirs)
 
 
 def measure(data: Path | None) -> list[Figure]:

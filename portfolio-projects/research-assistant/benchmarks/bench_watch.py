@@ -10,13 +10,13 @@ import psutil
 from sqlalchemy import func, select, update
 
 from coursekit.bench import Figure
-from coursekit.pages import PageServer
+from coursekit.pages import PageServer, page
 from research_assistant.ambient.tables import shifts, watches
 from research_assistant.ambient_service import AmbientService
 from research_assistant.config import Settings
 from research_assistant.service import ResearchService
-from research_assistant_benchmarks.peers import cost_of, environment
-from research_assistant_benchmarks.world import COMMAND, site, start
+from research_assistant_benchmarks.peers import Cost, cost_of, environment
+from research_assistant_benchmarks.world import COMMAND, run_json, site, start
 
 
 @dataclass
@@ -57,6 +57,39 @@ def _ours(folder: Path, urls: list[str]) -> Sweeps:
     return result
 
 
+def _urlwatch(python: Path, folder: Path, urls: list[str]) -> Cost:
+    folder.mkdir(exist_ok=True)
+    (folder / "urls.yaml").write_text("\n---\n".join(json.dumps({"url": url, "filter": ["html2text"]}) for url in urls))
+    files = ["--urls", "urls.yaml", "--config", "config.yaml", "--cache", "./cache.db"]
+    return cost_of([python.with_name("urlwatch"), *files], folder, {"HOME": str(folder)})
+
+
+def _noise(python: Path, folder: Path) -> Figure:
+    """A stamp, a counter, a new order, a bot check and the recovery from it; then a real change, as the control."""
+
+    def notes(hour: int = 9, views: int = 120, plans: str = "<li>Solo<li>Team", price: int = 20) -> str:
+        lines = f"Last updated: 2026-03-01 {hour}:00", f"{views} views", f"<ul>{plans}</ul>", f"A seat costs ${price}."
+        return page("Plans", *lines)
+
+    settled = notes(10, 348, "<li>Team<li>Solo")
+    wall = page("One moment", "Please verify that you are a human.")
+    versions = [notes(), notes(10), notes(10, 348), settled, wall, settled, settled.replace("$20", "$24")]
+    ours, theirs = [], []
+    folder.mkdir()
+    with PageServer() as server:
+        run_json(folder, "watch", "add", server.url, "--name", "plans", "--topic", "prices")
+        for version in versions:
+            server.routes["/"] = version
+            ours.append(run_json(folder, "watch", "check")[0]["outcome"] == "researched")
+            theirs.append("CHANGED" in _urlwatch(python, folder, [server.url]).output)
+    if not (ours[-1] and theirs[-1]):
+        raise RuntimeError("the real change was missed, so silence would prove nothing")
+    false = sum(ours[1:-1]), sum(theirs[1:-1])
+    return Figure(
+        "noise", "Changes reported in five noise cases: ours, urlwatch's", "{}, {}".format(*false), "0", not false[0]
+    )
+
+
 def measure(data: Path | None) -> list[Figure]:
     root = site("python3.11-doc")
     pages = sorted(page.relative_to(root).as_posix() for page in root.rglob("*.html") if page.name != "search.html")[
@@ -65,19 +98,8 @@ def measure(data: Path | None) -> list[Figure]:
     with tempfile.TemporaryDirectory() as scratch, PageServer(folder=root, etags=True) as server:
         folder, urls = Path(scratch), [f"{server.url}/{page}" for page in pages]
         python = environment(folder / "peer", "urlwatch==2.29")
-        (folder / "urls.yaml").write_text(
-            "\n---\n".join(json.dumps({"url": url, "filter": ["html2text"]}) for url in urls)
-        )
-        command = [
-            python.with_name("urlwatch"),
-            "--urls",
-            "urls.yaml",
-            "--config",
-            "config.yaml",
-            "--cache",
-            "./cache.db",
-        ]
-        first, again = (cost_of(command, folder, {"HOME": scratch}).cpu for _ in range(2))
+        first, again = (_urlwatch(python, folder / "urlwatch", urls).cpu for _ in range(2))
+        noise = _noise(python, folder / "noise")
         ours, many = (
             _ours(folder / "500", urls),
             _ours(folder / "5000", [f"{url}?copy={n}" for n in range(10) for url in urls]),
@@ -105,5 +127,6 @@ def measure(data: Path | None) -> list[Figure]:
             "10×",
             max(growth) <= 10,
         ),
+        noise,
         Figure("idle", "Idle with 5,000 watches, share of a core", f"{many.idle:.1%}", "1%", many.idle < 0.01),
     ]

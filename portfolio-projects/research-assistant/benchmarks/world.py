@@ -13,7 +13,9 @@ from coursekit.mock import MockModel, Prompt, Rule
 from coursekit.pages import PageServer, Reply, Request, json_reply
 from evidencekit.answering.questions import split_question
 from evidencekit.outcomes import UsageError
+from evidencekit.retrieval.local_models import EMBEDDER, JUDGE, MULTILINGUAL, LocalModels
 from evidencekit.retrieval.terms import words
+from evidencekit.settings import SharedSettings
 from evidencekit.text import sentences
 
 COMMAND = [sys.executable, "-P", "-m", "research_assistant.cli"]
@@ -27,6 +29,15 @@ def site(package: str) -> Path:
     if not any(SITES[package].glob("ch01.zh-cn.html" if "zh" in package else "index.html")):
         raise UsageError(f"this benchmark reads a Debian package: run  sudo apt-get install {package}")
     return SITES[package].resolve()
+
+
+def fetch_models() -> None:
+    """Benchmarks run offline, so what a user's first questions would download is fetched beforehand."""
+    offline = os.environ.pop("HF_HUB_OFFLINE", "1")
+    models = LocalModels(SharedSettings.load(Path(os.devnull)).model_cache, notice=print)
+    for spec in (EMBEDDER, JUDGE, MULTILINGUAL):
+        models.fetch(spec)
+    os.environ["HF_HUB_OFFLINE"] = offline
 
 
 def sources_in(prompt: Prompt) -> dict[int, str]:

@@ -10,6 +10,7 @@ import zlib
 
 import docx
 import openpyxl
+import pytest
 
 from coursekit.pages import Reply, redirect
 from evidencekit.documents import pdf_text
@@ -117,3 +118,13 @@ def test_responses_past_a_limit_fail_their_own_watch(ask, serve, tmp_path):
         ask("watch", "add", site.url + path, "--name", path, "--topic", "limits")
     reasons = {shift["watch"]: shift["reason"].partition(":")[0] for shift in capped(tmp_path, "watch", "check")}
     assert reasons == {path: reason for path, (_, reason) in routes.items()}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on the size of a file")
+def test_a_disk_that_takes_no_byte_is_named_and_loses_nothing(cli, ask, docs, tmp_path):
+    report = ask("How long are audit logs kept?", "--source", docs)["report_path"]
+    full = [*CAPPED[:-1], f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))\n{CAPPED[-1]}"]
+    process = start(tmp_path, "Which port is used?", "--source", docs, command=full)
+    errors = process.communicate()[1]
+    assert process.returncode == 1 and "full or read-only disk" in errors and "Traceback" not in errors
+    assert cli("verify", report).code == 0 and len(ask("runs")) == 1

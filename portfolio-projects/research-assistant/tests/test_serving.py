@@ -12,6 +12,7 @@ from pathlib import Path
 
 import docx
 import feedparser
+import psutil
 import pypdfium2
 import pytest
 from mcp import Client, StdioServerParameters
@@ -161,6 +162,18 @@ def test_a_caller_reads_only_what_the_operator_allows(app, ask, docs, serve, tmp
         and "secret.md" not in finished(server, until, run)["markdown"]
     )
     assert site.connections == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it cannot limit another process's files")
+def test_a_full_disk_is_a_clear_answer_and_the_server_goes_on(app):
+    server = app()
+    (process,) = (child for child in psutil.Process().children() if "serve" in child.cmdline())
+    watch = {"name": "w", "target": "lantern", "kind": "search", "topic": "news"}
+    process.rlimit(psutil.RLIMIT_FSIZE, (0, psutil.RLIM_INFINITY))
+    refused = server.call("POST", "/api/watches", watch)
+    assert refused.status == 507 and "full or read-only disk" in refused.json["detail"]
+    process.rlimit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY,) * 2)
+    assert server.call("POST", "/api/watches", watch).status == 201
 
 
 def test_other_sites_large_requests_and_floods_are_refused(app, setenv):

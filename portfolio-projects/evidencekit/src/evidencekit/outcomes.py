@@ -1,6 +1,7 @@
 """Failure as a value, so that it can never be mistaken for material."""
 
 import importlib.util
+import sqlite3
 from dataclasses import dataclass
 
 
@@ -44,6 +45,16 @@ class UnreadableError(Exception):
     def __init__(self, reason: str, detail: str = "") -> None:
         super().__init__(reason, detail)
         self.failure = Failure(reason, detail)
+
+
+def storage_problem(error: Exception) -> str | None:
+    """What to tell the user, if this is the disk's fault and not the program's."""
+    cause = getattr(error, "orig", error)  # SQLAlchemy wraps the driver's error
+    if not isinstance(cause, OSError | sqlite3.Error):
+        return None
+    vague = getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN"))
+    hint = ": its home folder is probably on a full or read-only disk" if vague else ""
+    return f"could not read or write its data ({cause}{hint}). What was already stored is untouched."
 
 
 def needs_extra(feature: str, extra: str) -> str:

@@ -5,12 +5,11 @@ import gc
 import io
 import json
 import os
-import sqlite3
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 
-from evidencekit.outcomes import UsageError
+from evidencekit.outcomes import UsageError, storage_problem
 from evidencekit.text import printable, squeeze
 
 
@@ -94,8 +93,7 @@ def run_command(program: str, command: Callable[[], int]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except Exception as error:
-        cause = getattr(error, "orig", error)  # SQLAlchemy wraps the driver's error
-        if not isinstance(cause, OSError | sqlite3.Error):
+        if (problem := storage_problem(error)) is None:
             raise
-        err(f"{program}: could not read or write its data ({cause}). What was already stored is untouched.")
+        err(f"{program}: {problem}")
         return 1

@@ -25,7 +25,7 @@ MAX_PAGES = 3000
 MAX_MEMORY = 2**30
 MAX_SCAN_PIXELS = 150_000_000  # a scan is drawn in the calling process
 PAGE_SECONDS, FILE_SECONDS = 20, 600
-_TOO_SLOW = 1  # the exit code of faulthandler's watchdog
+_STOPPED = 1  # the exit code after an exception, or, with nothing said, of faulthandler's watchdog
 
 
 @dataclass
@@ -42,18 +42,22 @@ def text_layer(data: bytes) -> TextLayer:
         done = subprocess.run(command, input=data, capture_output=True, timeout=FILE_SECONDS, start_new_session=True)
     except subprocess.TimeoutExpired:
         raise UnreadableError("timeout", f"reading it took over {FILE_SECONDS} s") from None
-    if done.returncode == _TOO_SLOW and not done.stderr:
+    last = done.stderr.decode("utf-8", "replace").strip().rpartition("\n")[2]
+    if done.returncode == _STOPPED and last and "MemoryError" not in last:
+        raise UnreadableError("unreadable", clip(f"the PDF reader failed: {printable(last)}", 200))
+    if done.returncode == _STOPPED and not last:
         raise UnreadableError("timeout", f"one of its pages took over {PAGE_SECONDS} s")
     if done.returncode:
         raise UnreadableError("too_large", f"it needs over {MAX_MEMORY >> 20} MB of memory, or crashes the PDF reader")
     found = json.loads(done.stdout)
     if "reason" in found:
         raise UnreadableError(found["reason"], found["detail"])
-    pages = [
-        [Block(**{name: tuple(v) if isinstance(v, list) else v for name, v in block.items()}) for block in page]
-        for page in found["pages"]
-    ]
-    return TextLayer(found["title"], pages, found["scans"])
+    return TextLayer(found["title"], [list(map(_block, page)) for page in found["pages"]], found["scans"])
+
+
+def _block(fields: dict[str, Any]) -> Block:
+    tuples: dict[str, Any] = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
+    return Block(**fields | tuples)
 
 
 def open_pdf(data: bytes) -> Any:

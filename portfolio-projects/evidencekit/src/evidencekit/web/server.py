@@ -2,6 +2,7 @@
 
 import json
 import socket
+import sqlite3
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, Response, StreamingResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
+from sqlalchemy.exc import OperationalError
 
-from evidencekit.outcomes import NotFoundError, UsageError
+from evidencekit.outcomes import NotFoundError, UsageError, storage_problem
 from evidencekit.terminal import err
 from evidencekit.text import printable
 from evidencekit.web.gate import Gate, Rules, is_loopback, refusal
@@ -49,6 +51,12 @@ def new_app(title: str, version: str, static: Path, rules: Rules, lifespan: Any 
     @app.exception_handler(UnicodeEncodeError)
     def broken_text(_: Request, error: UnicodeEncodeError) -> Response:
         return refusal(400, "the request holds text that is not valid Unicode")
+
+    @app.exception_handler(OSError)
+    @app.exception_handler(OperationalError)
+    @app.exception_handler(sqlite3.OperationalError)
+    def no_storage(_: Request, error: Exception) -> Response:
+        return refusal(507, printable(storage_problem(error) or ""))
 
     return app
 
