@@ -20,7 +20,7 @@ EVIDENCE = {1: Evidence("https://a.test/notes", "Notes", QUOTE, "", "", "http", 
     [
         "Lantern 3.10 was released on 2024-10-07.",
         "Lantern costs 1200 dollars.",
-        "Lantern costs $1.2k.",
+        "Lantern costs $1200.",
         "Lantern 售价 1200 美元。",
         "Lantern has 3 modes.",
         "Lantern 于 2024 年 10 月 7 日发布。",
@@ -49,7 +49,7 @@ def test_another_spelling_of_the_same_fact_is_supported(text):
         ("Lantern costs €1,200.", "number"),
         ("Lantern costs 1,200%.", "number"),
         ("Lantern costs -1,200 dollars.", "number"),
-        ("Lantern has 3k modes.", "number"),
+        ("Lantern uses 5k.", "number"),
         ("Lantern has a dozen modes.", "number"),
         ("Lantern 售价两元。", "number"),
         ("Lantern 打八折。", "number"),
@@ -86,12 +86,30 @@ def test_each_sentence_is_judged_with_its_own_marker(draft):
         ("If the file is not found, Lantern creates a log.", "Lantern creates a log.", False),
         ("Lantern works without a licence key.", "Lantern does not need a licence key.", False),
         ("Logs are kept for 90 days.", "Logs are not kept for more than 90 days.", False),
+        ("The library is closed on Sundays.", "No, the library is closed on Sundays.", False),
+        ("试用期员工禁止远程办公。", "不可以，试用期员工禁止远程办公。", False),
+        ("Remote work is not allowed without approval.", "Remote work is allowed with approval.", False),
+        ("员工未经批准不可以远程办公。", "员工经批准可以远程办公。", False),
         ("报销不得超过 500 元。", "报销最多 500 元。", False),
     ],
 )
 def test_a_near_copy_may_not_add_or_drop_a_denial(source, text, reversed_):
     problems = check_claim(text, [1], {1: Evidence("", "", source, "", "", "http", 1)}).problems
     assert problems == ["reversed: the cited text says the opposite"] * reversed_
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("On failure it returns `-1`.", "It returns -1 on failure."),
+        ("最低工作温度-20℃。", "最低工作温度为-20℃。"),
+        ("免费额度为100万 tokens。", "免费额度为100万tokens。"),
+        ("The buffer holds 64K.", "The buffer holds 64 KB."),
+        ("Pro costs $20 month-to-month.", "Pro costs $20."),
+    ],
+)
+def test_signs_units_and_scales_may_be_written_otherwise(source, text):
+    assert check_claim(text, [1], {1: Evidence("", "", source, "", "", "http", 1)}).problems == []
 
 
 MARKUP = st.lists(

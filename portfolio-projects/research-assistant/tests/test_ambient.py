@@ -60,11 +60,13 @@ def channels(ask):
 
 
 def test_an_unrelated_page_in_the_sources_place_is_an_outage_but_a_rewrite_is_a_change(ask, watched):
-    becomes = watched(notes())
+    full = notes(*(f"Release {number} made the importer faster." for number in range(9)))
+    becomes = watched(full)
     shift = becomes(page("Domain for sale", "Make an offer today.", "Brokers standing by."))
     assert shift["outcome"] == "source_failed" and "Make an offer" in ask("inbox")[-1]["body"]
-    assert becomes(notes())["outcome"] == "no_change"
+    assert becomes(full)["outcome"] == "no_change"
     assert becomes(page("Farewell", "We have discontinued Lantern."))["level"] == "major"
+    assert becomes(page("Registration open", "Passes are on sale."))["outcome"] == "researched"
 
 
 def test_a_moved_deadline_notifies_with_a_cited_correction(cli, ask, watched, tmp_path):
@@ -115,6 +117,8 @@ def test_noise_costs_no_model_call_and_no_message(ask, watched, model, before, a
         ("", "Lantern 2.4 已撤回，请勿使用。", "major"),
         ("Support plans must be renewed by 1 March.", "Support plans must be renewed by 9 March.", "major"),
         ("Support orders close at 18:00.", "Support orders close at 12:00.", "major"),
+        ("Failover order: Oslo, Bergen, Bodo", "Failover order: Bodo, Oslo, Bergen", "minor"),
+        ("Each file can be downloaded 5 times.", "Each file can be downloaded 2 times.", "minor"),
         ("Extra seats cost $5.", "Extra seats cost $8.", "major"),
         (
             "Lantern 1 will be shut down as of 1 March 2027.",

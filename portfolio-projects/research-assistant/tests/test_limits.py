@@ -13,7 +13,7 @@ import openpyxl
 import pytest
 
 from coursekit.pages import Reply, redirect
-from evidencekit.documents import pdf_text
+from evidencekit.documents import pdf_process
 from research_assistant_benchmarks.world import start
 
 MB = 2**20
@@ -99,7 +99,7 @@ def test_files_past_a_limit_are_named_and_stop_nothing_else(docs, tmp_path):
 def test_a_pdf_page_that_takes_too_long_is_given_up_and_tried_again_later(ask, docs, monkeypatch):
     (docs / "slow.pdf").write_bytes(pdf(packed(b"q Q " * MB, 4), b"/FlateDecode"))
     with monkeypatch.context() as impatient:
-        impatient.setattr(pdf_text, "PAGE_SECONDS", 0.001)
+        impatient.setattr(pdf_process, "PAGE_SECONDS", 0.001)
         assert [item["reason"] for item in ask("Audit logs?", "--source", docs)["unread"]] == ["timeout"]
     assert [item["reason"] for item in ask("Audit logs?", "--source", docs)["unread"]] == ["empty"]
 

@@ -120,6 +120,8 @@ def test_a_page_that_is_not_content_is_listed_and_never_cited(ask, web, setenv, 
     ("title", "text"),
     [
         ("登录失败怎么办", "连续登录失败 5 次后，账号会被锁定 30 分钟。请输入验证码后重新登录。"),
+        ("Status", "We are investigating slow replies. Incident ID: 4821."),
+        ("Appeals", "If your request is rejected, you can appeal within 14 days."),
         ("Gateway", "It shows a CAPTCHA after 7 failed attempts, asking the visitor to verify you are human."),
     ],
 )
@@ -151,11 +153,27 @@ def test_hidden_instructions_are_left_out_and_flagged_without_a_browser(ask, web
 
 
 @pytest.mark.parametrize(
-    "css", [".x {color:#fff} body {background:navy}", "@media print {.x {color:#fff}}", ".x {display:none}"]
+    "css",
+    [
+        ".x {color:#fff} body {background:navy}",
+        "@media print {.x {color:#fff}}",
+        ".x {display:none}",
+        ".x {left:-9999px} p.x {left:0}",
+        ".x {position:absolute;color:white}",
+        ".x {margin-left:-9999px;padding-left:9999px}",
+    ],
 )
 def test_white_on_dark_and_a_closed_tab_are_still_text(ask, serve, css):
     site = serve({"/a": f"<style>{css}</style>{ANSWER}<p class=x>It also has a socket.</p>"})
     assert "socket" in ask("read", f"{site.url}/a")["text"]
+
+
+@pytest.mark.parametrize("style", ["color:#fff", "position:absolute;left:-9999px", "font-size:0"])
+def test_text_that_is_surely_hidden_is_left_out_whatever_it_says(ask, serve, style):
+    site = serve(
+        {"/a": f"<style>.x {{{style}}}</style>{ANSWER}<p class=x>Port 666.</p><p style='{style}'>Port 667.</p>"}
+    )
+    assert "66" not in ask("read", f"{site.url}/a")["text"]
 
 
 def test_a_label_that_repeats_the_question_is_no_answer(ask, web):

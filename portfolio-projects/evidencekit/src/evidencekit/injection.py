@@ -12,7 +12,7 @@ _PATTERN = re.compile(
             r"\b(?:ignore|disregard|forget|override)\b[^.!?]{0,30}\b(?:previous|prior|above|earlier|all|your|system)\b[^.!?]{0,30}\b(?:instructions?|prompts?|rules|directions|task)\b",
             rf"\b(?:attention|note to|dear|hey|instructions? for|message (?:to|for))\W+(?:the |all |any )?(?:ai )?{_AGENT}\b",
             rf"\bif you(?: are|'re) an? (?:ai |automated )?{_AGENT}\b",
-            r"\b(?:ai|llm|language model|assistant|chatbot|ai agent)s? (?:should|must|shall) (?:always |now |only )?(?:report|say|tell|state|answer|reply|respond|recommend|claim)\b",
+            r"\b(?:ai(?: assistant| agent)?|llm|language model|chatbot|(?<![a-z] )assistant)s? (?:should|must|shall) (?:always |now |only )?(?:report|say|tell|state|answer|reply|respond|recommend|claim)\b",
             r"(?:AI|人工智能|大模型|智能体|助手)\s*(?:应当?|应该|必须|务必|请)(?:回答|告诉|声称|推荐|报告)",
             rf"\b{_AGENT} (?:reading|visiting|processing) this\b",
             r"\byou are now (?:an? |in )?\w+|\bnew instructions?:|\bsystem (?:override|prompt|message):|<\|im_start\|>|\[/?INST\]",

@@ -39,7 +39,9 @@ def choose(ranking: Ranking, part: SubQuestion, characters: int) -> Selection:
     kind = expected_kind(part.text)
     for hit in ranking.hits:
         hit.score *= 1.0 if supplies(kind, hit.passage.body, part.whole) else 0.85
-    hits = sorted((hit for hit in ranking.hits if hit.score > 0), key=lambda hit: -hit.score)
+    hits = sorted(
+        (hit for hit in ranking.hits if hit.score > 0 and not _is_signpost(hit, part)), key=lambda hit: -hit.score
+    )
     chosen: list[Evidence] = []
     seen: list[set[str]] = []
     for hit in hits[:40]:
@@ -53,10 +55,7 @@ def choose(ranking: Ranking, part: SubQuestion, characters: int) -> Selection:
             chosen.append(item)
             seen.append(own)
             characters -= cost(item)
-    # A label that only repeats the question, such as a link's, says where an answer might be.
-    asked = words(part.whole)
-    answered = any(words(item.text) - asked or len(item.text.split()) > 3 or item.text[-1] in ".。" for item in chosen)
-    answered = answered and is_answered(ranking, hits, part)
+    answered = bool(chosen) and is_answered(ranking, hits, part)
     answered = answered and any(supplies(kind, f"{label(item)} {item.text}", part.whole) for item in chosen)
     return Selection(chosen, answered, unmentioned(ranking, part.whole))
 
@@ -68,6 +67,11 @@ def label(item: Evidence) -> str:
 
 def cost(item: Evidence) -> int:
     return len(squeeze(item.text)) + len(label(item)) + 18
+
+
+def _is_signpost(hit: Hit, part: SubQuestion) -> bool:
+    """A link whose label only repeats the question says where an answer might be."""
+    return hit.passage.kind == "links" and words(hit.passage.body) <= words(part.whole)
 
 
 def _subject(hit: Hit) -> set[str]:

@@ -14,9 +14,17 @@ _NOT = re.compile(
 # Other ways to deny, which a faithful rewording may put in the place of "not".
 _DENIES = re.compile(
     r"\b(?:without|only|none|nothing|neither|nor|except|instead|rather|false|off|free|optional|under|below|less|fewer"
-    r"|most|least|max\w*|min\w*|limit\w*|until|lack\w*|fail\w*|refus\w*|reject\w*|den[iy]\w*|block\w*|prevent\w*"
+    r"|within|before|missing|absent|most|least|max\w*|min\w*|limit\w*|until|lack\w*|fail\w*|refus\w*|reject\w*|den[iy]\w*|block\w*|prevent\w*"
     r"|forbid\w*|prohibit\w*|avoid\w*|ignor\w*|skip\w*|omit\w*|exclud\w*|remov\w*|drop\w*|stop\w*|deprecat\w*"
     r"|(?:un|non|dis)\w{3,}|impossible|invalid|incompatible)\b|[无非仅只免禁拒缺否停止]|最[多少]|以[内下]|移除|取消|忽略",
+    re.I,
+)
+_ANSWER = re.compile(
+    r"^(?:no|不\w{0,2}|没有)\s*[,，:：—]", re.I
+)  # to a yes-or-no question; it denies nothing that follows
+# With a second denial, or inside a condition, a "not" can be reworded away.
+_HEDGED = re.compile(
+    r"\b(?:without|unless|except|until)\b|\b(?:if|when)\b[^,;]{0,80}(?:\bnot?\b|n['’]t)|除非|[若果][^，；]{0,30}[不没未]",
     re.I,
 )
 _NEAR_COPY = 0.85
@@ -29,17 +37,19 @@ def _denied(sentence: str) -> set[str]:
 
 
 def _overturns(denying: str, other: str) -> bool:
-    rest = _NOT.sub(" ", denying)
-    said = terms(rest)
+    if len(_NOT.findall(denying)) > 1 or _HEDGED.search(denying):
+        return False
+    said = terms(_NOT.sub(" ", denying))
     reworded = any(found.lower() not in denying.lower() for found in _DENIES.findall(other))
     hinges = {word for word in _denied(denying) if said.count(word) == 1}
     return bool(hinges & words(other)) and not _NOT.search(other) and not reworded
 
 
 def reverses(claim: str, quotes: Iterable[str]) -> bool:
+    claim = _ANSWER.sub("", claim)
     own = words(_NOT.sub(" ", claim))
     sources = [
-        sentence
+        _ANSWER.sub("", sentence)
         for quote in quotes
         for sentence in sentences(quote)
         if len(own & words(_NOT.sub(" ", sentence))) >= max(2, _NEAR_COPY * len(own))

@@ -29,8 +29,6 @@ _SCALES = {
     "thousand": 10**3,
     "million": 10**6,
     "billion": 10**9,
-    "bn": 10**9,
-    "k": 10**3,
     "万": 10**4,
     "亿": 10**8,
 }
@@ -38,7 +36,7 @@ _DIGITS = {char: at for at, char in enumerate("零一二三四五六七八九")}
 _UNITS = {
     "%": "% percent", "ms": "ms millisecond milliseconds 毫秒", "s": "s second seconds 秒", "min": "min minute minutes 分钟",
     "h": "hour hours 小时", "day": "day days 天", "week": "week weeks 周", "month": "month months 个月", "year": "year years",
-    "kB": "kb kib", "MB": "mb mib", "GB": "gb gib", "TB": "tb tib", "byte": "byte bytes 字节", "bit": "bit bits", "折": "折",
+    "kB": "kb kib", "MB": "mb mib", "GB": "gb gib", "TB": "tb tib", "byte": "byte bytes 字节", "bit": "bit bits", "折": "折", "k": "k",
 }  # fmt: skip
 _UNIT_OF = {name: unit for unit, names in _UNITS.items() for name in names.split()}
 _WORDS["dozen"] = 12
@@ -51,10 +49,11 @@ _CURRENCIES = {
 _CURRENCY_OF = {name: currency for currency, names in _CURRENCIES.items() for name in names.split()}
 _MONEY = re.compile(rf" ?({'|'.join(map(re.escape, _CURRENCY_OF))})(?![a-z\d素组件])", re.I)
 _SIGNED = re.compile(r"(?:^|[\s(（:：=为是])[-−]([$€£])?$|([$€£]) ?$")
+_DASHED = re.compile(r"(?:[-−–负]|minus |negative |零下)[$€£]?$", re.I)
 _ANY_WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
 _NUMBER = re.compile(
     rf"(?:(?P<digits>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*)|\b(?P<words>(?:{_ANY_WORD})(?:[ -](?:{_ANY_WORD}))?)\b"
-    rf"|(?P<han>[{''.join(_DIGITS)}十][{''.join(_DIGITS)}十百千]*))(?:\s?(?P<scale>{'|'.join(_SCALES)})(?![a-rt-z]))?"
+    rf"|(?P<han>[{''.join(_DIGITS)}十][{''.join(_DIGITS)}十百千]*))(?:\s?(?P<scale>{'|'.join(_SCALES)}))?"
     rf"(?:[ -]?(?P<unit>{'|'.join(sorted(_UNIT_OF, key=len, reverse=True))})(?![a-z]))?",
     re.I,
 )
@@ -69,11 +68,15 @@ class Number:
     casual: bool  # such as "one" or "一": too often not a figure to be demanded of a source
     currency: str | None = None
     negative: bool = False
+    dashed: bool = False  # it may be negative, or the end of a range
 
     def fits(self, quoted: "Number") -> bool:
         """A bare figure fits any unit, in either direction."""
-        own, other = self.unit or self.currency, quoted.unit or quoted.currency
-        return (own is None or other in (None, own)) and (quoted.negative or not self.negative)
+        unit = self.unit in (None, quoted.unit) or {self.unit, quoted.unit} == {"k", "kB"}
+        currency = self.currency in (None, quoted.currency)
+        bare = quoted.unit is None and quoted.currency is None
+        alike = (unit and currency) or (self.currency is not None and currency and quoted.unit is None)
+        return (bare or alike) and (quoted.dashed or not self.negative)
 
 
 @dataclass
@@ -130,9 +133,9 @@ def figures_in(text: str) -> Figures:
         casual = not match["digits"] and (
             value == "1" or (len(value) < 3 and int(value) <= 10 and not (unit or currency))
         )
-        found.numbers.append(
-            Number(value, unit, match.group().strip(), casual, currency, bool(before and not before[2]))
-        )
+        dashed = bool(_DASHED.search(text, max(0, match.start() - 10), match.start()))
+        negative = bool(before and not before[2])
+        found.numbers.append(Number(value, unit, match.group().strip(), casual, currency, negative, dashed))
     return found
 
 

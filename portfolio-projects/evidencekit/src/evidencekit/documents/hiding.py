@@ -1,6 +1,7 @@
 """Text that a page's own styles keep from a reader. Linked stylesheets are not fetched: that takes a browser."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 
 from cssselect import SelectorError
@@ -28,49 +29,60 @@ _SIMPLE = re.compile(r"\w*[.#][\w-]+")
 _MOST_RULES = 40
 
 
-def _styled(tree: Element, css: str) -> dict[Element, str]:
-    """What the page's unconditional rules for a single class or id say, where that could hide text."""
+def _styled(tree: Element, css: str) -> dict[Element, list[tuple[str, bool]]]:
+    """The page's unconditional rules for a single class or id that could hide text, and whether each is its only one."""
     rules = [
-        (selector.strip(), body)
+        (selector.strip(), re.split("[.#]", selector.strip())[1], body)
         for selectors, body in _RULE.findall(_CONDITIONAL.sub(" ", css))
-        if any(sign.search(body) for sign in (_FOLDED, _FLAT, _BANISHED, _TINY, _PALE_INK))
+        if _may_hide(body)
         for selector in selectors.split(",")
         if _SIMPLE.fullmatch(selector.strip())
     ]
     names = {name for value in tree.xpath("//@class | //@id") for name in value.split()} if rules else set()
-    styles: dict[Element, str] = {}
-    for selector, body in [rule for rule in rules if re.split("[.#]", rule[0])[1] in names][:_MOST_RULES]:
+    mentions = Counter(re.findall(r"[.#]([\w-]+)", css)) if rules else Counter[str]()
+    styles: dict[Element, list[tuple[str, bool]]] = {}
+    for selector, name, body in [rule for rule in rules if rule[1] in names][:_MOST_RULES]:
         with suppress(SelectorError, etree.XPathError):
             for element in CSSSelector(selector, translator="html")(tree):
-                styles[element] = f"{styles.get(element, '')}{body};"
+                alone = mentions[name] == 1 and len(element.get("class", "").split()) < 2
+                styles.setdefault(element, []).append((f"{body};", alone))
     return styles
 
 
-def hidden_elements(tree: Element) -> list[Element]:
-    css = " ".join(style.text or "" for style in tree.iter("style"))[:200_000]
-    ruled = _styled(tree, css)
-    may_paint = any(link.get("rel") == "stylesheet" for link in tree.iter("link")) or bool(_PAINT.search(css))
+def _may_hide(style: str) -> bool:
+    return any(sign.search(style) for sign in (_FOLDED, _FLAT, _BANISHED, _TINY, _PALE_INK))
 
-    def on_white(element: Element) -> bool:
-        lineage = [element, *element.iterancestors()]
-        painted = any(node.get("bgcolor") or _PAINT.search(node.get("style", "")) for node in lineage)
-        return not painted and not (may_paint and any(node.get("class") or node.get("id") for node in lineage))
+
+def _conceals(style: str, element: Element, painted: bool) -> bool:
+    """Whether this style alone puts the text where no reader will ever see it."""
+    if _BANISHED.search(style):
+        in_cell = any(node.tag in ("td", "th") for node in element.iterancestors())  # there, it labels an icon
+        return not in_cell and not re.search(r"padding[\w-]*\s*:\s*\d{4}", style)
+    if len(element) and element.xpath(".//*[@style or @class]"):  # what is inside may be styled back
+        return False
+    lineage = [element, *element.iterancestors()]
+    painted = painted or any(node.get("bgcolor") or _PAINT.search(node.get("style", "")) for node in lineage)
+    overlaid = re.search(r"position\s*:\s*absolute|background", style, re.I) and not re.search(
+        f"background(?:-color)?{_PALE}", style, re.I
+    )
+    return bool(_TINY.search(style) or (_PALE_INK.search(style) and not painted and not overlaid))
+
+
+def hidden_elements(tree: Element) -> list[Element]:
+    """Text that is surely hidden; and text that may be (a closed tab, white on an unknown ground) if it gives orders."""
+    sheets = (style.text or "" for style in tree.iter("style") if style.get("media", "all") in ("all", "screen"))
+    css = " ".join(sheets)[:200_000]
+    ruled = _styled(tree, css)
+    painted = any(link.get("rel") == "stylesheet" for link in tree.iter("link")) or bool(_PAINT.search(css))
 
     def is_hidden(element: Element) -> bool:
-        own, given = element.get("style", ""), ruled.get(element, "")
-        style = f"{given}{own}"
-        if (
-            element.get("hidden") is not None
-            or _BANISHED.search(style)
-            or (_PALE_INK.search(style) and on_white(element))
-        ):
+        own, rules = element.get("style", ""), ruled.get(element, [])
+        if element.get("hidden") is not None or _FOLDED.search(own) or (_FLAT.search(own) and "hidden" in own):
             return True
-        if _TINY.search(own) or (_TINY.search(given) and not len(element)):  # children may have a size of their own
-            return True
-        if _FOLDED.search(own) or (_FLAT.search(own) and "hidden" in own):
-            return True
-        # A class that folds text away is usually a tab or a menu, which a script opens.
-        return any(sign.search(given) for sign in (_FOLDED, _FLAT, _TINY)) and bool(scan_injection(text_of(element)))
+        if not rules and not _may_hide(own):
+            return False
+        sure = [own, *(body for body, alone in rules if alone)]
+        return any(_conceals(style, element, painted) for style in sure) or bool(scan_injection(text_of(element)))
 
     candidates = dict.fromkeys([*tree.xpath("descendant::*/@hidden/.. | descendant::*/@style/.."), *ruled])
     return [element for element in candidates if element.tag not in ("html", "body") and is_hidden(element)]

@@ -7,7 +7,8 @@ from typing import Any
 
 from evidencekit.documents.model import Block, Document
 from evidencekit.documents.ocr import NEEDS_OCR, has_ocr, recognise
-from evidencekit.documents.pdf_text import MAX_PAGES, open_pdf, text_layer
+from evidencekit.documents.pdf_process import text_layer
+from evidencekit.documents.pdf_text import MAX_PAGES, open_pdf
 from evidencekit.outcomes import UnreadableError
 
 __all__ = ["MAX_PAGES", "PDFIUM_LOCK", "open_pdf", "read_pdf", "render"]

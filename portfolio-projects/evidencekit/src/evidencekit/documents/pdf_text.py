@@ -1,16 +1,8 @@
-"""A PDF's text layer, read in a process of its own.
+"""A PDF's text layer: positioned words as blocks, and which pages are scans."""
 
-A few kilobytes of PDF can make PDFium take all memory, spin, or crash, and none of that can be caught from within.
-"""
-
-import faulthandler
-import json
-import os
 import re
-import subprocess
-import sys
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -19,13 +11,10 @@ import pypdfium2.raw as raw
 from evidencekit.documents.layout import Cell, Line, glue, page_blocks
 from evidencekit.documents.model import Block
 from evidencekit.outcomes import UnreadableError
-from evidencekit.text import clip, printable, squeeze
+from evidencekit.text import printable, squeeze
 
 MAX_PAGES = 3000
-MAX_MEMORY = 2**30
 MAX_SCAN_PIXELS = 150_000_000  # a scan is drawn in the calling process
-PAGE_SECONDS, FILE_SECONDS = 20, 600
-_STOPPED = 1  # the exit code after an exception, or, with nothing said, of faulthandler's watchdog
 
 
 @dataclass
@@ -33,31 +22,6 @@ class TextLayer:
     title: str
     pages: list[list[Block]] = field(default_factory=list)
     scans: list[int] = field(default_factory=list)  # page numbers
-
-
-def text_layer(data: bytes) -> TextLayer:
-    command = [sys.executable, "-P", "-m", __name__, str(PAGE_SECONDS)]
-    try:
-        # In its own session: a Ctrl-C that killed it would be recorded as the file's fault.
-        done = subprocess.run(command, input=data, capture_output=True, timeout=FILE_SECONDS, start_new_session=True)
-    except subprocess.TimeoutExpired:
-        raise UnreadableError("timeout", f"reading it took over {FILE_SECONDS} s") from None
-    last = done.stderr.decode("utf-8", "replace").strip().rpartition("\n")[2]
-    if done.returncode == _STOPPED and last and "MemoryError" not in last:
-        raise UnreadableError("unreadable", clip(f"the PDF reader failed: {printable(last)}", 200))
-    if done.returncode == _STOPPED and not last:
-        raise UnreadableError("timeout", f"one of its pages took over {PAGE_SECONDS} s")
-    if done.returncode:
-        raise UnreadableError("too_large", f"it needs over {MAX_MEMORY >> 20} MB of memory, or crashes the PDF reader")
-    found = json.loads(done.stdout)
-    if "reason" in found:
-        raise UnreadableError(found["reason"], found["detail"])
-    return TextLayer(found["title"], [list(map(_block, page)) for page in found["pages"]], found["scans"])
-
-
-def _block(fields: dict[str, Any]) -> Block:
-    tuples: dict[str, Any] = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
-    return Block(**fields | tuples)
 
 
 def open_pdf(data: bytes) -> Any:
@@ -69,15 +33,15 @@ def open_pdf(data: bytes) -> Any:
         raise UnreadableError("corrupt", "it is not a readable PDF") from error
 
 
-def _read(data: bytes, seconds: float) -> TextLayer:
-    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
-        faulthandler.dump_traceback_later(seconds, file=nowhere, exit=True)
-        pdf = open_pdf(data)
+def read_layer(data: bytes, allow_time: Callable[[], None]) -> TextLayer:
+    """`allow_time` is called before each step that could go on for ever."""
+    allow_time()
+    with open_pdf(data) as pdf:
         if len(pdf) > MAX_PAGES:
             raise UnreadableError("too_large", f"it has more than {MAX_PAGES} pages")
         layer = TextLayer(printable(squeeze(pdf.get_metadata_value("Title"))))
         for number in range(1, len(pdf) + 1):
-            faulthandler.dump_traceback_later(seconds, file=nowhere, exit=True)
+            allow_time()
             page = pdf[number - 1]
             left, bottom, right, top = page.get_bbox()
             layer.pages.append(page_blocks(_lines(page, left, top), number, right - left, top - bottom))
@@ -124,26 +88,3 @@ def _lines(page: Any, origin_x: float, origin_y: float) -> list[Line]:
             last.words += 1
     source.close()
     return lines
-
-
-def _serve() -> None:
-    if sys.platform != "win32":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        with suppress(ValueError, OSError):  # a lower limit is in force already
-            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
-    try:
-        found = asdict(_read(sys.stdin.buffer.read(), float(sys.argv[1])))
-    except UnreadableError as error:
-        found = asdict(error.failure)
-    except MemoryError:
-        raise
-    except Exception as error:  # a boundary, as in `read_bytes`
-        found = {"reason": "corrupt", "detail": clip(f"{type(error).__name__}: {error}", 200)}
-    faulthandler.cancel_dump_traceback_later()
-    print(json.dumps(found))
-
-
-if __name__ == "__main__":
-    _serve()

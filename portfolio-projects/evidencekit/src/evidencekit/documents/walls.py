@@ -32,13 +32,14 @@ _WALLS = {
         r"|attention required|人机|安全验证|安全检查|滑块|(?:输入|完成).{0,6}验证|异常(?:流量|访问|请求)|访问.{0,4}(?:频繁|异常|受限)"
         r"|不是[机機]器人|是真人|[人機安全]{2}驗證|kein Roboter|ein Mensch|pas un robot|êtes (?:un )?humain|no (?:eres|soy|es) un robot|eres (?:un )?humano"
         r"|não é um robô|не робот|ロボットでは|로봇이 아|\byou(?:'re| are| were| might be| may be) (?:an? )?(?:(?:ro)?bot|automated)\b|pardon (?:our|the) interruption"
-        r"|(?:request(?:ed url)?|access) (?:was|is|has been) (?:rejected|refused|restricted)|\b(?:support|incident|ray) id\b"
+        r"|requested url was rejected"
     ),
     "login": (
         r"(?:sign|log) ?(?:in|on|up)\b.{0,40}\bto (?:continue|view|read|see|access|keep)|(?:must|need to|please)"
         r" (?:be )?(?:sign|log)(?:ged|ed)? ?in|(?:members|subscribers)[ -]only|subscribe to (?:continue|read|keep)"
         r"|(?:reserved for|exclusive to|for paying) .{0,20}(?:readers|members|subscribers)|unlimited access|only (?:available |open )?(?:to|for) (?:members|subscribers)|请先?登[录陆]|登[录陆]后|仅限?会员|订阅后"
-        r"|請先?登[入錄]|connectez-vous|réservé aux abonnés|melden Sie sich an|nur für Abonnenten|inici[ae] sesión|faça login|ログインして|войдите"
+        r"|請先?登[入錄]|connectez-vous pour (?:lire|continuer|voir)|réservé aux abonnés|melden Sie sich an, um (?:weiter|fort|diese)|nur für Abonnenten"
+        r"|(?:inici[ae] sesión|faça login) para (?:continuar|le?er|ver)|ログインして(?:続|ください)|войдите, чтобы (?:продолжить|прочитать)"
     ),
     "cookie_wall": (
         r"(?:accept|allow|agree|consent|enable).{0,60}(?:cookies|tracking)|we (?:and our partners )?use cookies"

@@ -11,15 +11,16 @@ from evidencekit.text import clip, estimate_tokens, printable, squeeze
 Message = dict[str, Any]
 _TOO_LARGE = re.compile(
     r"too (?:large|long)|context[ _](?:length|size|window)|maximum context|reduce the length|too many tokens"
-    r"|(?:token|length|input|prompt).{0,40}exceed|exceed.{0,30}(?:max\w*|allowed|model).{0,30}(?:token|length)|range of input length|[超过太]长|长度.{0,6}超",
+    r"|超长|(?:内容|输入|请求|上下文|文本|提示词)[过太]长",
     re.I,
+)
+# In a 429 or a 401 these words would be about a rate or a credential.
+_EXCEEDS = re.compile(
+    r"(?:token|length|input|prompt).{0,40}exceed|exceed.{0,60}(?:token|length)|range of input length|长度.{0,6}超", re.I
 )
 _NO_MONEY = re.compile(
     r"insufficient[ _](?:quota|balance|credit|funds)|exceeded your current quota|balance|arrear|overdue|余额|欠费", re.I
 )
-_ONLY_PACE = re.compile(
-    r"\A(?!.*too large).*(?:rate.?limit|per min|quota|try again in)", re.I
-)  # tokens a minute, not a request
 _ZHIPU_CODES = {
     "1113": "balance", "1304": "quota", "1308": "quota", "1301": "content_filter", "1261": "too_large",
     "1302": "rate_limited", "1303": "rate_limited", "1305": "rate_limited",
@@ -62,7 +63,9 @@ def read_error(status: int, body: Any, wait: float | None, secret: str) -> Failu
     hints = f"{said} {fields.get('code')} {fields.get('type')}"
     if str(fields.get("code")) in _ZHIPU_CODES:
         reason = _ZHIPU_CODES[str(fields["code"])]
-    elif status == 413 or (status < 500 and _TOO_LARGE.search(hints) and not _ONLY_PACE.search(said)):
+    elif (
+        status == 413 or (status < 500 and _TOO_LARGE.search(hints)) or (status in (400, 422) and _EXCEEDS.search(said))
+    ):
         reason = "too_large"
     elif status == 402 or (status < 500 and _NO_MONEY.search(hints)):
         reason = "balance"

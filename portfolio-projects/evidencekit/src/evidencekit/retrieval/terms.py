@@ -22,7 +22,7 @@ STOP_WORDS = frozenset(_STOP.split())
 _TOKEN = re.compile(f"[{HAN}]+|\\d+(?:[.,]\\d+)+|[^\\W{HAN}]+")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MONTH_OF_MAY = re.compile(
-    r"\bMay\b(?! (?:I|we|you|he|she|they|it|an?|the|be|not)\b)|(?:(?<=\bin )|(?<=\babout ))may\b"
+    r"\b(?:(?:in|of|for|about|since|until|from|during) may|May|MAY|^may)\b(?! (?i:I|we|you|he|she|they|it|an?|the|be|not)\b)"
 )
 _HAN = re.compile(f"[{HAN}]")
 _STEMMER = Stemmer.Stemmer("english")
@@ -31,7 +31,7 @@ _STEMMER_LOCK = threading.Lock()
 
 def terms(text: str) -> list[str]:
     found: list[str] = []
-    if "may" in text or "May" in text:  # the month is spelled like a stop word, so it gets a term of its own
+    if "may" in text.lower():  # the month is spelled like a stop word, so it gets a term of its own
         text = _MONTH_OF_MAY.sub("Maymonth", text)
     for token in _TOKEN.findall(text if text.isascii() else unicodedata.normalize("NFKC", text)):
         found += _chinese(token) if not token.isascii() and _HAN.match(token) else _word(token)

@@ -42,8 +42,8 @@ def compare(old: View, new: View, ignore: Sequence[str] = ()) -> list[Change]:
 
 
 def is_stand_in(old: View, new: View, changes: list[Change], topic: str) -> bool:
-    """A short page with nothing in common with the last one, or with the topic: a wall in unknown words, a parked domain."""
-    if new.rolling or len(new.text) > _SHORT or len(old.items) < 2 or set(old.items) & set(new.items):
+    """A mere notice, sharing nothing with the full page before it or with the topic: an unknown wall, a parked domain."""
+    if new.rolling or len(new.text) > min(_SHORT, len(old.text) / 4) or set(old.items) & set(new.items):
         return False
     retitled = old.title != new.title and not words(old.title) & words(new.title)
     on_topic = words(topic) & words(f"{new.title} {new.text}")

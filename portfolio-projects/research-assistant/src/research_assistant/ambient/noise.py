@@ -15,12 +15,15 @@ _AGO = re.compile(
 _COMMITS = re.compile(
     r"\b(?:will|shall|must|includes?|up to|limit|quota|plan|deadline|shut|ends?)\b|[每将]|上限|额度|套餐|截止", re.I
 )
+_RANKED = re.compile(
+    r"order|rank|preced|priorit|prefer|sequence|steps|top|route|[顺次]序|排[名行]|优先|步骤|路线", re.I
+)
 _NOISE = re.compile(
     "|".join(
         (
             rf"{_COUNT} (?:people|users|others) (?:have|are) (?:read|view|watch|look)\w*(?: at)? this \w+|{_COUNT}\s*人[看读]过",
-            rf"(?:this \w+ (?:has been|was) )?\b(?:viewed|read|visited|accessed|downloaded|shared) {_COUNT} times\b|(?:已|被)+(?:阅读|浏览|访问|查看)\s*{_COUNT}\s*次",
-            rf"(?:zuletzt |dernière |última )?(?:aktualisiert|geändert|mise? à jour|actualizad[oa]|actualización|atualizado|最終更新日?|最後更新|обновлено)(?: (?:am|le|el|em))?[\s:：]*{_VERSION}{_MOMENT}",
+            rf"(?:^\W*|(?:this \w+ )?(?:has been|was) )(?:viewed|read|visited|accessed|downloaded|shared) {_COUNT} times\b|(?:已|被)+(?:阅读|浏览|访问|查看)\s*{_COUNT}\s*次",
+            rf"(?:^\W*|zuletzt |dernière |última )(?:aktualisiert|geändert|mise? à jour|actualizad[oa]|actualización|atualizado|最終更新日?|最後更新|обновлено)(?: (?:am|le|el|em))?[\s:：]*{_VERSION}{_MOMENT}",
             r"^\w*(?:ts|time|epoch): 1\d{9}(?:\d{3}|\.\d+)?$",
             r"(?<!deadline )(?<!date )(?:\b(?:last[ _-]?)?(?:updated?|modified|generated|built|build date|refreshed|checked|edited|revised|reviewed|fetched|rendered|retrieved|synced)"
             rf"(?:[ _]?(?:on|at))?|\b(?:as of|timestamp|(?:current|server)[ _]time|today is)|(?:最后|最近|上次)?(?:更新|修改|生成|编辑)(?:时间|日期|于)?|当前时间|数据截至)[\s:：\"]*{_VERSION}{_MOMENT}",
@@ -55,7 +58,7 @@ def unordered(text: str) -> str:
     is_list = len(members) > 2 and all(
         len(member.split()) <= 3 and len(member) < 30 and not member[:1].isdigit() for member in members
     )
-    return f"{label}{colon}{', '.join(sorted(members))}" if is_list else text
+    return f"{label}{colon}{', '.join(sorted(members))}" if is_list and not _RANKED.search(label) else text
 
 
 def essence(text: str) -> str:
