@@ -42,7 +42,7 @@ def measure(data: Path | None) -> list[Figure]:
     folder = dataset(data, "xquad", "xquad.en.json and xquad.zh.json from google-deepmind/xquad")
     os.environ.pop("HF_HUB_OFFLINE")  # the multilingual model is downloaded if it is missing
     cases = [
-        ("zh", "Recall@1, Chinese, default models", ("zh", "zh", "english", 1), 0.95),
+        ("zh", "Recall@1, Chinese, default models", ("zh", "zh", "auto", 1), 0.95),
         ("zh_multi", "Recall@1, Chinese, multilingual model", ("zh", "zh", "multilingual", 1), 0.95),
         (
             "cross",
@@ -50,7 +50,7 @@ def measure(data: Path | None) -> list[Figure]:
             ("zh", "en", "multilingual", 5),
             0.90,
         ),
-        ("en", "Recall@1, English, default models", ("en", "en", "english", 1), 0.95),
+        ("en", "Recall@1, English, default models", ("en", "en", "auto", 1), 0.95),
     ]
     return [
         Figure(key, label, f"{(value := _recall(folder, *case)):.3f}", f"{target:.2f}", value >= target)

@@ -60,7 +60,7 @@ async function upload({ target }) {
 async function list() {
   const files = await api("/documents");
   library.open ||= !files.length;
-  fill(library, h("summary", t(`${files.length} documents`, `${files.length} 个文档`)),
+  fill(library, h("summary", t(`${files.length} document${files.length === 1 ? "" : "s"}`, `${files.length} 个文档`)),
     field(files.length ? t("Add files", "添加文件") : t("Add files here, or run kb-qa ingest FOLDER", "在这里添加文件，或运行 kb-qa ingest 目录"), h("input", { type: "file", multiple: true, onchange: upload })),
     files.slice(0, 200).map((file) => h(file.problem ? ".warn" : ".soft", fileName(file.source), file.problem && ` — ${file.problem}`)));
 }
