@@ -34,7 +34,7 @@ def _zone(name: str) -> str:
     try:
         return ZoneInfo(name).key
     except (KeyError, ValueError, OSError):
-        raise ValueError("should be a zone's name, such as Asia/Shanghai (if it is one, install tzdata)") from None
+        raise ValueError("should be a zone's name, such as Asia/Shanghai") from None
 
 
 Hours = Annotated[tuple[time, time], BeforeValidator(_hours)]

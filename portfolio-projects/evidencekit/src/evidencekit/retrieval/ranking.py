@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from evidencekit.retrieval.dense import Neighbours
 
 _MATCHED, _EMBEDDED, _JUDGED = 500, 150, 24  # how many passages each dearer stage sees
+_GLANCED = 48  # how many are embedded where a language model will choose among them
+_HAYSTACK = 5000  # passages; among more, even a language model needs the thorough ranking
 _NEIGHBOURS, _CLOSENESS = 1.0, 0.5
 _POSTINGS = 30_000  # the most index entries that one search walks; commoner terms only score its candidates
 _FIELD_WEIGHTS = (1.0, 1.5, 0.6)
@@ -69,10 +71,11 @@ def rank(
     _credit_closeness(hits[:_EMBEDDED], weights)
     hits.sort(key=lambda hit: -hit.score)
     if hits and (models or dense):
-        depth = _EMBEDDED if models is None or models.thorough else _JUDGED
+        thorough = models is None or models.thorough or total > _HAYSTACK
+        depth = _EMBEDDED if thorough else _GLANCED
         chosen = {(id(hit.index), hit.id) for hit in extra}
         pool = [hit for at, hit in enumerate(hits) if at < depth or (id(hit.index), hit.id) in chosen]
-        hits = _rerank(pool, f"{context} {question}".strip(), models, dense, total > _LARGE)
+        hits = _rerank(pool, f"{context} {question}".strip(), models, dense, thorough, total)
     return Ranking(hits, weights, frequency, total)
 
 
@@ -126,10 +129,10 @@ def _bm25(hit: Hit, weights: dict[str, float]) -> tuple[float, float]:
 
 
 def _rerank(
-    hits: list[Hit], question: str, models: LocalModels | None, dense: "Neighbours | None", large: bool
+    hits: list[Hit], question: str, models: LocalModels | None, dense: "Neighbours | None", thorough: bool, total: int
 ) -> list[Hit]:
     english = language_of(question) == "en" and language_of(" ".join(hit.passage.body for hit in hits[:8])) == "en"
-    any_language = models and (models.multilingual or (models.on_demand and models.thorough and large))
+    any_language = models and (models.multilingual or (models.on_demand and thorough and total > _LARGE))
     spec = EMBEDDER if english else MULTILINGUAL if any_language else None
     similarities: list[float | None] = []
     if dense:
@@ -143,7 +146,7 @@ def _rerank(
         hit.similarity = similarity
         hit.score = trust * hit.score + 2.5 * (similarity or 0) * (0.7 if hit.passage.kind == "links" else 1.0)
     hits.sort(key=lambda hit: -hit.score)
-    if english and models and models.thorough and (judge := models.get(JUDGE)):
+    if english and models and thorough and (judge := models.get(JUDGE)):
         hits = hits[:_JUDGED]
         for hit, logit in zip(hits, judge.judge(question, [hit.passage.in_context for hit in hits]), strict=True):
             hit.relevance = logit
