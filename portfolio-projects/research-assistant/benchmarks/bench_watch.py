@@ -18,6 +18,8 @@ from research_assistant.service import ResearchService
 from research_assistant_benchmarks.peers import Cost, cost_of, environment
 from research_assistant_benchmarks.world import COMMAND, run_json, site, start
 
+SWEEPS = 5  # unchanged ones, averaged: one of 500 pages is only some thirty ticks of the CPU clock
+
 
 @dataclass
 class Sweeps:
@@ -45,10 +47,13 @@ def _ours(folder: Path, urls: list[str]) -> Sweeps:
 
         try:
             first = cpu_after(1)
-            database.change(update(watches).values(due_at=watches.c.checked_at))
-            second = cpu_after(2)
+            for done in range(2, SWEEPS + 2):
+                database.change(update(watches).values(due_at=watches.c.checked_at))
+                last = cpu_after(done)
             time.sleep(10)
-            result = Sweeps(first, second - first, (cpu_after(2) - second) / 10, process.memory_info().rss / 2**20)
+            result = Sweeps(
+                first, (last - first) / SWEEPS, (cpu_after(done) - last) / 10, process.memory_info().rss / 2**20
+            )
         finally:
             daemon.terminate()
             daemon.communicate()

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from evidencekit.retrieval.dense import Neighbours
 
 _MATCHED, _EMBEDDED, _JUDGED = 500, 150, 24  # how many passages each dearer stage sees
-_GLANCED = 48  # how many are embedded where a language model will choose among them
 _HAYSTACK = 5000  # passages; among more, even a language model needs the thorough ranking
 _NEIGHBOURS, _CLOSENESS = 1.0, 0.5
 _POSTINGS = 30_000  # the most index entries that one search walks; commoner terms only score its candidates
@@ -72,7 +71,7 @@ def rank(
     hits.sort(key=lambda hit: -hit.score)
     if hits and (models or dense):
         thorough = models is None or models.thorough or total > _HAYSTACK
-        depth = _EMBEDDED if thorough else _GLANCED
+        depth = _EMBEDDED if thorough else max(_JUDGED, total // 100)
         chosen = {(id(hit.index), hit.id) for hit in extra}
         pool = [hit for at, hit in enumerate(hits) if at < depth or (id(hit.index), hit.id) in chosen]
         hits = _rerank(pool, f"{context} {question}".strip(), models, dense, thorough, total)

@@ -72,9 +72,9 @@ class AmbientDaemon:
             if not self._running:
                 await shifts.watcher.close()  # drops idle connections, and lets robots.txt be read afresh
             self._beaten = now
-        due = (
-            await asyncio.to_thread(shifts.store.due, stamp(now), set(self._running)) if shifts.rules.schedules else []
-        )
+        # While shifts are queueing, another could only join the queue; looking would make a large sweep quadratic.
+        looks = shifts.rules.schedules and len(self._running) <= AT_ONCE
+        due = await asyncio.to_thread(shifts.store.due, stamp(now), set(self._running)) if looks else []
         held = bool(due) and await asyncio.to_thread(shifts.wallet_is_empty)
         started = [self._spawn(watch.id, self._shift(watch, held)) for watch in due]
         if wait:
