@@ -50,6 +50,7 @@ def test_another_spelling_of_the_same_fact_is_supported(text):
         ("Lantern costs 1,200%.", "number"),
         ("Lantern costs -1,200 dollars.", "number"),
         ("Lantern uses 5k.", "number"),
+        ("Lantern costs 1,200k dollars.", "number"),
         ("Lantern has a dozen modes.", "number"),
         ("Lantern 售价两元。", "number"),
         ("Lantern 打八折。", "number"),

@@ -183,6 +183,12 @@ async def test_a_script_that_leaves_for_a_forbidden_host_is_blocked_and_not_wait
     assert (await tool.extract_from_page(site.url, job)).reason == "blocked" and forbidden.connections == 0
 
 
+async def test_one_dead_button_is_a_reason_to_stop(tool, job, serve):
+    site = serve({"/": page("Fares", "Boats sail 9 times a day.", "<button>下一页</button>")})
+    assert await tool.deep_browse("What is the Quartz price?", site.url, job) == []
+    assert [item.reason for item in job.stopped] == ["no_progress"]
+
+
 async def test_no_way_out_of_an_allowed_page_reaches_another_server(tool, job, serve):
     forbidden = serve(host="127.0.0.2")
     site = serve(escapes(forbidden.url))

@@ -75,7 +75,9 @@ class Number:
         unit = self.unit in (None, quoted.unit) or {self.unit, quoted.unit} == {"k", "kB"}
         currency = self.currency in (None, quoted.currency)
         bare = quoted.unit is None and quoted.currency is None
-        alike = (unit and currency) or (self.currency is not None and currency and quoted.unit is None)
+        alike = (unit and currency) or (
+            self.currency is not None and currency and quoted.unit is None and self.unit != "k"
+        )
         return (bare or alike) and (quoted.dashed or not self.negative)
 
 

@@ -70,7 +70,7 @@ class Shifts:
         after = replace(watch, due_at=due, checked_at=shift.at, quiet=quiet, failures=0, problem="")
         entry = Entry(watch, after, shift)
         if watch.failures and shift.outcome in ("researched", "no_change"):
-            note = f"It can be read again, after {watch.failures} failed checks."
+            note = f"It can be read again, after {watch.failures} failed check{'s' * (watch.failures > 1)}."
             entry.messages.append(Message("digest", f"{watch.spec.name}: recovered", note, watch.spec.name))
         return entry
 

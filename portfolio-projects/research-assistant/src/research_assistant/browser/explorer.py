@@ -17,6 +17,7 @@ from research_assistant.browser.tab import Tab
 _PER_PAGE = 3
 _CHARACTERS = 2400
 _FRUITLESS = 3  # moves in a row that change nothing
+_NO_PROGRESS = ("no_progress", "the page did not change")
 # No one entry of a list can show that it is the smallest, or that there are no others.
 _WHOLE_LIST = re.compile(
     r"\b(?:(?:small|larg|bigg|high|low|cheap|old|earli|fast|slow|long|short|few)est|most|least|all|every|each|compare)\b|最[大小高低多少早快慢贵便]|所有|全部|每个|比较",
@@ -66,6 +67,7 @@ class Explorer:
     async def _explore(self, url: str) -> list[Evidence] | Failure:
         move, trail, fruitless = Move(f"open {url}"), list[str](), 0
         document: Document | None = None
+        dead_control = False
         for step in range(1, self._steps + 1):
             self._done.add(self._key(move, document))
             outcome = await make(self._tab, move.step)
@@ -78,6 +80,7 @@ class Explorer:
             else:
                 fresh = outcome.sha256 not in self._seen
                 fruitless = 0 if fresh else fruitless + 1
+                dead_control = not fresh and (dead_control or move.step.startswith("click "))
                 if fresh and move.repeatable:
                     self._done.discard(self._key(move, document))
                 document, trail = outcome, [*trail, move.step]
@@ -85,14 +88,11 @@ class Explorer:
                     break
             if step == self._steps or fruitless >= _FRUITLESS:
                 if self._steps > 1:
-                    why = (
-                        ("no_progress", "the page did not change")
-                        if fruitless >= _FRUITLESS
-                        else ("step_limit", "BROWSER_MAX_STEPS was reached")
-                    )
+                    why = _NO_PROGRESS if fruitless >= _FRUITLESS else ("step_limit", "BROWSER_MAX_STEPS was reached")
                     self._job.stopped.append(Unread(url, *why))
                 break
             if (chosen := await self._next(document, trail)) is None:
+                self._job.stopped += [Unread(url, *_NO_PROGRESS)] * dead_control
                 break
             move, trail = chosen
         return self._best
