@@ -179,6 +179,9 @@ def test_text_that_is_surely_hidden_is_left_out_whatever_it_says(ask, serve, sty
 def test_a_label_that_repeats_the_question_is_no_answer(ask, web):
     web({"/a": page("Home", "Boats sail 9 times a day across the bay.", "<a href=/x>Ticket price</a>")})
     assert ask("What is the ticket price?")["status"] == "no_evidence"
+    # That one is also refused for holding no number. This one asks for none.
+    web({"/a": page("Home", "Boats sail 9 times a day across the bay.", "<a href=/x>Refund policy</a>")})
+    assert ask("What is the refund policy?")["status"] == "no_evidence"
 
 
 def test_a_wall_in_unknown_words_is_caught_by_being_served_everywhere(ask, web):
