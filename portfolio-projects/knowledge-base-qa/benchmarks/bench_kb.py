@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from coursekit.bench import Figure, dataset
 from kb_qa.config import Settings
 from kb_qa.service import KnowledgeBase
+from research_assistant_benchmarks.world import fetch_models
 
 
 def open_kb(home: Path, **settings: Any) -> KnowledgeBase:
@@ -40,7 +40,7 @@ def _recall(folder: Path, asked: str, written: str, models: str, top: int) -> fl
 
 def measure(data: Path | None) -> list[Figure]:
     folder = dataset(data, "xquad", "xquad.en.json and xquad.zh.json from google-deepmind/xquad")
-    os.environ.pop("HF_HUB_OFFLINE")  # the multilingual model is downloaded if it is missing
+    fetch_models()
     cases = [
         ("zh", "Recall@1, Chinese, default models", ("zh", "zh", "auto", 1), 0.95),
         ("zh_multi", "Recall@1, Chinese, multilingual model", ("zh", "zh", "multilingual", 1), 0.95),

@@ -23,7 +23,7 @@ from evidencekit.retrieval.encoder import Vectors
 from evidencekit.retrieval.ranking import rank
 from evidencekit.text import sentences
 from kb_qa_benchmarks.bench_kb import open_kb
-from research_assistant_benchmarks.world import site
+from research_assistant_benchmarks.world import fetch_models, site
 
 # Model-written. The right page is whichever one PDFium itself finds the third string on.
 _ASKED = (
@@ -134,5 +134,6 @@ def _scaling(scratch: Path) -> list[Figure]:
 
 
 def measure(data: Path | None) -> list[Figure]:
+    fetch_models()
     with tempfile.TemporaryDirectory() as scratch:
         return [*_pdf_figures(Path(scratch)), _again(Path(scratch)), *_scaling(Path(scratch))]

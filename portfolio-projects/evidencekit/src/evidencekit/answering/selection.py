@@ -39,9 +39,9 @@ def choose(ranking: Ranking, part: SubQuestion, characters: int) -> Selection:
     kind = expected_kind(part.text)
     for hit in ranking.hits:
         hit.score *= 1.0 if supplies(kind, hit.passage.body, part.whole) else 0.85
-    hits = sorted(
-        (hit for hit in ranking.hits if hit.score > 0 and not _is_signpost(hit, part)), key=lambda hit: -hit.score
-    )
+    asked = words(part.whole)
+    useful = (hit for hit in ranking.hits if hit.score > 0 and not _is_signpost(hit, asked))
+    hits = sorted(useful, key=lambda hit: -hit.score)
     chosen: list[Evidence] = []
     seen: list[set[str]] = []
     for hit in hits[:40]:
@@ -69,17 +69,17 @@ def cost(item: Evidence) -> int:
     return len(squeeze(item.text)) + len(label(item)) + 18
 
 
-def _is_signpost(hit: Hit, part: SubQuestion) -> bool:
+def _is_signpost(hit: Hit, asked: set[str]) -> bool:
     """A link whose label only repeats the question says where an answer might be."""
-    return hit.passage.kind == "links" and words(hit.passage.body) <= words(part.whole)
+    return hit.passage.kind == "links" and words(hit.passage.body) <= asked
 
 
 def _subject(hit: Hit) -> set[str]:
     """Sibling definitions and rows can differ in nothing but the name that they are about."""
     passage = hit.passage
-    return words(
-        passage.text.partition("\t")[0] if passage.kind == "row" else passage.section[-1] if passage.term else ""
-    )
+    if passage.kind == "row":
+        return words(passage.text.partition("\t")[0])
+    return words(passage.section[-1]) if passage.term else set()
 
 
 def _repeats(one: set[str], other: set[str]) -> bool:

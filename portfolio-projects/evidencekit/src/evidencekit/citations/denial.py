@@ -19,9 +19,8 @@ _DENIES = re.compile(
     r"|(?:un|non|dis)\w{3,}|impossible|invalid|incompatible)\b|[无非仅只免禁拒缺否停止]|最[多少]|以[内下]|移除|取消|忽略",
     re.I,
 )
-_ANSWER = re.compile(
-    r"^(?:no|不\w{0,2}|没有)\s*[,，:：—]", re.I
-)  # to a yes-or-no question; it denies nothing that follows
+# The opening of an answer to a yes-or-no question denies nothing that follows it.
+_ANSWER = re.compile(r"^(?:no|不\w{0,2}|没有)\s*[,，:：—]", re.I)
 # With a second denial, or inside a condition, a "not" can be reworded away.
 _HEDGED = re.compile(
     r"\b(?:without|unless|except|until)\b|\b(?:if|when)\b[^,;]{0,80}(?:\bnot?\b|n['’]t)|除非|[若果][^，；]{0,30}[不没未]",
@@ -30,19 +29,16 @@ _HEDGED = re.compile(
 _NEAR_COPY = 0.85
 
 
-def _denied(sentence: str) -> set[str]:
-    """The word that follows each "not"."""
-    rests = (terms(_NOT.sub(" ", sentence[found.end() : found.end() + 60])) for found in _NOT.finditer(sentence))
-    return {next((term for term in rest if not is_fragment(term)), "") for rest in rests} - {""}
-
-
 def _overturns(denying: str, other: str) -> bool:
-    if len(_NOT.findall(denying)) > 1 or _HEDGED.search(denying):
+    """`denying` has one plain "not", and `other` asserts the word that follows it."""
+    denials = list(_NOT.finditer(denying))
+    if len(denials) != 1 or _HEDGED.search(denying) or _NOT.search(other):
         return False
-    said = terms(_NOT.sub(" ", denying))
-    reworded = any(found.lower() not in denying.lower() for found in _DENIES.findall(other))
-    hinges = {word for word in _denied(denying) if said.count(word) == 1}
-    return bool(hinges & words(other)) and not _NOT.search(other) and not reworded
+    if any(found.lower() not in denying.lower() for found in _DENIES.findall(other)):
+        return False
+    following = terms(_NOT.sub(" ", denying[denials[0].end() :][:60]))
+    hinge = next((term for term in following if not is_fragment(term)), "")
+    return hinge in words(other) and terms(_NOT.sub(" ", denying)).count(hinge) == 1
 
 
 def reverses(claim: str, quotes: Iterable[str]) -> bool:

@@ -24,14 +24,8 @@ _DATES = [
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {word: at for at, word in enumerate(_SMALL.split())} | {w: 20 + 10 * at for at, w in enumerate(_TENS.split())}
-_SCALES = {
-    "hundred": 100,
-    "thousand": 10**3,
-    "million": 10**6,
-    "billion": 10**9,
-    "万": 10**4,
-    "亿": 10**8,
-}
+_WORDS["dozen"] = 12
+_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "万": 10**4, "亿": 10**8}
 _DIGITS = {char: at for at, char in enumerate("零一二三四五六七八九")} | {"两": 2}
 _UNITS = {
     "%": "% percent", "ms": "ms millisecond milliseconds 毫秒", "s": "s second seconds 秒", "min": "min minute minutes 分钟",
@@ -39,7 +33,6 @@ _UNITS = {
     "kB": "kb kib", "MB": "mb mib", "GB": "gb gib", "TB": "tb tib", "byte": "byte bytes 字节", "bit": "bit bits", "折": "折", "k": "k",
 }  # fmt: skip
 _UNIT_OF = {name: unit for unit, names in _UNITS.items() for name in names.split()}
-_WORDS["dozen"] = 12
 _CURRENCIES = {
     "dollar": "$ dollar dollars usd 美元 美金",
     "euro": "€ euro euros eur 欧元",
@@ -72,13 +65,15 @@ class Number:
 
     def fits(self, quoted: "Number") -> bool:
         """A bare figure fits any unit, in either direction."""
-        unit = self.unit in (None, quoted.unit) or {self.unit, quoted.unit} == {"k", "kB"}
-        currency = self.currency in (None, quoted.currency)
-        bare = quoted.unit is None and quoted.currency is None
-        alike = (unit and currency) or (
-            self.currency is not None and currency and quoted.unit is None and self.unit != "k"
-        )
-        return (bare or alike) and (quoted.dashed or not self.negative)
+        if self.negative and not quoted.dashed:
+            return False
+        if quoted.unit is None and quoted.currency is None:
+            return True
+        if self.currency not in (None, quoted.currency):
+            return False
+        if self.currency and quoted.unit is None:
+            return self.unit != "k"  # "$20 month" is still $20, but "$20k" is not
+        return self.unit in (None, quoted.unit) or {self.unit, quoted.unit} == {"k", "kB"}
 
 
 @dataclass

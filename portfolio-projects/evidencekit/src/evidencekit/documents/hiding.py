@@ -38,8 +38,10 @@ def _styled(tree: Element, css: str) -> dict[Element, list[tuple[str, bool]]]:
         for selector in selectors.split(",")
         if _SIMPLE.fullmatch(selector.strip())
     ]
-    names = {name for value in tree.xpath("//@class | //@id") for name in value.split()} if rules else set()
-    mentions = Counter(re.findall(r"[.#]([\w-]+)", css)) if rules else Counter[str]()
+    if not rules:
+        return {}
+    names = {name for value in tree.xpath("//@class | //@id") for name in value.split()}
+    mentions = Counter(re.findall(r"[.#]([\w-]+)", css))
     styles: dict[Element, list[tuple[str, bool]]] = {}
     for selector, name, body in [rule for rule in rules if rule[1] in names][:_MOST_RULES]:
         with suppress(SelectorError, etree.XPathError):

@@ -94,11 +94,12 @@ def wall(document: Document, *, rendered: bool = False) -> Failure | None:
     speaks = bool(_VISITOR.search(document.text))
     explains = (
         len(prose) > 25
+        and re.search(r"\d", prose)
         and not traits & {"form", "refresh", "captcha"}
         and (_HELP_TITLE.search(document.title) or _EXPLAINS.search(prose))
     )
     for reason, pattern in _PATTERNS.items():
-        if explains and reason in ("challenge", "login") and re.search(r"\d", prose):
+        if explains and reason in ("challenge", "login"):
             continue
         headline = len(document.title) < 40 and pattern.match(document.title) and len(prose) < 200
         # A cookie notice usually lies over the content, not in place of it.

@@ -1,6 +1,6 @@
 """Write an ONNX model: the few messages of onnx.proto that a BERT graph needs.
 
-The `onnx` package would add 20 MB to the install for this alone, so only the tests use it, as the judge.
+The `onnx` package would add 15 MB to the install for this alone, so only the tests use it, as the judge.
 """
 
 import struct
