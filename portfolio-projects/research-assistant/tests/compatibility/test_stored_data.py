@@ -1,0 +1,82 @@
+"""Data written by release 1.0.0 must open whole in every later release. Never regenerate the fixture."""
+
+import sqlite3
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from coursekit.pages import page
+from kb_qa.store import Store
+from research_assistant_benchmarks.bench_chaos import FACTS, QUESTION
+
+
+@pytest.fixture(autouse=True)
+def released(tmp_path):
+    with zipfile.ZipFile(Path(__file__).with_name("homes-1.0.0.zip")) as homes:
+        homes.extractall(tmp_path)
+
+
+def test_runs_memory_watches_and_the_inbox_open(cli, ask):
+    (run,) = (run for run in ask("runs") if run["status"] == "awaiting_approval")
+    Path("old.md").write_text(ask("show", run["run_id"])["result"]["markdown"], "utf-8")
+    assert cli("verify", "old.md").code == 0
+    assert "2027-06-30" in ask("memory")[0]["text"]
+    assert [message["channel"] for message in ask("inbox")] == ["digest", "notify", "approval"]
+    assert "2026-12-31" in ask("watch", "report", "support")["markdown"]
+    assert [shift["level"] for shift in ask("watch", "history")] == ["minor", "major"]
+
+
+def test_a_checkpoint_still_continues(ask):
+    (run,) = (run for run in ask("runs") if run["status"] == "awaiting_approval")
+    result = ask("reject", run["run_id"])
+    assert result["publication"]["status"] == "rejected" and "2027-06-30" in result["summary"]
+
+
+def test_the_knowledge_bases_keys_and_feedback_open(tmp_path):
+    store = Store(tmp_path / "kb-home")
+    (rating,) = store.feedback()
+    assert [key["name"] for key in store.all_keys()] == ["team"] and store.answer(rating["id"]).answer == "25 days. [1]"
+    store.database.close()
+
+
+def test_data_from_a_newer_release_is_refused_and_left_alone(cli):
+    with closing(sqlite3.connect("home/research.sqlite")) as db, db:
+        db.execute("UPDATE alembic_version SET version_num = '9999'")
+    ran = cli("runs")
+    assert ran.code == 2 and "newer release" in ran.err
+
+
+@pytest.fixture
+def unfinished(tmp_path, ask, monkeypatch):
+    """A second home of 1.0.0's: two runs that were killed half-way, and one that waits for approval."""
+    with zipfile.ZipFile(Path(__file__).with_name("unfinished-1.0.0.zip")) as archive:
+        archive.extractall(tmp_path / "unfinished")
+    monkeypatch.setenv("RESEARCH_HOME", str(tmp_path / "unfinished" / "home"))
+    return {run["question"]: run for run in ask("runs")}
+
+
+def test_a_run_killed_among_its_researchers_repeats_none_that_had_finished(unfinished, ask, web, model):
+    web({f"/{number}": page("Lantern", fact) for number, fact in enumerate(FACTS)})
+    mock = model()
+    assert unfinished[QUESTION]["status"] == "orphaned"
+    result = ask("resume", unfinished[QUESTION]["run_id"])
+    assert result["status"] == "complete" and all(fact in result["markdown"] for fact in FACTS)
+    assert (len(mock.asked("plan")), len(mock.asked("read"))) == (0, 1)
+
+
+def test_a_run_killed_at_its_review_keeps_its_draft(unfinished, ask, model):
+    mock = model()
+    result = ask("resume", unfinished["How long are audit logs kept?"]["run_id"])
+    assert result["status"] == "complete" and "90 days" in result["summary"]
+    assert len(mock.prompts) == len(mock.asked("review")) == 1
+
+
+def test_a_waiting_approval_is_published_once_it_is_given(unfinished, ask, serve):
+    hook = serve({"/hook": "ok"})
+    with closing(sqlite3.connect("unfinished/home/research.sqlite")) as db, db:  # its webhook was on another port
+        db.execute("UPDATE runs SET request = replace(request, 'http://127.0.0.1:9', ?)", (hook.url,))
+    result = ask("approve", unfinished["How many seats has the Team plan?"]["run_id"])
+    assert result["publication"]["status"] == "published"
+    assert ["50 seats" in request.json()["markdown"] for request in hook.log] == [True]
