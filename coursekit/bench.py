@@ -13,7 +13,7 @@ from coursekit.catalogue import package_roots
 from coursekit.excerpts import RESULTS
 from coursekit.lesson import table
 from coursekit.running import clean_environment
-from evidencekit.outcomes import UsageError
+from evidencekit.core.outcomes import UsageError
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from coursekit.paths import ROOT
-from evidencekit.outcomes import UsageError
+from evidencekit.core.outcomes import UsageError
 
 
 @dataclass(frozen=True)

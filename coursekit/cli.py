@@ -10,7 +10,7 @@ from coursekit import catalogue
 from coursekit.lesson import table
 from coursekit.paths import ROOT
 from coursekit.running import hint_for
-from evidencekit.terminal import run_command
+from evidencekit.hosting.terminal import run_command
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -119,7 +119,7 @@ def markdown_table(headings: list[str], rows: list[list[Any]]) -> None:
 
 
 def _fenced(text: str, language: str) -> None:
-    from evidencekit.markup import code_block
+    from evidencekit.language.markup import code_block
 
     print(code_block(text, language))
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from coursekit.catalogue import find
 from coursekit.mock import Model, ModelError, real_model
-from evidencekit.outcomes import UsageError
-from evidencekit.terminal import run_command
+from evidencekit.core.outcomes import UsageError
+from evidencekit.hosting.terminal import run_command
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from coursekit.pages import PageServer, Reply, Request, json_reply
 from coursekit.paths import ROOT
-from evidencekit.text import estimate_tokens
+from evidencekit.language.scripts import estimate_tokens
 
 Message = dict[str, Any]  # as in OpenAI's chat protocol
 IMAGE_TOKENS = 765  # what is counted for a screenshot; providers differ
@@ -182,7 +182,7 @@ def env_file() -> Path:
 
 def real_model() -> HttpModel:
     """The learner's model, by the same settings as the products; with none set, Ollama's default."""
-    from evidencekit.settings import SharedSettings
+    from evidencekit.core.settings import SharedSettings
 
     settings = SharedSettings.load(env_file())
     if settings.zhipuai_api_key and not (settings.openai_base_url and settings.llm_model):

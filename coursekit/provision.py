@@ -5,10 +5,10 @@ import shutil
 import subprocess
 import sys
 
-from evidencekit.chromium import find_chromium
-from evidencekit.retrieval.local_models import EMBEDDER, JUDGE, LocalModels
-from evidencekit.settings import SharedSettings
-from evidencekit.terminal import err
+from evidencekit.core.settings import SharedSettings
+from evidencekit.hosting.terminal import err
+from evidencekit.models.local import EMBEDDER, JUDGE, LocalModels
+from evidencekit.net.chromium import find_chromium
 
 _MANAGERS = {
     "apt-get": [

@@ -13,7 +13,7 @@ from typing import Any
 from coursekit.excerpts import RESULTS, markdown_table
 from coursekit.paths import ROOT
 from coursekit.running import clean_environment
-from evidencekit.markup import code_block
+from evidencekit.language.markup import code_block
 
 
 def _fields(module: str) -> list[tuple[str, str, str]]:

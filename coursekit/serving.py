@@ -15,7 +15,7 @@ from typing import Any
 
 from playwright.async_api import Page, async_playwright, expect
 
-from evidencekit.chromium import launch_options
+from evidencekit.net.chromium import launch_options
 
 
 @dataclass

@@ -12,7 +12,7 @@ from mkdocs.plugins import event_priority
 from coursekit import catalogue
 from coursekit.notebooks import notebook_text
 from coursekit.paths import ROOT
-from evidencekit.markup import code_block
+from evidencekit.language.markup import code_block
 
 _FENCE = re.compile(r"(^ *(`{3,}).*?^ *\2 *$)", re.M | re.S)
 _LINK = re.compile(r"(?<=\]\()(?![a-z]+:|#)([^)#\s]+)")

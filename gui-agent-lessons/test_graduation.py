@@ -18,7 +18,7 @@ import pytest
 
 from coursekit.lesson import Options
 from coursekit.pages import PageServer, Reply, in_turn, page, redirect
-from evidencekit.outcomes import Failure
+from evidencekit.core.outcomes import Failure
 from gui_lessons.l00.hard_task import FIX, RELEASES, Release, Site
 from gui_lessons.l01.session import BrowserSession, NavigationError
 from gui_lessons.l02.observation import page_to_obs

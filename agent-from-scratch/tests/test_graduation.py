@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evidencekit.citations.prose import check_prose
-from evidencekit.evidence import Evidence, digest
+from evidencekit.core.evidence import Evidence, digest
 from scratch_lessons.l06.citations import Page, check_draft
 
 PAGES = {

@@ -8,7 +8,7 @@ words and version numbers, the name Lantern aside. It answers with those lines, 
 import re
 
 from coursekit.mock import MockModel, Prompt
-from evidencekit.retrieval.terms import words
+from evidencekit.language.terms import words
 
 NOT_FOUND = "I could not find it."
 

@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from coursekit.lesson import Options, heading, pages_of, run, table
 from coursekit.pages import PageServer, Reply, page
-from evidencekit.chromium import launch_options
+from evidencekit.net.chromium import launch_options
 from gui_lessons.l01.session import BrowserSession, NavigationError
 
 

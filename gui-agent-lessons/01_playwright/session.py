@@ -7,7 +7,7 @@ from typing import Self
 from playwright.sync_api import Dialog, Error, Page, Request, sync_playwright
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
-from evidencekit.chromium import launch_options
+from evidencekit.net.chromium import launch_options
 
 WIDTH, HEIGHT = 1280, 720
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from coursekit.mock import Model
 from coursekit.pages import PageServer
-from evidencekit.outcomes import UsageError
+from evidencekit.core.outcomes import UsageError
 from gui_lessons.l01.session import BrowserSession
 from gui_lessons.l02.observation import Observation
 from gui_lessons.l04.agent import Agent, Layer, Run, Stop

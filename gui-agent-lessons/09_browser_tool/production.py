@@ -14,7 +14,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource
 from coursekit.lesson import Options
 from coursekit.mock import real_model
 from coursekit.pages import PageServer
-from evidencekit.outcomes import UsageError
+from evidencekit.core.outcomes import UsageError
 from research_assistant.browser_tool import BrowserTool, Job, browser_problem, get_browser_tool, job_for
 from research_assistant.config import Settings
 from research_assistant.reading import verify_report

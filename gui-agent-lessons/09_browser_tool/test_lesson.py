@@ -7,7 +7,7 @@ from playwright.sync_api import Error
 
 from coursekit.lesson import Options
 from coursekit.pages import redirect
-from evidencekit.outcomes import UsageError
+from evidencekit.core.outcomes import UsageError
 from gui_lessons.l00.baseline import Source, snippets
 from gui_lessons.l00.hard_task import LATEST, PORT, Site
 from gui_lessons.l04.world import outside_server

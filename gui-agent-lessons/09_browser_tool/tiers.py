@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from playwright.sync_api import Error
 
-from evidencekit.outcomes import UsageError
+from evidencekit.core.outcomes import UsageError
 from gui_lessons.l00.baseline import Source
 from gui_lessons.l01.session import BrowserSession, NavigationError
 from gui_lessons.l02.observation import page_to_obs

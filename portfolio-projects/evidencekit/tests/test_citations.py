@@ -6,10 +6,10 @@ from pydantic import BaseModel
 
 from evidencekit.citations.check import check_claim
 from evidencekit.citations.prose import check_prose
-from evidencekit.evidence import Evidence
-from evidencekit.markup import inert
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.text import printable, squeeze
+from evidencekit.language.markup import inert
 from evidencekit.models.replies import first_json
-from evidencekit.text import printable, squeeze
 
 QUOTE = "Lantern 3.10.2 was released on October 7, 2024, costs 1,200 dollars, uses 5 MB and has three modes."
 EVIDENCE = {1: Evidence("https://a.test/notes", "Notes", QUOTE, "", "", "http", 1)}

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from evidencekit.answering.questions import SubQuestion, follow_up, split_question
+from evidencekit.answering.conversation import follow_up
+from evidencekit.answering.questions import SubQuestion, split_question
+from evidencekit.core.resilience import Breaker, retry_after
 from evidencekit.net.policy import AddressPolicy, host_of, is_public, literal_address, parse_url
-from evidencekit.resilience import Breaker, retry_after
 
 
 @given(st.ip_addresses(v=4))

@@ -3,9 +3,10 @@ import json
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from evidencekit.models.chat import Reply, from_stream, read_completion, read_error
-from evidencekit.outcomes import Failure
-from evidencekit.text import printable
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.text import printable
+from evidencekit.models.chat import Reply
+from evidencekit.models.completions import from_stream, read_completion, read_error
 
 SECRET = "hunter2-key"
 SCALARS = st.sampled_from([None, True, -1, 7, 10**30, 0.5, "", "length", "1113", f"bad {SECRET}"]) | st.text(max_size=4)

@@ -18,10 +18,10 @@ import pypdfium2
 
 from coursekit.bench import Figure
 from evidencekit.documents import Document, read_file
+from evidencekit.language.sentences import sentences
+from evidencekit.models.encoder import Vectors
 from evidencekit.retrieval.dense import DenseIndex
-from evidencekit.retrieval.encoder import Vectors
 from evidencekit.retrieval.ranking import rank
-from evidencekit.text import sentences
 from kb_qa_benchmarks.bench_kb import open_kb
 from research_assistant_benchmarks.world import fetch_models, site
 

@@ -13,7 +13,7 @@ from coursekit.bench import Figure
 from coursekit.pages import PageServer
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.answering.selection import select
-from evidencekit.chromium import launch_options
+from evidencekit.net.chromium import launch_options
 from evidencekit.net.fetcher import Fetcher
 from evidencekit.net.pages import Page, PageReader
 from evidencekit.net.policy import AddressPolicy

@@ -16,7 +16,7 @@ import psutil
 
 from coursekit.bench import Figure
 from coursekit.pages import PageServer
-from evidencekit.outcomes import UsageError
+from evidencekit.core.outcomes import UsageError
 from gui_lessons.l01.session import BrowserSession
 from gui_lessons.l02.observation import Element, Observation, page_to_obs
 from gui_lessons.l03.actions import Action, execute

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from evidencekit.outcomes import UsageError
+from evidencekit.core.outcomes import UsageError
 
 
 def environment(folder: Path, *requirements: str, python: str = sys.executable) -> Path:

@@ -4,7 +4,7 @@ import secrets
 import sys
 from dataclasses import dataclass
 
-from evidencekit.resilience import Guard
+from evidencekit.core.resilience import Guard
 from research_assistant import wiring
 from research_assistant.cli import main
 from research_assistant.records import Result

@@ -12,11 +12,11 @@ from typing import Any
 from coursekit.mock import MockModel, Prompt, Rule
 from coursekit.pages import PageServer, Reply, Request, json_reply
 from evidencekit.answering.questions import split_question
-from evidencekit.outcomes import UsageError
-from evidencekit.retrieval.local_models import EMBEDDER, JUDGE, MULTILINGUAL, LocalModels
-from evidencekit.retrieval.terms import words
-from evidencekit.settings import SharedSettings
-from evidencekit.text import sentences
+from evidencekit.core.outcomes import UsageError
+from evidencekit.core.settings import SharedSettings
+from evidencekit.language.sentences import sentences
+from evidencekit.language.terms import words
+from evidencekit.models.local import EMBEDDER, JUDGE, MULTILINGUAL, LocalModels
 
 COMMAND = [sys.executable, "-P", "-m", "research_assistant.cli"]
 SITES = {

@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coursekit.pages import Reply, in_turn, json_reply, page
-from evidencekit.outcomes import UsageError
+from evidencekit.core.outcomes import UsageError
 from research_assistant.ambient.changes import compare
 from research_assistant.ambient.grading import assess
 from research_assistant.ambient.items import View

@@ -15,7 +15,7 @@ from PIL import Image
 from playwright.async_api import async_playwright
 
 from coursekit.pages import Reply, json_reply, page
-from evidencekit.chromium import launch_options
+from evidencekit.net.chromium import launch_options
 from research_assistant import browser_tool
 from research_assistant.browser_tool import (
     check_url_allowed,

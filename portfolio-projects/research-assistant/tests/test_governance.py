@@ -9,7 +9,7 @@ import threading
 from pathlib import Path
 
 from coursekit.pages import Reply, in_turn
-from evidencekit import database
+from evidencekit.core import sqlite as database
 from research_assistant_benchmarks.world import COMMAND, run_json, start
 
 QUESTION = "Which port does the Lantern daemon listen on?"

@@ -9,7 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from coursekit.paths import ROOT
-from evidencekit.retrieval.local_models import EMBEDDER, JUDGE, LocalModels
+from evidencekit.models.local import EMBEDDER, JUDGE, LocalModels
 from research_assistant.config import Settings
 
 TIMEOUT = "After how many seconds does a Lantern request time out?"

@@ -8,12 +8,12 @@ from evidencekit.answering.questions import SubQuestion
 from evidencekit.answering.selection import Selection
 from evidencekit.citations.check import Claim, check_claim, in_order_of_citation
 from evidencekit.citations.prose import check_prose
-from evidencekit.evidence import Evidence
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.outcomes import Failure
+from evidencekit.language.scripts import language_of
 from evidencekit.models.chat import Message
 from evidencekit.models.client import ModelClient
 from evidencekit.models.fence import DATA_RULE, fence_evidence
-from evidencekit.outcomes import Failure
-from evidencekit.text import language_of
 from kb_qa.records import Answer, Sentence
 
 _CLOSE = 0.85  # of the best passage's score: near enough to be quoted beside it

@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from evidencekit.terminal import run_command
+from evidencekit.hosting.terminal import run_command
 from kb_qa import __version__
 
 

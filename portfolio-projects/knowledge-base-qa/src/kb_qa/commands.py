@@ -7,10 +7,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from evidencekit.documents.decoding import read_text
-from evidencekit.outcomes import UsageError, require_extra
-from evidencekit.terminal import Counter, err, out, out_json, out_table
-from evidencekit.text import clip, printable, squeeze
+from evidencekit.core.decoding import read_text
+from evidencekit.core.outcomes import UsageError, require_extra
+from evidencekit.core.text import clip, printable, squeeze
+from evidencekit.hosting.terminal import Counter, err, out, out_json, out_table
 from kb_qa.evaluation import evaluate, read_cases
 from kb_qa.records import place_of, source_of
 from kb_qa.service import KnowledgeBase
@@ -109,7 +109,7 @@ def keys(kb: KnowledgeBase, arguments: Namespace) -> None:
 
 def serve(kb: KnowledgeBase, arguments: Namespace) -> None:
     require_extra("serve", "web,kb", "fastapi", "uvicorn", "PIL")
-    from evidencekit.web import server
+    from evidencekit.hosting import server
     from kb_qa.web import build_app
 
     needs = None if kb.store.all_keys() else "make a key first, with `kb-qa keys add NAME`"

@@ -5,7 +5,7 @@ from typing import Literal
 from platformdirs import user_data_path
 from pydantic import Field
 
-from evidencekit.settings import Folder, SharedSettings, Url
+from evidencekit.core.settings import Folder, SharedSettings, Url
 
 
 class Settings(SharedSettings):

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from evidencekit.models.chat import read_error
+from evidencekit.core.outcomes import Failure, UsageError
+from evidencekit.core.resilience import Guard
+from evidencekit.language.scripts import language_of
+from evidencekit.models.completions import read_error
+from evidencekit.models.encoder import Vectors
+from evidencekit.models.local import EMBEDDER, MULTILINGUAL, LocalModels, ModelSpec
 from evidencekit.net.transport import Transport
-from evidencekit.outcomes import Failure, UsageError
-from evidencekit.resilience import Guard
 from evidencekit.retrieval.dense import Embedder
-from evidencekit.retrieval.encoder import Vectors
-from evidencekit.retrieval.local_models import EMBEDDER, MULTILINGUAL, LocalModels, ModelSpec
-from evidencekit.text import language_of
 from kb_qa.config import Settings
 
 

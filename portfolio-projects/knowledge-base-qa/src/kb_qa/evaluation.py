@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from evidencekit.documents.decoding import read_text
+from evidencekit.core.decoding import read_text
+from evidencekit.core.outcomes import UnreadableError, UsageError
 from evidencekit.documents.sheets import read_csv, read_xlsx
-from evidencekit.outcomes import UnreadableError, UsageError
 from kb_qa.records import source_of
 from kb_qa.service import KnowledgeBase
 

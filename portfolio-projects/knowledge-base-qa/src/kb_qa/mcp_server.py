@@ -7,7 +7,7 @@ from typing import Any
 from mcp.server import MCPServer
 
 from evidencekit.answering.questions import SubQuestion
-from evidencekit.mcp_tools import tool_of
+from evidencekit.hosting.mcp_tools import tool_of
 from kb_qa import __version__
 from kb_qa.service import KnowledgeBase
 

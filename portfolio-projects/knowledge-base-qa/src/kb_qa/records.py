@@ -6,7 +6,7 @@ from urllib.request import url2pathname
 
 from pydantic import BaseModel
 
-from evidencekit.evidence import Evidence
+from evidencekit.core.evidence import Evidence
 
 
 class Sentence(BaseModel):

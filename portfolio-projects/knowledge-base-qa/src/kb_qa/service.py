@@ -10,22 +10,24 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from evidencekit.answering.questions import MAX_QUESTION, SubQuestion, follow_up, split_question
+from evidencekit.answering.conversation import follow_up
+from evidencekit.answering.questions import MAX_QUESTION, SubQuestion, split_question
 from evidencekit.answering.selection import Selection, choose
-from evidencekit.clock import stamp, system_clock
+from evidencekit.core.clock import stamp, system_clock
+from evidencekit.core.evidence import digest
+from evidencekit.core.outcomes import Failure, NotFoundError, Unread, UsageError
+from evidencekit.core.resilience import Guard
+from evidencekit.core.text import printable, squeeze
 from evidencekit.documents import Document
-from evidencekit.evidence import digest
-from evidencekit.models.client import ModelClient, Usage, model_client
+from evidencekit.hosting.terminal import err
+from evidencekit.models.client import ModelClient, Usage
+from evidencekit.models.local import local_models
+from evidencekit.models.providers import model_client
 from evidencekit.models.vision import file_reader
-from evidencekit.outcomes import Failure, NotFoundError, Unread, UsageError
-from evidencekit.resilience import Guard
 from evidencekit.retrieval.dense import DenseIndex
 from evidencekit.retrieval.folder_sync import fingerprint, sync_folder
 from evidencekit.retrieval.index import PassageIndex
-from evidencekit.retrieval.local_models import local_models
 from evidencekit.retrieval.ranking import Ranking, rank
-from evidencekit.terminal import err
-from evidencekit.text import printable, squeeze
 from kb_qa.answering import compose
 from kb_qa.config import Settings
 from kb_qa.embedders import EmbeddingError, embedder_for

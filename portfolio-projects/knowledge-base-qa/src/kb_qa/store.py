@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import JSON, Boolean, column, delete, insert, select, table, update
 
-from evidencekit.clock import stamp, system_clock
-from evidencekit.database import Database
-from evidencekit.evidence import digest
-from evidencekit.outcomes import NotFoundError, UsageError
+from evidencekit.core.clock import stamp, system_clock
+from evidencekit.core.evidence import digest
+from evidencekit.core.outcomes import NotFoundError, UsageError
+from evidencekit.core.sqlite import SqliteDatabase
 from kb_qa.records import Answer
 
 roots = table("roots", column("path"))
@@ -20,7 +20,7 @@ feedback = table("feedback", column("answer_id"), column("helpful", Boolean), co
 
 class Store:
     def __init__(self, home: Path) -> None:
-        self.database = Database(home / "kb.sqlite", Path(__file__).parent / "versions")
+        self.database = SqliteDatabase(home / "kb.sqlite", Path(__file__).parent / "versions")
 
     def roots(self) -> list[Path]:
         return [Path(row.path) for row in self.database.rows(select(roots).order_by(roots.c.path))]

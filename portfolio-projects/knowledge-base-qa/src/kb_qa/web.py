@@ -11,15 +11,16 @@ from fastapi import FastAPI, HTTPException, Query, Request
 from fastapi.responses import Response
 from pydantic import BaseModel, Field
 
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.excerpt import Excerpt, excerpt
+from evidencekit.core.files import slug, write_atomically
+from evidencekit.core.outcomes import NotFoundError, UsageError
+from evidencekit.core.text import printable
+from evidencekit.documents.formats import known_suffixes
 from evidencekit.documents.pictures import page_png
-from evidencekit.documents.reader import MAX_FILE_BYTES, SUFFIXES
-from evidencekit.evidence import Evidence
-from evidencekit.excerpt import Excerpt, excerpt
-from evidencekit.files import slug, write_atomically
-from evidencekit.outcomes import NotFoundError, UsageError
-from evidencekit.text import printable
-from evidencekit.web.gate import Caller, Rules
-from evidencekit.web.server import event_stream, new_app
+from evidencekit.documents.reader import MAX_FILE_BYTES
+from evidencekit.hosting.gate import Caller, Rules
+from evidencekit.hosting.server import event_stream, new_app
 from kb_qa import __version__
 from kb_qa.records import Answer, source_of
 from kb_qa.service import KnowledgeBase
@@ -131,8 +132,8 @@ def build_app(kb: KnowledgeBase) -> FastAPI:
     async def upload(name: str, request: Request, replace: bool = False) -> dict[str, Any]:
         """The request's body is the file. An upload of the same name is overwritten only with `replace`."""
         given = Path(re.split(r"[/\\]", printable(name))[-1])
-        if given.suffix.lower() not in SUFFIXES:
-            raise UsageError(f"the name must end in one of {', '.join(SUFFIXES)}")
+        if given.suffix.lower() not in known_suffixes():
+            raise UsageError(f"the name must end in one of {', '.join(known_suffixes())}")
         path, data = (
             kb.settings.kb_home.resolve() / "uploads" / f"{slug(given.stem)}{given.suffix.lower()}",
             await request.body(),

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from evidencekit.clock import stamp
-from evidencekit.evidence import digest
-from evidencekit.markup import inert
-from evidencekit.outcomes import Failure, UsageError
+from evidencekit.core.clock import stamp
+from evidencekit.core.evidence import digest
+from evidencekit.core.outcomes import Failure, UsageError
+from evidencekit.language.markup import inert
 from research_assistant.ambient.briefing import living_report
 from research_assistant.ambient.inbox import ACTION, Inbox, day_of
 from research_assistant.ambient.model import Log, Message, Rules, Shift, Watch

@@ -3,10 +3,11 @@
 import asyncio
 from pathlib import Path
 
-from evidencekit.clock import stamp
-from evidencekit.models.client import Usage, model_client
+from evidencekit.core.clock import stamp
+from evidencekit.core.outcomes import Failure
+from evidencekit.models.client import Usage
+from evidencekit.models.providers import model_client
 from evidencekit.net.policy import AddressPolicy
-from evidencekit.outcomes import Failure
 from research_assistant.ambient.inbox import Inbox
 from research_assistant.ambient.model import Capture, Change, Grade
 from research_assistant.ambient.model_grader import grade_with_model

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from evidencekit.evidence import Evidence
-from evidencekit.outcomes import UsageError
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.outcomes import UsageError
 from research_assistant.ambient.daemon import AmbientDaemon
 from research_assistant.ambient_service import AmbientService
 from research_assistant.config import Settings

@@ -5,11 +5,11 @@ import importlib.util
 import sys
 import threading
 
-from evidencekit.chromium import HOW_TO_INSTALL, find_chromium
-from evidencekit.evidence import Evidence
-from evidencekit.injection import scan_injection
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.outcomes import Failure
+from evidencekit.language.injection import scan_injection
+from evidencekit.net.chromium import HOW_TO_INSTALL, find_chromium
 from evidencekit.net.policy import AddressPolicy
-from evidencekit.outcomes import Failure
 from research_assistant.browser.job import BrowserOptions, Job
 from research_assistant.browser.safety import DEFAULT_ALLOWED_DOMAINS, Scope, check_url_allowed, is_sensitive_url
 from research_assistant.browser.tool import BrowserTool as _BrowserTool

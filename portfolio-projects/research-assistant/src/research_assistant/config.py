@@ -9,7 +9,7 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic_settings import NoDecode
 
-from evidencekit.settings import Folder, Items, Key, SharedSettings, Url
+from evidencekit.core.settings import Folder, Items, Key, SharedSettings, Url
 
 
 def _prices(value: Any) -> Any:

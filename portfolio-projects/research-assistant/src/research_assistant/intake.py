@@ -9,8 +9,8 @@ from urllib.request import url2pathname
 
 from pydantic import ValidationError
 
+from evidencekit.core.outcomes import UsageError
 from evidencekit.net.policy import host_of, parse_url
-from evidencekit.outcomes import UsageError
 from research_assistant.records import Request
 from research_assistant.store.runs import Run
 

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from mcp.server import MCPServer
 
-from evidencekit.mcp_tools import tool_of
-from evidencekit.outcomes import Failure, UsageError
+from evidencekit.core.outcomes import Failure, UsageError
+from evidencekit.hosting.mcp_tools import tool_of
 from research_assistant import __version__
 from research_assistant.ambient.model import Channel, Kind
 from research_assistant.ambient_service import AmbientService

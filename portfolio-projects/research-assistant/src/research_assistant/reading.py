@@ -3,11 +3,11 @@
 import asyncio
 from pathlib import Path
 
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.outcomes import Failure, UsageError
+from evidencekit.core.text import squeeze
 from evidencekit.documents import Document, read_file
-from evidencekit.evidence import Evidence
 from evidencekit.net.policy import AddressPolicy, parse_url
-from evidencekit.outcomes import Failure, UsageError
-from evidencekit.text import squeeze
 from research_assistant.config import Settings
 from research_assistant.intake import locate
 from research_assistant.records import Result
@@ -27,9 +27,9 @@ async def read_source(settings: Settings, source: str, readable: list[str] | Non
 
 
 async def _fetch(settings: Settings, url: str, policy: AddressPolicy) -> Document | Failure:
+    from evidencekit.core.resilience import Guard
     from evidencekit.net.fetcher import Fetcher
     from evidencekit.net.pages import PageReader
-    from evidencekit.resilience import Guard
 
     fetcher = Fetcher(policy, Guard(settings.max_retries, settings.retry_backoff), settings.fetch_timeout)
     try:

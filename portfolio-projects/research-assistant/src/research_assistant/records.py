@@ -6,9 +6,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from evidencekit.answering.questions import MAX_QUESTION
-from evidencekit.evidence import Evidence
-from evidencekit.outcomes import Unread
-from evidencekit.text import Language, language_of, printable, squeeze
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.outcomes import Unread
+from evidencekit.core.text import printable, squeeze
+from evidencekit.language.scripts import Language, language_of
 
 Status = Literal["complete", "partial", "no_evidence", "failed"]
 SHIFT_RUN = "w-"  # how the id of a run begins when a watch started it

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from evidencekit.clock import Clock, stamp, system_clock
-from evidencekit.outcomes import UsageError
+from evidencekit.core.clock import Clock, stamp, system_clock
+from evidencekit.core.outcomes import UsageError
 from research_assistant.config import Settings
 from research_assistant.intake import checked, publish_target
 from research_assistant.records import Publication, Request, Result
@@ -49,7 +49,7 @@ class ResearchService:
 
     @cached_property
     def wiring(self) -> "Wiring":
-        from evidencekit.retrieval.local_models import local_models
+        from evidencekit.models.local import local_models
         from research_assistant.wiring import Wiring
 
         return Wiring(self.settings, local_models(self.settings, self._notice))

@@ -8,14 +8,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from evidencekit.answering.questions import SubQuestion
-from evidencekit.models.client import ModelClient, model_client
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.resilience import Guard
+from evidencekit.models.client import ModelClient
+from evidencekit.models.local import LocalModels
+from evidencekit.models.providers import model_client
 from evidencekit.models.vision import file_reader, vision_model
 from evidencekit.net.fetcher import Fetcher
 from evidencekit.net.pages import PageReader
 from evidencekit.net.policy import AddressPolicy
-from evidencekit.outcomes import Failure
-from evidencekit.resilience import Guard
-from evidencekit.retrieval.local_models import LocalModels
 from research_assistant.browser.assistance import assisted
 from research_assistant.browser.job import Job
 from research_assistant.browser.routing import Router

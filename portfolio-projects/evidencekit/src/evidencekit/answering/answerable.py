@@ -1,56 +1,111 @@
-"""Do the best passages answer the question, or are they only the least bad?"""
+"""Do the best passages answer the question, or are they only the least bad?
+
+The thresholds were chosen by trying values on the questions of `bench answers` and `bench paraphrases`.
+"""
 
 import re
+from dataclasses import dataclass
 
 from evidencekit.answering.questions import SubQuestion, names_in
+from evidencekit.language.dates import YEAR
+from evidencekit.language.scripts import language_of
+from evidencekit.language.terms import listed_words, terms, words
 from evidencekit.retrieval.index import Hit
 from evidencekit.retrieval.ranking import Ranking
-from evidencekit.retrieval.terms import terms, words
-from evidencekit.text import language_of
 
-_TOP = 5
-_ASKING = words("long large big many much often 多久 多长 多大 几天 几次 时候 时间 需要")
+_TOP = 5  # passages that are looked at
+_LARGE_SOURCE = 1000  # passages. In more, an unknown word is usually the asker's phrasing; in fewer, it is the point.
+_MEASURING = listed_words("questions.measuring")
+_VERSION = re.compile(r"(?<![\d.])(\d+)\.(\d+)")
+
+# Shares of the question's words that no source holds.
+_NEARLY_ALL_UNKNOWN = 0.9
+_HALF_UNKNOWN = 0.5
+_FEW_UNKNOWN = 0.3
+
+# Shares of the question's weight that one passage matches.
+_AMPLE_COVERAGE = 0.6
+_FAIR_COVERAGE = 0.45
+_LEAST_COVERAGE = 0.2
+
+_CLOSE_IN_MEANING = 0.5  # cosine of the embeddings
 
 
-def _subjects(question: str) -> list[str]:
-    return names_in(question) + re.findall(r"(?<![\d.])(?:19|20)\d\d(?!\.?\d)", question)
+@dataclass(frozen=True)
+class _Best:
+    """The best that any of the top passages does, by each measure."""
+
+    coverage: float
+    similarity: float
+    relevance: float | None  # None where no cross-encoder has judged
 
 
 def unmentioned(ranking: Ranking, question: str) -> list[str]:
+    """Return the names and years in a question that no source holds."""
     return [name for name in _subjects(question) if not ranking.frequency.get(terms(name)[0])]
 
 
 def is_answered(ranking: Ranking, hits: list[Hit], part: SubQuestion) -> bool:
+    """Say whether `hits`, best first, answer this part of the question."""
     top = hits[:_TOP]
-    coverage = max(hit.coverage for hit in top)
-    relevance = max((hit.relevance for hit in hits if hit.relevance is not None), default=None)
-    similarity = max((hit.similarity or 0.0 for hit in top), default=0.0)
-    names, absent = _subjects(part.whole), unmentioned(ranking, part.whole)
-    # In a large source an unknown word is usually the asker's own phrasing. In a small one it is the point.
-    large = ranking.passages > 1000
-    if _about_another_version(top, part.text):
+    best = _Best(
+        coverage=max(hit.coverage for hit in top),
+        similarity=max(hit.similarity or 0.0 for hit in top),
+        relevance=max((hit.relevance for hit in hits if hit.relevance is not None), default=None),
+    )
+    if _about_another_version(top, part.text) or _subject_is_absent(ranking, top[0], best, part.whole):
         return False
-    if absent and 2 * len(absent) >= len(names):
-        weak = relevance < 0 if relevance is not None else coverage < 0.45
-        # Asked about Paris, a line about London is a near miss. A line that names nobody may well be the answer.
-        rival = any(name[0].isdigit() == absent[0][0].isdigit() for name in _subjects(top[0].passage.body))
-        if weak or (rival and not large and absent == names):
-            return False  # its subject is not in the sources
     # What is asked *about* the subject must be there too: a page on Acme does not name Acme's founder.
-    asked = {term for term in words(part.whole) - words(" ".join(names)) - _ASKING if len(term) > 1}
-    unknown = sum(not ranking.frequency[term] for term in asked) / len(asked) if asked else 0.0
-    if relevance is not None:
-        return relevance > (2.5 if unknown > 0.9 else -2 if unknown >= 0.5 else -7.5) or coverage >= 0.6
-    terse = language_of(part.text) == "zh" and len(asked) <= 2
-    known = unknown < (0.5 if terse else 0.9) and (coverage >= 0.2 or (large and unknown < 0.3))
-    return known or (similarity >= 0.5 and not terse)
+    asked = _asked_about_subject(part.whole)
+    unknown = [term for term in asked if not ranking.frequency[term]]
+    unknown_share = len(unknown) / len(asked) if asked else 0.0
+    if best.relevance is not None:
+        return best.relevance > _relevance_needed(unknown_share) or best.coverage >= _AMPLE_COVERAGE
+    commonly_worded = ranking.passages > _LARGE_SOURCE and unknown_share < _FEW_UNKNOWN
+    covered = best.coverage >= _LEAST_COVERAGE or commonly_worded
+    if language_of(part.text) == "zh" and len(asked) <= 2:  # so terse that each word counts
+        return covered and unknown_share < _HALF_UNKNOWN
+    return (covered and unknown_share < _NEARLY_ALL_UNKNOWN) or best.similarity >= _CLOSE_IN_MEANING
+
+
+def _subjects(question: str) -> list[str]:
+    return names_in(question) + YEAR.findall(question)
+
+
+def _asked_about_subject(question: str) -> set[str]:
+    subject = words(" ".join(_subjects(question)))
+    return {term for term in words(question) - subject - _MEASURING if len(term) > 1}
+
+
+def _relevance_needed(unknown_share: float) -> float:
+    """Return the cross-encoder's logit to beat: the stranger the question's words, the surer it must be."""
+    if unknown_share > _NEARLY_ALL_UNKNOWN:
+        return 2.5
+    if unknown_share >= _HALF_UNKNOWN:
+        return -2.0
+    return -7.5
+
+
+def _subject_is_absent(ranking: Ranking, first: Hit, best: _Best, question: str) -> bool:
+    names = _subjects(question)
+    absent = unmentioned(ranking, question)
+    if not absent or len(absent) < len(names) / 2:
+        return False
+    weak = best.coverage < _FAIR_COVERAGE if best.relevance is None else best.relevance < 0
+    if weak:
+        return True
+    # Asked about Paris, a line about London is a near miss. A line that names nobody may well be the answer.
+    wants_number = absent[0][0].isdigit()
+    names_a_rival = any(name[0].isdigit() == wants_number for name in _subjects(first.passage.body))
+    return names_a_rival and absent == names and ranking.passages <= _LARGE_SOURCE
 
 
 def _about_another_version(top: list[Hit], question: str) -> bool:
-    """The question names 3.13, and everything found is titled 3.11."""
-    for major, minor in re.findall(r"(?<![\d.])(\d+)\.(\d+)", question):
-        found = [f"{hit.entry.title} {hit.passage.in_context}" for hit in top]
-        named = any(re.search(rf"(?<![\d.]){major}\.{minor}(?!\d)", text) for text in found)
-        if not named and all(re.search(rf"(?<![\d.]){major}\.\d", text) for text in found):
+    """Say whether the question names 3.13, and everything found is about some other 3.x."""
+    found = [_VERSION.findall(f"{hit.entry.title} {hit.passage.in_context}") for hit in top]
+    for wanted in _VERSION.findall(question):
+        named = any(wanted in versions for versions in found)
+        all_in_series = all(any(major == wanted[0] for major, _ in versions) for versions in found)
+        if all_in_series and not named:
             return True
     return False

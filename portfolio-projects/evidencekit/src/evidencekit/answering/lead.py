@@ -1,47 +1,59 @@
 """The short answer inside a quote."""
 
 import math
-import re
 
 from evidencekit.answering.questions import expected_kind, supplies
-from evidencekit.answering.selection import best_excerpt
-from evidencekit.evidence import Evidence
-from evidencekit.retrieval.terms import is_fragment, terms
-from evidencekit.text import sentences, squeeze
+from evidencekit.answering.selection import best_excerpt, weight_of
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.text import squeeze
+from evidencekit.language.sentences import sentences
+from evidencekit.language.terms import is_fragment, terms
+from evidencekit.language.wordlists import pattern
 
-_LEANS = re.compile(
-    r"(?:It|This|That|These|They|Such|Otherwise|However|But)\b|[它这该此其但]"
-)  # on the sentence before
+_LEAD_TOKENS = 70
+_FRAGMENT_WEIGHT = 0.2
+_LEANS_BACK = pattern("questions.leans_back")
 
 
 def lead_sentences(question: str, item: Evidence) -> str:
+    """Return the sentence or two of a quote that bear most on the question."""
     parts = sentences(item.text)
     if item.code or len(parts) < 2:
         return item.text
-    held = [set(terms(sentence)) for sentence in parts]
-    weights = {
-        term: (0.2 if is_fragment(term) else 1) * math.log(1 + len(parts) / count)
-        for term in terms(question)
-        if (count := sum(term in sentence for sentence in held))
-    }
+    weights = _weights(question, parts)
     kind = expected_kind(question)
     fitting = [sentence for sentence in parts if supplies(kind, sentence, question)]
 
-    def weight(text: str) -> float:
-        return sum(weights.get(term, 0) for term in sorted(set(terms(text))))
-
-    chosen = sentences(best_excerpt(item.text, weights, 70))
-    while (
-        len(chosen) > 1 and 0 < weight(" ".join(chosen)) <= weight(" ".join(chosen[1:])) and not _LEANS.match(chosen[1])
-    ):
-        chosen.pop(0)
-    if (
-        len(chosen) > 1
-        and 0 < weight(" ".join(chosen)) <= weight(chosen[0])
-        and chosen[0] in fitting
-        and "\n" in item.text
-    ):
+    chosen = sentences(best_excerpt(item.text, weights, _LEAD_TOKENS))
+    while _says_as_much(chosen[1:], chosen, weights) and not _LEANS_BACK.match(chosen[1]):
+        chosen = chosen[1:]
+    in_paragraphs = "\n" in item.text
+    if in_paragraphs and chosen[0] in fitting and _says_as_much(chosen[:1], chosen, weights):
         chosen = chosen[:1]
-    start = item.text.index(chosen[0])
-    excerpt = item.text[start : item.text.index(chosen[-1], start) + len(chosen[-1])]
-    return squeeze(max(fitting, key=weight) if fitting and not supplies(kind, excerpt, question) else excerpt)
+
+    lead = _as_written(chosen, item.text)
+    if fitting and not supplies(kind, lead, question):
+        lead = max(fitting, key=lambda sentence: weight_of(terms(sentence), weights))
+    return squeeze(lead)
+
+
+def _weights(question: str, parts: list[str]) -> dict[str, float]:
+    """Weigh the question's terms by how few of the quote's sentences hold them."""
+    held = [set(terms(sentence)) for sentence in parts]
+    weights = {}
+    for term in terms(question):
+        count = sum(term in sentence for sentence in held)
+        if count:
+            share = _FRAGMENT_WEIGHT if is_fragment(term) else 1
+            weights[term] = share * math.log(1 + len(parts) / count)
+    return weights
+
+
+def _says_as_much(fewer: list[str], whole: list[str], weights: dict[str, float]) -> bool:
+    return 0 < weight_of(terms(" ".join(whole)), weights) <= weight_of(terms(" ".join(fewer)), weights)
+
+
+def _as_written(chosen: list[str], text: str) -> str:
+    start = text.index(chosen[0])
+    end = text.index(chosen[-1], start) + len(chosen[-1])
+    return text[start:end]

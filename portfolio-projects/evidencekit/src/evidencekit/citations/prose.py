@@ -1,95 +1,110 @@
-"""A model's Markdown as sections of sentences, each with the markers that it carries."""
+"""A model's Markdown as sections of checked sentences."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from evidencekit.citations.check import Claim, check_claim, overlap
-from evidencekit.evidence import Evidence
-from evidencekit.markup import unmark
-from evidencekit.text import sentences, squeeze
+from evidencekit.citations.outline import outline
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.text import has_words, squeeze
+from evidencekit.language.sentences import sentences
+from evidencekit.language.wordlists import pattern
+
+_APPARATUS = pattern("drafts.apparatus")
+_COVERED = 0.6  # of a sentence's words, for a later sentence's marker to count for it too
+_LONGEST_RANGE = 50
 
 _MARKER = re.compile(
-    r"(`[^`]*`)|[\[【]\^?(?:source\s*)?(\d{1,6}(?:\s*[,，、–-]\s*\d{1,6})*)[\]】](?:\(([^()\s]*)\))?", re.I
+    r"(?P<code>`[^`]*`)"  # in code, [1] is an index
+    r"|[\[【]\^?(?:source\s*)?(?P<numbers>\d{1,6}(?:\s*[,，、–-]\s*\d{1,6})*)[\]】](?:\((?P<target>[^()\s]*)\))?",
+    re.I,
 )
-_HELD = re.compile("\ue000([^\ue001]*)\ue001")
-_AFTER_STOP = re.compile('([.!?。！？]["”’)]?)((?: ?\ue000[^\ue001]*\ue001)+)')
-_HEADING = re.compile(
-    r"#{1,6}\s+(.*)|\*\*([^*]{1,80})\*\*[:：]?|((?:summary|findings|references|sources|摘要|参考资料))[:：]", re.I
-)
-_APPARATUS = re.compile(
-    r"(?:references?|sources?|bibliography|citations?|limitations?|参考.{0,2}|来源|引用|局限.?)[:：]?", re.I
-)
+_RANGE = re.compile(r"(\d+)(?:\s*[–-]\s*(\d+))?")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\(\s*<?([^()\s<>]*)[^()]*\)")
-_BULLET = re.compile(r"(?:[-*+>]|\d{1,2}[.)])\s+")
+_BOLD = re.compile(r"\*\*([^*]+)\*\*")
+_SPACE_BEFORE_STOP = re.compile(r" +([.,;!?。，])(?= |$)")
+
+# While a paragraph is cut into sentences, each marker is held between two private-use characters.
+_OPEN, _CLOSE = "\ue000", "\ue001"
+_HELD = re.compile(f"{_OPEN}([^{_CLOSE}]*){_CLOSE}")
+_HELD_AFTER_STOP = re.compile(f'([.!?。！？]["”’)]?)((?: ?{_OPEN}[^{_CLOSE}]*{_CLOSE})+)')
 
 
 @dataclass
 class Section:
+    """A heading of a draft, and the sentences below it."""
+
     heading: str
     claims: list[Claim] = field(default_factory=list)
+
+
+class _Sentence(NamedTuple):
+    text: str
+    markers: list[int]
 
 
 def check_prose(
     markdown: str, evidence: Mapping[int, Evidence], computed: Mapping[str, list[int]] | None = None
 ) -> list[Section]:
-    """References and limitations that the model wrote are dropped: code builds those."""
+    """Check every sentence. References and limitations that the model wrote are dropped: code builds those."""
     sections = []
-    for heading, paragraphs in _outline(re.sub("[\ue000\ue001]", "", markdown)):
-        section = Section(heading)
-        for paragraph in paragraphs:
-            cited = _cited_sentences(paragraph)
-            for at, (text, markers) in enumerate(cited):
-                # One marker often closes several sentences. It covers those that clearly draw on it.
-                later = next((numbers for _, numbers in cited[at:] if numbers), [])
-                grounds = "\n".join(evidence[number].grounds for number in later if number in evidence)
-                covered = markers or (later if overlap(text, grounds) >= 0.6 else [])
-                if markers or not text.endswith((":", "：")):
-                    section.claims.append(check_claim(text, covered, evidence, computed))
-        if section.claims and not _APPARATUS.fullmatch(heading):
+    for part in outline(markdown.replace(_OPEN, "").replace(_CLOSE, "")):
+        section = Section(part.heading)
+        for paragraph in part.paragraphs:
+            section.claims += _check_paragraph(paragraph, evidence, computed)
+        if section.claims and not _APPARATUS.fullmatch(part.heading):
             sections.append(section)
     return sections
 
 
-def _outline(markdown: str) -> list[tuple[str, list[str]]]:
-    outline: list[tuple[str, list[str]]] = [("", [""])]
-    columns: list[str] = []
-    for line in (line.strip() for line in markdown.split("\n")):
-        paragraphs = outline[-1][1]
-        if heading := _HEADING.fullmatch(line):
-            outline.append((unmark("".join(filter(None, heading.groups()))).strip("# "), [""]))
-        elif line.startswith("|") and re.search(r"\w", line):
-            cells = [cell.strip() for cell in line.strip("|").split("|")]
-            if columns:
-                paragraphs += ["; ".join(f"{a}: {b}" for a, b in zip(columns, cells, strict=False)), ""]
-            columns = columns or cells
-        elif not re.search(r"\w", line) or line.startswith("```") or re.match(r"\[\^?\d+\]:", line):
-            paragraphs.append("")
-            columns = columns if line.startswith("|") else []
-        elif bullet := _BULLET.match(line):
-            paragraphs.append(line[bullet.end() :])
-        else:
-            paragraphs[-1] += f" {line}"
-    return outline
+def _check_paragraph(
+    paragraph: str, evidence: Mapping[int, Evidence], computed: Mapping[str, list[int]] | None
+) -> list[Claim]:
+    found = _cited_sentences(paragraph)
+    claims = []
+    for at, sentence in enumerate(found):
+        is_lead_in = not sentence.markers and sentence.text.endswith((":", "："))
+        if not is_lead_in:
+            markers = sentence.markers or _borrowed_markers(sentence.text, found[at:], evidence)
+            claims.append(check_claim(sentence.text, markers, evidence, computed))
+    return claims
 
 
-def _numbers(group: str) -> list[int]:
-    numbers: list[int] = []
-    for first, last in re.findall(r"(\d+)(?:\s*[–-]\s*(\d+))?", group):
-        numbers += range(int(first), min(max(int(last or first), int(first)), int(first) + 50) + 1)
-    return numbers
+def _borrowed_markers(text: str, following: list[_Sentence], evidence: Mapping[int, Evidence]) -> list[int]:
+    """One marker often closes several sentences. It covers those that clearly draw on it."""
+    markers = next((sentence.markers for sentence in following if sentence.markers), [])
+    grounds = "\n".join(evidence[number].grounds for number in markers if number in evidence)
+    return markers if overlap(text, grounds) >= _COVERED else []
 
 
-def _cited_sentences(paragraph: str) -> list[tuple[str, list[int]]]:
-    def hold(match: re.Match[str]) -> str:
-        return match[1] or (f" ({match[3]})" if match[3] else "") + f"\ue000{match[2]}\ue001"
-
-    text = _LINK.sub(r"\1 (\2)", _MARKER.sub(hold, paragraph))  # a link's target stays, so that it is checked
-    text = _AFTER_STOP.sub(r"\2\1", re.sub(r"\*\*([^*]+)\*\*", r"\1", text))
+def _cited_sentences(paragraph: str) -> list[_Sentence]:
+    text = _MARKER.sub(_hold, paragraph)
+    text = _LINK.sub(r"\1 (\2)", text)  # a link's target stays, so that it is checked
+    text = _BOLD.sub(r"\1", text)
+    text = _HELD_AFTER_STOP.sub(r"\2\1", text)  # a marker after the full stop belongs to the sentence before
     found = []
     for sentence in sentences(text):
         markers = [number for group in _HELD.findall(sentence) for number in _numbers(group)]
-        bare = re.sub(r" +([.,;!?。，])(?= |$)", r"\1", squeeze(_HELD.sub("", sentence)))
-        if re.search(r"\w", bare):
-            found.append((bare, list(dict.fromkeys(markers))))
+        bare = _SPACE_BEFORE_STOP.sub(r"\1", squeeze(_HELD.sub("", sentence)))
+        if has_words(bare):
+            found.append(_Sentence(bare, list(dict.fromkeys(markers))))
     return found
+
+
+def _hold(marker: re.Match[str]) -> str:
+    if marker["code"]:
+        return marker["code"]
+    target = f" ({marker['target']})" if marker["target"] else ""
+    return f"{target}{_OPEN}{marker['numbers']}{_CLOSE}"
+
+
+def _numbers(group: str) -> list[int]:
+    """Read "1, 3-5" as 1, 3, 4 and 5."""
+    numbers: list[int] = []
+    for written_first, written_last in _RANGE.findall(group):
+        first = int(written_first)
+        last = max(first, int(written_last or first))
+        numbers += range(first, min(last, first + _LONGEST_RANGE) + 1)
+    return numbers

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evidencekit.documents.reader import format_of
-from evidencekit.outcomes import Unread, UsageError
+from evidencekit.core.outcomes import Unread, UsageError
+from evidencekit.documents.formats import format_of
 
 MAX_FILES = 100_000
 _TOOLING = {"node_modules", "__pycache__", "site-packages", "_sources", "_static"}
@@ -17,37 +17,43 @@ _DOCUMENTS = {".doc", ".xls", ".ppt", ".pptx", ".odt", ".ods", ".rtf", ".epub"}
 
 @dataclass
 class Listing:
+    """A folder's readable files, and the documents in it that cannot be read."""
+
     files: list[Path] = field(default_factory=list)
     skipped: list[Unread] = field(default_factory=list)
 
 
 def list_files(root: Path) -> Listing:
-    """Hidden and tooling folders are passed over, and no link is followed out of `root`."""
+    """List the documents under `root`. Hidden and tooling folders are passed over, and no link leads out."""
     if not root.is_dir():
         return Listing([root])
-    listing, has_pages = Listing(), False
+    listing = Listing()
+    has_pages = False
 
-    def unreadable(error: OSError) -> None:
+    def note_unreadable(error: OSError) -> None:
         listing.skipped.append(Unread(Path(error.filename).as_uri(), "unreadable", error.strerror or ""))
 
-    for folder, folders, names in os.walk(root, onerror=unreadable):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _TOOLING)
+    for folder, subfolders, names in os.walk(root, onerror=note_unreadable):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and name not in _TOOLING)
         has_pages = has_pages or any(format_of(name) in ("html", "markdown", "rst") for name in names)
-        for name in sorted(name for name in names if not _PASSED_OVER.search(name)):
+        for name in sorted(names):
             path = Path(folder, name)
-            if (
-                format_of(name) == "image"
-                and _ASSETS & {part.lower() for part in path.relative_to(root).parts}
-                and has_pages
-            ):
-                continue
-            if format_of(name) is None:
-                if path.suffix.lower() in _DOCUMENTS:
-                    listing.skipped.append(Unread(path.as_uri(), "unsupported", "save it as PDF, DOCX, XLSX or text"))
-            elif path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
-                listing.skipped.append(Unread(path.as_uri(), "blocked", "it links out of the folder"))
-            else:
-                listing.files.append(path)
+            if not _PASSED_OVER.search(name) and not (has_pages and _is_decoration(path, root)):
+                _add(listing, path, root)
         if len(listing.files) > MAX_FILES:
             raise UsageError(f"{root} holds more than {MAX_FILES:,} documents; give a smaller folder")
     return listing
+
+
+def _is_decoration(path: Path, root: Path) -> bool:
+    return format_of(path.name) == "image" and any(part.lower() in _ASSETS for part in path.relative_to(root).parts)
+
+
+def _add(listing: Listing, path: Path, root: Path) -> None:
+    if format_of(path.name) is None:
+        if path.suffix.lower() in _DOCUMENTS:
+            listing.skipped.append(Unread(path.as_uri(), "unsupported", "save it as PDF, DOCX, XLSX or text"))
+    elif path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
+        listing.skipped.append(Unread(path.as_uri(), "blocked", "it links out of the folder"))
+    else:
+        listing.files.append(path)

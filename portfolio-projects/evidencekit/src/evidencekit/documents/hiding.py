@@ -2,89 +2,113 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import islice
 
+import tinycss2
 from cssselect import SelectorError
 from lxml import etree
 from lxml.cssselect import CSSSelector
 
-from evidencekit.documents.html_blocks import Element, text_of
-from evidencekit.injection import scan_injection
+from evidencekit.documents.html_text import Element, text_of
+from evidencekit.documents.styles import Style
+from evidencekit.language.injection import scan_injection
 
-_ZERO = r"\s*:\s*0(?:px|pt|r?em|%)?\s*(?:;|!|$)"
-_FOLDED = re.compile(rf"display\s*:\s*none|visibility\s*:\s*hidden|opacity{_ZERO}", re.I)
-_FLAT = re.compile(rf"(?<![-\w])(?:max-)?(?:height|width){_ZERO}", re.I)
-_BANISHED = re.compile(
-    r"(?:left|right|top|text-indent)\s*:\s*-\d{4}|(?<![-\w])(?:left|right)\s*:\s*(?:[4-9]\d{3}|\d{5})|scale[xy]?\(\s*0\s*[,)]"
-    r"|clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01](?:px)?[\s,]|clip-path\s*:\s*inset\((?:50|100)%",
-    re.I,
-)
-_TINY = re.compile(r"font-size\s*:\s*(?:0(?:\.0\d*)?[a-z%]*|[0-2](?:\.\d+)?p[xt])\s*(?:;|!|$)", re.I)
-_PALE = r"\s*:\s*(?:white\b|transparent|none|#(?:f{3}|(?:f[0-9a-f]){3})\b|rgba?\(\s*25\d[\s,]+25\d[\s,]+25\d)"
-_PALE_INK = re.compile(rf"(?:(?<![-\w])|text-fill-)color{_PALE}", re.I)
-_PAINT = re.compile(rf"background(?:-color|-image)?(?!{_PALE})\s*:", re.I)
-_RULE = re.compile(r"(?<![^{}])([^{}]{1,200})\{([^{}]{1,2000})\}")
-_CONDITIONAL = re.compile(r"/\*.*?(?:\*/|\Z)|@[\w-]+[^{};]*\{(?:[^{}]|\{[^{}]*\})*+\}?", re.S)
-_SIMPLE = re.compile(r"\w*[.#][\w-]+")
+_MOST_CSS = 200_000  # characters
 _MOST_RULES = 40
+_SIMPLE_SELECTOR = re.compile(r"\w*[.#]([\w-]+)")  # one class or id, perhaps after a tag
+_CLASS_OR_ID = re.compile(r"[.#]([\w-]+)")
+
+_inline_style = lru_cache(maxsize=1024)(Style)  # a page repeats a few styles many times
 
 
-def _styled(tree: Element, css: str) -> dict[Element, list[tuple[str, bool]]]:
-    """The page's unconditional rules for a single class or id that could hide text, and whether each is its only one."""
-    rules = [
-        (selector.strip(), re.split("[.#]", selector.strip())[1], body)
-        for selectors, body in _RULE.findall(_CONDITIONAL.sub(" ", css))
-        if _may_hide(body)
-        for selector in selectors.split(",")
-        if _SIMPLE.fullmatch(selector.strip())
-    ]
-    if not rules:
-        return {}
-    names = {name for value in tree.xpath("//@class | //@id") for name in value.split()}
-    mentions = Counter(re.findall(r"[.#]([\w-]+)", css))
-    styles: dict[Element, list[tuple[str, bool]]] = {}
-    for selector, name, body in [rule for rule in rules if rule[1] in names][:_MOST_RULES]:
-        with suppress(SelectorError, etree.XPathError):
-            for element in CSSSelector(selector, translator="html")(tree):
-                alone = mentions[name] == 1 and len(element.get("class", "").split()) < 2
-                styles.setdefault(element, []).append((f"{body};", alone))
-    return styles
+@dataclass(frozen=True)
+class _Rule:
+    style: Style
+    undisputed: bool  # no other rule of the page could override it
 
 
-def _may_hide(style: str) -> bool:
-    return any(sign.search(style) for sign in (_FOLDED, _FLAT, _BANISHED, _TINY, _PALE_INK))
+class _Sheet:
+    """A page's own <style> elements."""
 
+    def __init__(self, tree: Element) -> None:
+        sheets = [style.text or "" for style in tree.iter("style") if style.get("media", "all") in ("all", "screen")]
+        self._css = " ".join(sheets)[:_MOST_CSS]
+        self._parsed = tinycss2.parse_stylesheet(self._css, skip_comments=True, skip_whitespace=True)
+        self._tree = tree
 
-def _conceals(style: str, element: Element, painted: bool) -> bool:
-    """Whether this style alone puts the text where no reader will ever see it."""
-    if _BANISHED.search(style):
-        in_cell = any(node.tag in ("td", "th") for node in element.iterancestors())  # there, it labels an icon
-        return not in_cell and not re.search(r"padding[\w-]*\s*:\s*\d{4}", style)
-    if len(element) and element.xpath(".//*[@style or @class]"):  # what is inside may be styled back
-        return False
-    lineage = [element, *element.iterancestors()]
-    painted = painted or any(node.get("bgcolor") or _PAINT.search(node.get("style", "")) for node in lineage)
-    overlaid = re.search(r"position\s*:\s*absolute|background", style, re.I) and not re.search(
-        f"background(?:-color)?{_PALE}", style, re.I
-    )
-    return bool(_TINY.search(style) or (_PALE_INK.search(style) and not painted and not overlaid))
+    @cached_property
+    def paints(self) -> bool:
+        """Whether the page may have a dark ground somewhere."""
+        if any(link.get("rel") == "stylesheet" for link in self._tree.iter("link")):
+            return True
+        rules = list(self._parsed)
+        for rule in self._parsed:
+            if rule.type == "at-rule" and rule.content:
+                rules += tinycss2.parse_rule_list(rule.content)
+        return any(Style(rule.content).is_painted for rule in rules if rule.type == "qualified-rule")
+
+    def rules_by_element(self) -> dict[Element, list[_Rule]]:
+        """Return, for each element, the unconditional rules for a single class or id that could hide it."""
+        mentions = Counter(_CLASS_OR_ID.findall(self._css))
+        found: dict[Element, list[_Rule]] = {}
+        for selector, name, style in islice(self._hiding_rules(), _MOST_RULES):
+            with suppress(SelectorError, etree.XPathError):
+                for element in CSSSelector(selector, translator="html")(self._tree):
+                    has_one_class = len(element.get("class", "").split()) < 2
+                    found.setdefault(element, []).append(_Rule(style, mentions[name] == 1 and has_one_class))
+        return found
+
+    @cached_property
+    def _names_in_use(self) -> set[str]:
+        return {name for value in self._tree.xpath("//@class | //@id") for name in value.split()}
+
+    def _hiding_rules(self) -> Iterator[tuple[str, str, Style]]:
+        for rule in self._parsed:
+            if rule.type != "qualified-rule":
+                continue
+            for selector in tinycss2.serialize(rule.prelude).split(","):
+                simple = _SIMPLE_SELECTOR.fullmatch(selector.strip())
+                if simple and (style := Style(rule.content)).may_hide and simple[1] in self._names_in_use:
+                    yield simple[0], simple[1], style
 
 
 def hidden_elements(tree: Element) -> list[Element]:
-    """Text that is surely hidden; and text that may be (a closed tab, white on an unknown ground) if it gives orders."""
-    sheets = (style.text or "" for style in tree.iter("style") if style.get("media", "all") in ("all", "screen"))
-    css = " ".join(sheets)[:200_000]
-    ruled = _styled(tree, css)
-    painted = any(link.get("rel") == "stylesheet" for link in tree.iter("link")) or bool(_PAINT.search(css))
+    """Return text that is surely hidden, and text that may be (as in a closed tab) if it gives orders to an agent."""
+    sheet = _Sheet(tree)
+    rules = sheet.rules_by_element()
+    marked = tree.xpath("descendant::*/@hidden/.. | descendant::*/@style/..")
+    candidates = [element for element in dict.fromkeys([*marked, *rules]) if element.tag not in ("html", "body")]
+    return [element for element in candidates if _is_hidden(element, rules.get(element, []), sheet)]
 
-    def is_hidden(element: Element) -> bool:
-        own, rules = element.get("style", ""), ruled.get(element, [])
-        if element.get("hidden") is not None or _FOLDED.search(own) or (_FLAT.search(own) and "hidden" in own):
-            return True
-        if not rules and not _may_hide(own):
-            return False
-        sure = [own, *(body for body, alone in rules if alone)]
-        return any(_conceals(style, element, painted) for style in sure) or bool(scan_injection(text_of(element)))
 
-    candidates = dict.fromkeys([*tree.xpath("descendant::*/@hidden/.. | descendant::*/@style/.."), *ruled])
-    return [element for element in candidates if element.tag not in ("html", "body") and is_hidden(element)]
+def _is_hidden(element: Element, rules: list[_Rule], sheet: _Sheet) -> bool:
+    own = _inline_style(element.get("style", ""))
+    if element.get("hidden") is not None or own.is_folded or (own.is_flat and own.crops):
+        return True
+    if not rules and not own.may_hide:
+        return False
+    certain = [own, *(rule.style for rule in rules if rule.undisputed)]
+    if any(_conceals(style, element, sheet) for style in certain):
+        return True
+    return bool(scan_injection(text_of(element)))
+
+
+def _conceals(style: Style, element: Element, sheet: _Sheet) -> bool:
+    """Say whether this style alone puts the text where no reader will ever see it."""
+    if style.is_banished:
+        in_cell = any(node.tag in ("td", "th") for node in element.iterancestors())  # there, it labels an icon
+        return not in_cell and not style.is_padded_back
+    if len(element) and element.xpath(".//*[@style or @class]"):  # what is inside may be styled back
+        return False
+    if style.is_tiny:
+        return True
+    return style.has_pale_ink and not (style.lies_over_something or _on_paint(element) or sheet.paints)
+
+
+def _on_paint(element: Element) -> bool:
+    lineage = [element, *element.iterancestors()]
+    return any(node.get("bgcolor") or _inline_style(node.get("style", "")).is_painted for node in lineage)

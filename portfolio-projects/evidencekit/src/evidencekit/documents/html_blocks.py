@@ -1,142 +1,111 @@
 """A cleaned HTML tree as headings, paragraphs, code and table rows."""
 
-from typing import TypeAlias
-
 from lxml import etree
 
-from evidencekit.documents.limits import MAX_CELLS, MAX_COLUMNS, at_most
+from evidencekit.core.text import one_line, printable
+from evidencekit.documents.html_tables import table_rows
+from evidencekit.documents.html_text import Element, text_as_written, text_of
 from evidencekit.documents.model import TERM_LEVEL, Block
-from evidencekit.text import printable, squeeze
-
-Element: TypeAlias = etree._Element
 
 _INLINE = (
     *("span", "em", "strong", "b", "i", "u", "code", "tt", "kbd", "samp", "var", "abbr", "acronym", "cite"),
     *("small", "sub", "sup", "font", "mark", "time", "q", "ins", "img", "wbr", "label", "dfn"),
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_MAX_SPAN = 50
-
-
-def text_of(element: Element | None) -> str:
-    return "" if element is None else squeeze(_raw(element))
-
-
-def _raw(element: Element) -> str:
-    return printable(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
+_MOSTLY_LINKS = 0.8  # of a block's characters
 
 
 def blocks_of(root: Element) -> list[Block]:
+    """Read a tree in document order. The tree is changed on the way."""
     for line_break in root.iter("br"):
         line_break.tail = "\n" + printable(line_break.tail or "")
     etree.strip_elements(root, "s", "del", "strike", with_tail=False)  # struck out: no longer what the page says
     for raised in root.iter("sup"):
-        before = raised.xpath("string(preceding-sibling::node()[1])")
-        if before[-1:].isdigit() and text_of(raised)[:1] in set("0123456789-−"):
+        if _is_exponent(raised):
             raised.text = "^" + printable(raised.text or "")  # or 10⁶ would read as 106
     etree.strip_tags(root, *_INLINE)
     return _Walker().walk(root)
 
 
+def _is_exponent(raised: Element) -> bool:
+    before = raised.xpath("string(preceding-sibling::node()[1])")
+    return bool(before[-1:].isdigit()) and text_of(raised).startswith(tuple("0123456789-−"))
+
+
 class _Walker:
+    """Gathers loose text until a block element ends it."""
+
     def __init__(self) -> None:
-        self.blocks: list[Block] = []
-        self.words: list[str] = []
-        self.linked = 0
-        self.item = False
-        self.lists = 0  # how many <dl> are open
-        self.closes = 0  # the heading level that the next block ends
+        self._blocks: list[Block] = []
+        self._loose: list[str] = []
+        self._linked = 0  # characters of the loose text that are links
+        self._starts_item = False
+        self._open_definitions = 0  # <dl> elements
+        self._closes_level = 0  # of the headings that the next block ends
 
     def walk(self, root: Element) -> list[Block]:
         events = etree.iterwalk(root, events=("start", "end"))
         for event, element in events:
-            tag = element.tag
-            if tag not in ("a", "br"):
-                self.flush()
+            if element.tag not in ("a", "br"):
+                self._end_paragraph()
             if event == "end":
-                if tag == "dl":
-                    self.lists -= 1
-                    self.closes = TERM_LEVEL + self.lists
-                if element is not root:
-                    self.words.append(element.tail or "")
-            elif self.take_whole(element):
-                events.skip_subtree()
+                self._leave(element, root)
+            elif (whole := self._as_a_whole(element)) is None:
+                self._enter(element)
             else:
-                self.item |= tag == "li"
-                self.lists += tag == "dl"
-                self.words.append(element.text or "")
-                if tag == "a" and element.get("href"):
-                    self.linked += len((element.text or "").strip())
-        self.flush()
-        return self.blocks
+                for block in whole:
+                    self._add(block)
+                events.skip_subtree()
+        self._end_paragraph()
+        return self._blocks
 
-    def take_whole(self, element: Element) -> bool:
+    def _enter(self, element: Element) -> None:
+        text = element.text or ""
+        self._loose.append(text)
+        if element.tag == "li":
+            self._starts_item = True
+        elif element.tag == "dl":
+            self._open_definitions += 1
+        elif element.tag == "a" and element.get("href"):
+            self._linked += len(text.strip())
+
+    def _leave(self, element: Element, root: Element) -> None:
+        if element.tag == "dl":
+            self._open_definitions -= 1
+            self._closes_level = TERM_LEVEL + self._open_definitions
+        if element is not root:
+            self._loose.append(element.tail or "")
+
+    def _as_a_whole(self, element: Element) -> list[Block] | None:
+        """Return the blocks of a heading, term, example or table; None for an element to be walked into."""
         tag = str(element.tag)
         if tag in _HEADINGS:
-            self.add(Block("heading", text_of(element), _HEADINGS[tag]))
-        elif tag == "dt" and not _only_link(element):
-            self.add(Block("heading", text_of(element), TERM_LEVEL + max(0, self.lists - 1)))
-        elif tag == "pre":
-            self.add(Block("code", _raw(element).strip("\n").rstrip()))
-        elif tag == "table" and (rows := _table(element)):
-            self.add(Block("text", text_of(element.find("caption"))))
-            for row in rows:
-                self.add(row)
-        else:
-            return False
-        return True
+            return [Block("heading", text_of(element), _HEADINGS[tag])]
+        if tag == "dt" and not _only_link(element):
+            return [Block("heading", text_of(element), TERM_LEVEL + max(0, self._open_definitions - 1))]
+        if tag == "pre":
+            return [Block("code", text_as_written(element).strip("\n").rstrip())]
+        if tag == "table" and (rows := table_rows(element)):
+            return [Block("text", text_of(element.find("caption"))), *rows]
+        return None
 
-    def flush(self) -> None:
-        if text := "".join(self.words).strip():
-            text = squeeze(printable(text))
-            self.add(Block("links" if self.linked > 0.8 * len(text) else "text", text))
-        self.words, self.linked = [], 0
+    def _end_paragraph(self) -> None:
+        if text := "".join(self._loose).strip():
+            text = one_line(text)
+            is_links = self._linked > _MOSTLY_LINKS * len(text)
+            self._add(Block("links" if is_links else "text", text))
+        self._loose = []
+        self._linked = 0
 
-    def add(self, block: Block) -> None:
-        if block.text.strip():
-            block.level, self.closes = block.level or self.closes, 0
-            block.item, self.item = self.item, False
-            self.blocks.append(block)
+    def _add(self, block: Block) -> None:
+        if not block.text.strip():
+            return
+        block.level = block.level or self._closes_level
+        block.item = self._starts_item
+        self._blocks.append(block)
+        self._closes_level = 0
+        self._starts_item = False
 
 
 def _only_link(element: Element) -> bool:
     return len(element) == 1 and element[0].get("href") is not None and text_of(element[0]) == text_of(element)
-
-
-def _span(cell: Element, name: str) -> int:
-    value = cell.get(name, "1")
-    return min(int(value), _MAX_SPAN) if value.isdecimal() and len(value) < 6 else 1
-
-
-def _table(table: Element) -> list[Block]:
-    """The rows of a data table; nothing for a table that only lays out the page."""
-    if next(table.iterdescendants("table", "h1", "h2", "h3"), None) is not None:
-        return []
-    rows = [[cell for cell in row if cell.tag in ("td", "th")] for row in table.iter("tr")]
-    rows = [row for row in rows if row]
-    if len(rows) < 2 or sum(len(row) > 1 for row in rows) * 2 < len(rows):
-        return []
-    if any(cell.get("rowspan") and cell.find("img") is not None for cell in rows[0]):
-        return []
-    for inner in table.iterdescendants("p", "div", "li", "pre", "dt", "dd"):
-        inner.tail = " " + printable(inner.tail or "")
-    blocks: list[Block] = []
-    columns: tuple[str, ...] = ()
-    above: dict[int, tuple[int, str]] = {}  # column -> (last row that it spans, text)
-    for number, row in enumerate(rows):
-        cells: list[str] = []
-        own = [text_of(cell) for cell in row]
-        for cell, text in zip(row, own, strict=True):
-            while above.get(len(cells), (-1, ""))[0] >= number:
-                cells.append(above[len(cells)][1])
-            for extra in range(_span(cell, "colspan")):
-                above[len(cells)] = (number + _span(cell, "rowspan") - 1, text)
-                cells.append(text if not extra or cell.tag == "th" else "")
-            at_most(MAX_COLUMNS, len(cells), "columns in a table")
-        at_most(MAX_CELLS, len(cells) * (number + 1), "cells in a table")
-        marked = all(cell.tag == "th" for cell in row) or bool(row[0].xpath("../parent::thead"))
-        implied = number == 0 and len(own) > 2 and all(text and not any(map(str.isdigit, text)) for text in own)
-        if len(row) > 1 and (marked or implied):
-            columns = tuple(cells)
-        blocks.append(Block("row", "\t".join(own), cells=tuple(cells), columns=columns))
-    return blocks

@@ -1,50 +1,68 @@
 """Markdown. Blocks keep the text as written, so that a quote can be found in the file."""
 
-import re
+from collections.abc import Iterator
 
+import yaml
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.front_matter import front_matter_plugin
 
-from evidencekit.documents.model import Block, Document
-from evidencekit.markup import unmark
-from evidencekit.text import squeeze
+from evidencekit.core.text import one_line, squeeze
+from evidencekit.documents.model import Block, Document, first_heading
+from evidencekit.language.markup import unmark
 
-_FRONT_MATTER = re.compile(r"\A---\n(.*?)\n---\n", re.S)
-_TITLE = re.compile(r"^title:\s*(.+)$", re.M)
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 _DEEPEST = 100
 
 
 def read_markdown(source: str, url: str) -> Document:
-    blocks: list[Block] = []
-    title = ""
-    if front := _FRONT_MATTER.match(source):
-        title = named[1].strip("\"' ") if (named := _TITLE.search(front[1])) else ""
-        blocks.append(Block("code", front[1]))
-        source = source[front.end() :]
-    lines = source.split("\n")
-    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable("table").disable("inline")
-    tokens = parser.parse(source)
+    """Read CommonMark with tables. The title is the front matter's, or else the first heading."""
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).use(front_matter_plugin)
+    tokens = parser.enable("table").disable("inline").parse(source)
+    blocks = [block for block in _blocks(tokens, source.split("\n")) if block.text.strip()]
+    title = _declared_title(tokens) or unmark(first_heading(blocks))
+    return Document(url, title, blocks, marked_up=True)
+
+
+def _blocks(tokens: list[Token], lines: list[str]) -> Iterator[Block]:
     columns: tuple[str, ...] = ()
     for at, token in enumerate(tokens):
+        parent = tokens[at - 1].type
         if token.type == "heading_open":
-            blocks.append(Block("heading", squeeze(tokens[at + 1].content), int(token.tag[1])))
+            yield Block("heading", squeeze(tokens[at + 1].content), level=int(token.tag[1]))
         elif token.type == "paragraph_open":
-            blocks.append(Block("text", squeeze(tokens[at + 1].content), item=tokens[at - 1].type == "list_item_open"))
-        elif token.type in ("fence", "code_block"):
-            blocks.append(Block("code", token.content.rstrip()))
+            yield Block("text", squeeze(tokens[at + 1].content), item=parent == "list_item_open")
+        elif token.type in ("fence", "code_block", "front_matter"):
+            yield Block("code", token.content.rstrip())
         elif token.type == "html_block":
-            blocks += _html(_COMMENT.sub("", token.content))
+            yield from _html(token.content)
         elif token.type == "tr_open" and token.map:
-            end = next(i for i in range(at, len(tokens)) if tokens[i].type == "tr_close")
-            cells = tuple(unmark(cell.content) for cell in tokens[at:end] if cell.type == "inline")
-            columns = cells if tokens[at - 1].type == "thead_open" else columns
-            blocks.append(Block("row", lines[token.map[0]].strip(), cells=cells, columns=columns))
-    blocks = [block for block in blocks if block.text.strip()]
-    heading = next((unmark(block.text) for block in blocks if block.kind == "heading"), "")
-    return Document(url, title or heading, blocks, marked_up=True)
+            cells = _cells(tokens, at)
+            if parent == "thead_open":
+                columns = cells
+            yield Block("row", lines[token.map[0]].strip(), cells=cells, columns=columns)
+
+
+def _cells(tokens: list[Token], at: int) -> tuple[str, ...]:
+    cells = []
+    while tokens[at].type != "tr_close":
+        if tokens[at].type == "inline":
+            cells.append(unmark(tokens[at].content))
+        at += 1
+    return tuple(cells)
 
 
 def _html(fragment: str) -> list[Block]:
     from evidencekit.documents.html import read_html
 
     return read_html(f"<body>{fragment}</body>", "", whole=True).blocks
+
+
+def _declared_title(tokens: list[Token]) -> str:
+    if not tokens or tokens[0].type != "front_matter":
+        return ""
+    try:
+        fields = yaml.load(tokens[0].content, yaml.BaseLoader)  # it makes only strings, lists and mappings
+    except (yaml.YAMLError, RecursionError):
+        return ""
+    title = fields.get("title") if isinstance(fields, dict) else None
+    return one_line(title) if isinstance(title, str) else ""

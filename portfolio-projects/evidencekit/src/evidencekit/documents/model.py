@@ -4,20 +4,25 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from evidencekit.evidence import digest
+from evidencekit.core.evidence import digest
 
 Kind = Literal["heading", "text", "links", "code", "row"]
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as fractions of the page
 TERM_LEVEL = 7  # a defined term ranks below h6, and heads its definition like any other heading
+MODEL_READ = "figure, read by a model"  # the location of a block that a vision model wrote
 
 
 class Link(NamedTuple):
+    """Where a page points, and with which words."""
+
     url: str
     text: str
 
 
 @dataclass(slots=True)
 class Block:
+    """One heading, paragraph, piece of code or table row."""
+
     kind: Kind
     text: str
     level: int = 0  # of a heading; on other blocks, a non-zero level closes headings at least that deep
@@ -28,9 +33,27 @@ class Block:
     location: str = ""
     item: bool = False  # it starts an entry of a list
 
+    @property
+    def is_header_row(self) -> bool:
+        """Whether this row only names the table's columns."""
+        return self.kind == "row" and self.cells == self.columns
+
+    @property
+    def named_cells(self) -> list[tuple[str, str]]:
+        """Each cell after its column's name, which is "" where the table gives none."""
+        names = [*self.columns, *[""] * len(self.cells)]
+        return list(zip(names, self.cells, strict=False))
+
+
+def first_heading(blocks: list[Block]) -> str:
+    """Return the text of the first heading, or ""."""
+    return next((block.text for block in blocks if block.kind == "heading"), "")
+
 
 @dataclass
 class Document:
+    """What was read at one address."""
+
     url: str
     title: str
     blocks: list[Block]
@@ -46,19 +69,23 @@ class Document:
         """The snapshot, and where each block starts in it."""
         parts: list[str] = []
         starts: list[int] = []
-        size, previous = 0, ""
-        for block in self.blocks:
-            gap = "" if not parts else "\n" if previous == block.kind == "row" else "\n\n"
-            starts.append(size + len(gap))
-            parts.append(gap + block.text)
-            size += len(parts[-1])
-            previous = block.kind
+        size = 0
+        for at, block in enumerate(self.blocks):
+            if at > 0:
+                in_table = block.kind == "row" and self.blocks[at - 1].kind == "row"
+                parts.append("\n" if in_table else "\n\n")
+                size += len(parts[-1])
+            starts.append(size)
+            parts.append(block.text)
+            size += len(block.text)
         return "".join(parts), starts
 
     @property
     def text(self) -> str:
+        """The snapshot: all of the text, which every quote is a part of."""
         return self.layout[0]
 
     @cached_property
     def sha256(self) -> str:
+        """The snapshot's digest."""
         return digest(self.text)

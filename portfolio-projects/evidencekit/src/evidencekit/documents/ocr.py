@@ -6,18 +6,27 @@ import threading
 from functools import cache
 from typing import Any
 
+from evidencekit.core.outcomes import UnreadableError, needs_extra
+from evidencekit.core.text import one_line
 from evidencekit.documents.layout import Cell, Line, page_blocks
 from evidencekit.documents.model import Block, Document
-from evidencekit.outcomes import UnreadableError, needs_extra
-from evidencekit.text import printable, squeeze
 
 MAX_PIXELS = 80_000_000
 NEEDS_OCR = needs_extra("it is a picture, and reading it", "ocr")
 _LOCK = threading.Lock()
+_MOST_FRAMES = 500
+_PAGE_WIDTH = 595  # an A4 page in points, which is what the layout rules expect
+_BOX_PADDING = 0.1  # of a box's height: detection adds it above and below
+_FONT_IN_BOX = 0.7  # of a box's height
+_SAME_LINE = 0.55  # of the font's size, between two boxes' middles
+_HEADING_SIZE = 1.4  # times the body's; OCR measures sizes only roughly
+_PROSE_COLUMN = 170  # points wide, at least
+_FEWEST_COLUMN_LINES = 5
 
 
 @cache
 def has_ocr() -> bool:
+    """Say whether the `ocr` extra is installed."""
     return importlib.util.find_spec("rapidocr") is not None
 
 
@@ -29,34 +38,53 @@ def _engine() -> Any:
 
 
 def recognise(image: Any, page: int) -> list[Block]:
+    """Read one picture as the page of this number."""
     with _LOCK:
         found = _engine()(image.convert("RGB"))
-    scale = 595 / image.width  # as if it were an A4 page in points, which is what the layout rules expect
-    cells = []
-    for corners, text in zip([] if found.boxes is None else found.boxes, found.txts or [], strict=True):
-        (left, top), (right, bottom) = (corners.min(0) * scale).tolist(), (corners.max(0) * scale).tolist()
-        margin = (bottom - top) * 0.1  # detection pads each box
-        cells.append(Cell(squeeze(printable(text)), left, top + margin, right, bottom - margin, (bottom - top) * 0.7))
+    scale = _PAGE_WIDTH / image.width
+    boxes = [] if found.boxes is None else found.boxes
+    cells = [_cell(corners * scale, text) for corners, text in zip(boxes, found.txts or [], strict=True)]
+    lines = _by_column(_lines([cell for cell in cells if cell.text]))
+    return page_blocks(lines, page, _PAGE_WIDTH, image.height * scale, jitter=_HEADING_SIZE)
+
+
+def _cell(corners: Any, text: str) -> Cell:
+    left, top = corners.min(0).tolist()
+    right, bottom = corners.max(0).tolist()
+    height = bottom - top
+    padding = height * _BOX_PADDING
+    return Cell(one_line(text), left, top + padding, right, bottom - padding, height * _FONT_IN_BOX)
+
+
+def _middle(cell: Cell) -> float:
+    return (cell.top + cell.bottom) / 2
+
+
+def _lines(cells: list[Cell]) -> list[Line]:
     lines: list[Line] = []
-    for cell in sorted((cell for cell in cells if cell.text), key=lambda cell: cell.top + cell.bottom):
-        if lines and abs(cell.top + cell.bottom - lines[-1][0].top - lines[-1][0].bottom) < 1.1 * cell.size:
+    for cell in sorted(cells, key=_middle):
+        if lines and abs(_middle(cell) - _middle(lines[-1][0])) < _SAME_LINE * cell.size:
             lines[-1].append(cell)
         else:
             lines.append([cell])
-    lines = [sorted(line, key=lambda cell: cell.left) for line in lines]
-    return page_blocks(_by_column(lines), page, 595, image.height * scale, jitter=1.4)
+    return [sorted(line, key=lambda cell: cell.left) for line in lines]
 
 
 def _by_column(lines: list[Line]) -> list[Line]:
     """Two wide cells on most lines are two columns of prose, not a table."""
-    paired = [line for line in lines if len(line) == 2 and all(cell.right - cell.left > 170 for cell in line)]
-    if len(paired) < max(5, len(lines) / 2):
+    pairs = [line for line in lines if len(line) == 2]
+    wide_pairs = [line for line in pairs if all(cell.right - cell.left > _PROSE_COLUMN for cell in line)]
+    if len(wide_pairs) < max(_FEWEST_COLUMN_LINES, len(lines) / 2):
         return lines
-    gutter = min(line[1].left for line in paired) - 5
-    return [[cell] for right in (False, True) for line in lines for cell in line if (cell.left >= gutter) == right]
+    gutter = min(right.left for _, right in wide_pairs) - 5
+    cells = [cell for line in lines for cell in line]
+    left_column = [[cell] for cell in cells if cell.left < gutter]
+    right_column = [[cell] for cell in cells if cell.left >= gutter]
+    return left_column + right_column
 
 
 def open_image(data: bytes) -> Any:
+    """Open a picture, refusing one with too many pixels."""
     from PIL import Image
 
     try:
@@ -69,7 +97,7 @@ def open_image(data: bytes) -> Any:
 
 
 def upright(frame: Any) -> Any:
-    """As a viewer shows it: turned by its EXIF tag, and on white where it is transparent."""
+    """Return a frame as a viewer shows it: turned by its EXIF tag, and on white where it is transparent."""
     from PIL import Image, ImageOps
 
     turned = ImageOps.exif_transpose(frame).convert("RGBA")
@@ -77,10 +105,13 @@ def upright(frame: Any) -> Any:
 
 
 def read_image(data: bytes, url: str) -> Document:
+    """Read a picture. Each frame of a TIFF is a page."""
     if not has_ocr():
         raise UnreadableError("needs_ocr", NEEDS_OCR)
-    image, blocks = open_image(data), []
-    for number in range(min(getattr(image, "n_frames", 1), 500) if image.format == "TIFF" else 1):
-        image.seek(number)
-        blocks += recognise(upright(image), number + 1)
+    image = open_image(data)
+    frames = image.n_frames if image.format == "TIFF" else 1
+    blocks: list[Block] = []
+    for frame in range(min(frames, _MOST_FRAMES)):
+        image.seek(frame)
+        blocks += recognise(upright(image), frame + 1)
     return Document(url, "", blocks)

@@ -16,14 +16,16 @@ from dataclasses import asdict
 from subprocess import DEVNULL, PIPE
 from typing import Any
 
+from evidencekit.core.outcomes import UnreadableError
+from evidencekit.documents.limits import corrupt
 from evidencekit.documents.model import Block
 from evidencekit.documents.pdf_text import TextLayer, read_layer
-from evidencekit.outcomes import UnreadableError
-from evidencekit.text import clip
 
 MAX_MEMORY = 2**30
-PAGE_SECONDS, FILE_SECONDS = 20, 600
+PAGE_SECONDS = 20
+FILE_SECONDS = 600
 _TOO_SLOW = 1  # the exit code of faulthandler's watchdog
+_OUT_OF_MEMORY = 2
 
 
 class _Reader:
@@ -41,21 +43,25 @@ class _Reader:
                 self.stop()
                 raise
 
-    def _exchange(self, data: bytes) -> Any:
+    def _started(self) -> "subprocess.Popen[bytes]":
         if self._process is None or self._process.poll() is not None:
             self.stop()
-            pipes: dict[str, Any] = {"stdin": PIPE, "stdout": PIPE, "stderr": DEVNULL}
+            command = [sys.executable, "-P", "-m", __name__]
             # In its own session: a Ctrl-C that killed it would be recorded as the file's fault.
-            self._process = subprocess.Popen([sys.executable, "-P", "-m", __name__], start_new_session=True, **pipes)
+            self._process = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, start_new_session=True)
             if not self._process.stdout or not self._process.stdout.readline():
                 raise UnreadableError("unreadable", f"the PDF reader (python -m {__name__}) would not start")
-        process = self._process
+        return self._process
+
+    def _exchange(self, data: bytes) -> Any:
+        process = self._started()
         assert process.stdin and process.stdout
         with suppress(OSError):  # it has died, and its exit code says why
             process.stdin.write(f"{len(data)} {PAGE_SECONDS}\n".encode())
             process.stdin.write(data)
             process.stdin.flush()
-        if (answer := process.stdout.readline()).endswith(b"\n"):
+        answer = process.stdout.readline()
+        if answer.endswith(b"\n"):
             return json.loads(answer)
         if process.wait() == _TOO_SLOW:
             raise UnreadableError("timeout", f"it took over {PAGE_SECONDS} s for a page, or {FILE_SECONDS} s in all")
@@ -73,10 +79,12 @@ atexit.register(_reader.stop)
 
 
 def text_layer(data: bytes) -> TextLayer:
+    """Have the child process read a PDF."""
     found = _reader.ask(data)
     if "reason" in found:
         raise UnreadableError(found["reason"], found["detail"])
-    return TextLayer(found["title"], [list(map(_block, page)) for page in found["pages"]], found["scans"])
+    pages = [[_block(fields) for fields in page] for page in found["pages"]]
+    return TextLayer(found["title"], pages, found["scans"])
 
 
 def _block(fields: dict[str, Any]) -> Block:
@@ -95,9 +103,9 @@ def _answer(data: bytes, seconds: float) -> dict[str, Any]:
     except UnreadableError as error:
         return asdict(error.failure)
     except MemoryError:
-        os._exit(_TOO_SLOW + 1)
+        os._exit(_OUT_OF_MEMORY)
     except Exception as error:  # a boundary, as in `read_bytes`
-        return {"reason": "corrupt", "detail": clip(f"{type(error).__name__}: {error}", 200)}
+        return asdict(corrupt(error))
     finally:
         faulthandler.cancel_dump_traceback_later()
 
@@ -111,7 +119,9 @@ def _serve() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
     print("ready", flush=True)
     while header := sys.stdin.buffer.readline().split():
-        print(json.dumps(_answer(sys.stdin.buffer.read(int(header[0])), float(header[1]))), flush=True)
+        size, seconds = header
+        answer = _answer(sys.stdin.buffer.read(int(size)), float(seconds))
+        print(json.dumps(answer), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """A PDF's text layer: positioned words as blocks, and which pages are scans."""
 
+import math
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,23 +10,34 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from evidencekit.core.outcomes import UnreadableError
+from evidencekit.core.text import printable, squeeze
 from evidencekit.documents.layout import Cell, Line, glue, page_blocks
 from evidencekit.documents.model import Block
-from evidencekit.outcomes import UnreadableError
-from evidencekit.text import printable, squeeze
 
 MAX_PAGES = 3000
 MAX_SCAN_PIXELS = 150_000_000  # a scan is drawn in the calling process
+_STAMP = 80  # characters that a scanner may print on a page
+_WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?")  # PDFium gives either of these for a hyphen at a line's end
+_SMALLEST_FONT = 3  # points; some writers scale a 1-point font instead
+
+# In multiples of the font's size.
+_SAME_LINE = 0.6
+_WORD_OVERLAP = 0.7
+_WORD_GAP = 1.05
 
 
 @dataclass
 class TextLayer:
+    """A PDF's blocks, page by page."""
+
     title: str
     pages: list[list[Block]] = field(default_factory=list)
     scans: list[int] = field(default_factory=list)  # page numbers
 
 
 def open_pdf(data: bytes) -> Any:
+    """Open a PDF with PDFium, or name why it cannot be."""
     try:
         return pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
@@ -34,7 +47,7 @@ def open_pdf(data: bytes) -> Any:
 
 
 def read_layer(data: bytes, allow_time: Callable[[], None]) -> TextLayer:
-    """`allow_time` is called before each step that could go on for ever."""
+    """Read every page. `allow_time` is called before each step that could go on for ever."""
     allow_time()
     with open_pdf(data) as pdf:
         if len(pdf) > MAX_PAGES:
@@ -52,39 +65,53 @@ def read_layer(data: bytes, allow_time: Callable[[], None]) -> TextLayer:
 
 
 def _is_scan(page: Any, blocks: list[Block]) -> bool:
-    """Mostly a picture, with no text beyond what a scanner stamps on it."""
-    if sum(len(block.text) for block in blocks) > 80:
+    """Say whether a page is mostly a picture, with no text beyond what a scanner stamps on it."""
+    if sum(len(block.text) for block in blocks) > _STAMP:
         return False
-    pictures = list(page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]))
-    if any(width * height > MAX_SCAN_PIXELS for width, height in (picture.get_px_size() for picture in pictures)):
-        raise UnreadableError("too_large", f"a picture in it has over {MAX_SCAN_PIXELS:,} pixels")
-    bounds = [picture.get_bounds() for picture in pictures]
-    area = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
-    return bool(area > (0.5 if blocks else 0.1) * page.get_width() * page.get_height())
+    covered = 0.0
+    for picture in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]):
+        if math.prod(picture.get_px_size()) > MAX_SCAN_PIXELS:
+            raise UnreadableError("too_large", f"a picture in it has over {MAX_SCAN_PIXELS:,} pixels")
+        left, bottom, right, top = picture.get_bounds()
+        covered += (right - left) * (top - bottom)
+    share_needed = 0.5 if blocks else 0.1
+    return bool(covered > share_needed * page.get_width() * page.get_height())
 
 
 def _lines(page: Any, origin_x: float, origin_y: float) -> list[Line]:
-    """Lines in the order that they were drawn, which keeps the columns of a page apart."""
+    """Return lines in the order that they were drawn, which keeps the columns of a page apart."""
     source = page.get_textpage()
-    count = source.count_chars()
-    text = source.get_text_range()
-    if len(text) != count:
-        text = "".join(chr(min(raw.FPDFText_GetUnicode(source, at), 0x10FFFF)) for at in range(count))
     lines: list[Line] = []
-    for word in re.finditer(r"[^\s\ufffe\x02]+[\ufffe\x02]?", text):
-        left, bottom, _, top = source.get_charbox(word.start(), loose=True)
-        right = source.get_charbox(word.end() - 1, loose=True)[2]
-        size = raw.FPDFText_GetFontSize(source, word.start())
-        size = size if size > 3 else max(top - bottom, 1.0) * 0.85  # some writers scale a 1-point font
-        spelled = printable(word.group().replace("\ufffe", "-").replace("\x02", "-"))
-        cell = Cell(spelled, left - origin_x, origin_y - top, right - origin_x, origin_y - bottom, size)
+    for word in _WORD.finditer(_characters(source)):
+        cell = _cell(source, word, origin_x, origin_y)
         last = lines[-1][-1] if lines else None
-        if last is None or abs(cell.bottom - last.bottom) > 0.6 * size:
+        if last is None or abs(cell.bottom - last.bottom) > _SAME_LINE * cell.size:
             lines.append([cell])
-        elif not -0.7 * size < cell.left - last.right < 1.05 * size:  # a gap, or a cell that overflowed
-            lines[-1].append(cell)
-        else:
-            last.text, last.right = glue(last.text, cell.text), cell.right
+        elif -_WORD_OVERLAP * cell.size < cell.left - last.right < _WORD_GAP * cell.size:
+            last.text = glue(last.text, cell.text)
+            last.right = cell.right
             last.words += 1
+        else:  # a gap, or a cell that overflowed
+            lines[-1].append(cell)
     source.close()
     return lines
+
+
+def _characters(source: Any) -> str:
+    """Return a page's text with exactly one character for each of PDFium's positions."""
+    count = source.count_chars()
+    text: str = source.get_text_range()
+    if len(text) == count:
+        return text
+    codes = (raw.FPDFText_GetUnicode(source, at) for at in range(count))
+    return "".join(chr(min(code, sys.maxunicode)) for code in codes)
+
+
+def _cell(source: Any, word: re.Match[str], origin_x: float, origin_y: float) -> Cell:
+    left, bottom, _, top = source.get_charbox(word.start(), loose=True)
+    _, _, right, _ = source.get_charbox(word.end() - 1, loose=True)
+    size = raw.FPDFText_GetFontSize(source, word.start())
+    if size <= _SMALLEST_FONT:
+        size = max(top - bottom, 1.0) * 0.85
+    text = printable(word.group().replace("\ufffe", "-").replace("\x02", "-"))
+    return Cell(text, left - origin_x, origin_y - top, right - origin_x, origin_y - bottom, size)

@@ -1,53 +1,82 @@
 """Pages as pictures: for showing where a quote is, and for a vision model to read charts."""
 
 import io
+import logging
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from evidencekit.documents.model import Block, Document
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.text import squeeze
+from evidencekit.documents.formats import format_of
+from evidencekit.documents.model import MODEL_READ, Block, Document
 from evidencekit.documents.ocr import open_image, upright
-from evidencekit.documents.reader import format_of, read_file
-from evidencekit.outcomes import Failure
-from evidencekit.text import squeeze
+from evidencekit.documents.reader import read_file
 
-MODEL_READ = "figure, read by a model"
+log = logging.getLogger(__name__)
+
 MAX_FIGURES = 50  # for one document
+_PAGE_PIXELS = 1400
+_PICTURE_PIXELS = 1600
+_HIGHLIGHT = (255, 230, 0, 80)
+_OUTLINE = (214, 140, 0, 255)
+_SMALLEST_FIGURE = 0.04  # of the page; below it, a logo
+_LARGEST_FIGURE = 0.85  # above it, a scan or a background
+_BARS_OF_A_CHART = 3
+_RECTANGLE_SEGMENTS = 6
+
+See = Callable[[bytes], str | Failure]  # a vision model's reading of a PNG
 
 
 def page_png(path: Path, page: int, box: list[float] | None = None) -> bytes:
+    """Draw one page of a PDF or a picture, with `box` highlighted."""
     from PIL import ImageDraw
 
+    image = _page_image(path, page)
+    if box:
+        left, top, right, bottom = box
+        width, height = image.size
+        area = (left * width - 4, top * height - 3, right * width + 4, bottom * height + 3)
+        ImageDraw.Draw(image, "RGBA").rectangle(area, _HIGHLIGHT, _OUTLINE, width=2)
+    stream = io.BytesIO()
+    image.save(stream, "PNG", compress_level=3)
+    return stream.getvalue()
+
+
+def _page_image(path: Path, page: int) -> Any:
     if format_of(path.name) == "pdf":
         from evidencekit.documents.pdf import PDFIUM_LOCK, open_pdf, render
 
         with PDFIUM_LOCK, open_pdf(path.read_bytes()) as pdf:
-            image = render(pdf[page - 1], 1400)
-    else:
-        (image := open_image(path.read_bytes())).seek(page - 1)
-        (image := upright(image)).thumbnail((1600, 1600))
-    if box:
-        left, top, right, bottom = (edge * size for edge, size in zip(box, image.size * 2, strict=True))
-        ImageDraw.Draw(image, "RGBA").rectangle(
-            (left - 4, top - 3, right + 4, bottom + 3), (255, 230, 0, 80), (214, 140, 0, 255), 2
-        )
-    image.save(stream := io.BytesIO(), "PNG", compress_level=3)
-    return stream.getvalue()
+            return render(pdf[page - 1], _PAGE_PIXELS)
+    frames = open_image(path.read_bytes())
+    frames.seek(page - 1)
+    image = upright(frames)
+    image.thumbnail((_PICTURE_PIXELS, _PICTURE_PIXELS))
+    return image
 
 
 def _has_figure(page: Any) -> bool:
-    """A sizeable picture, or a drawing with curves or filled bars rather than only a table's rules."""
+    """Say whether a page has a sizeable picture, or a drawing with curves or bars rather than a table's rules."""
     import pypdfium2.raw as raw
 
-    width, height = page.get_size()
-    shapes = 0
+    page_width, page_height = page.get_size()
+    bars = 0
     for part in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
         left, bottom, right, top = part.get_bounds()
-        if part.type == raw.FPDF_PAGEOBJ_IMAGE and 0.04 < (right - left) * (top - bottom) / (width * height) < 0.85:
+        width, height = right - left, top - bottom
+        is_picture = part.type == raw.FPDF_PAGEOBJ_IMAGE
+        if is_picture and _SMALLEST_FIGURE < width * height / (page_width * page_height) < _LARGEST_FIGURE:
             return True
-        curve = part.type == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPath_CountSegments(part) > 6
-        shapes += (top - bottom > 25 and right - left > 5) * (3 if curve else right - left < width / 4)
-    return shapes >= 3
+        is_rule = height <= 25 or width <= 5
+        if is_rule:
+            continue
+        if not is_picture and raw.FPDFPath_CountSegments(part) > _RECTANGLE_SEGMENTS:
+            return True
+        if width < page_width / 4:
+            bars += 1
+    return bars >= _BARS_OF_A_CHART
 
 
 def _figure_pages(path: Path) -> list[int]:
@@ -59,30 +88,41 @@ def _figure_pages(path: Path) -> list[int]:
         return [number for number, page in enumerate(pdf, 1) if _has_figure(page)]
 
 
-def reader_with_vision(see: Callable[[bytes], str | Failure]) -> Callable[[Path], Document | Failure]:
-    def read(path: Path) -> Document | Failure:
-        found = read_file(path)
-        wordless = isinstance(found, Failure) and found.reason in ("empty", "needs_ocr")
-        if format_of(path.name) not in ("pdf", "image") or (isinstance(found, Failure) and not wordless):
-            return found
-        document = found if isinstance(found, Document) else Document(path.absolute().as_uri(), path.name, [])
-        try:
-            pages = _figure_pages(path)
-            readings = {page: see(page_png(path, page)) for page in pages[:MAX_FIGURES]}
-        except Exception as error:  # a boundary: the text that was read still stands
-            pages, readings = [], {0: Failure("corrupt", type(error).__name__)}
-        lost = [f"page {page} ({text.reason})" for page, text in readings.items() if isinstance(text, Failure)]
-        lost += [f"{len(pages) - MAX_FIGURES} more pages"] if len(pages) > MAX_FIGURES else []
-        figures = [
-            Block("text", squeeze(text), 1, page=page, location=MODEL_READ)
-            for page, text in readings.items()
-            if isinstance(text, str)
-        ]
-        notes = document.notes + [f"figures not read: {', '.join(lost)}"] * bool(lost)
-        return (
-            Document(document.url, document.title, document.blocks + figures, notes=notes)
-            if document.blocks or figures
-            else found
-        )
+def reader_with_vision(see: See) -> Callable[[Path], Document | Failure]:
+    """Return a `read_file` that also has the figures in PDFs and pictures read."""
+    return partial(_read_with_figures, see)
 
-    return read
+
+def _read_with_figures(see: See, path: Path) -> Document | Failure:
+    found = read_file(path)
+    if format_of(path.name) not in ("pdf", "image"):
+        return found
+    if isinstance(found, Failure) and found.reason not in ("empty", "needs_ocr"):
+        return found
+    document = found if isinstance(found, Document) else Document(path.absolute().as_uri(), path.name, [])
+    figures, lost = _figures(see, path)
+    if not document.blocks and not figures:
+        return found
+    notes = list(document.notes)
+    if lost:
+        notes.append(f"figures not read: {', '.join(lost)}")
+    return Document(document.url, document.title, document.blocks + figures, notes=notes)
+
+
+def _figures(see: See, path: Path) -> tuple[list[Block], list[str]]:
+    """Return what the model read, and what it could not."""
+    try:
+        pages = _figure_pages(path)
+        readings = {page: see(page_png(path, page)) for page in pages[:MAX_FIGURES]}
+    except Exception:  # a boundary: the text that was read still stands
+        log.info("drawing the figures of %s failed", path, exc_info=True)
+        return [], ["page 0 (corrupt)"]
+    figures, lost = [], []
+    for page, reading in readings.items():
+        if isinstance(reading, Failure):
+            lost.append(f"page {page} ({reading.reason})")
+        else:
+            figures.append(Block("text", squeeze(reading), level=1, page=page, location=MODEL_READ))
+    if len(pages) > MAX_FIGURES:
+        lost.append(f"{len(pages) - MAX_FIGURES} more pages")
+    return figures, lost

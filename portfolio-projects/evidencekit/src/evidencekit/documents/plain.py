@@ -4,98 +4,98 @@ docutils is not used: it rejects Sphinx's directives, and does not keep the text
 """
 
 import re
-import unicodedata
-from itertools import pairwise
+from collections.abc import Iterator
 
-from evidencekit.documents.model import TERM_LEVEL, Block, Document
-from evidencekit.markup import unmark
-from evidencekit.text import squeeze
+from evidencekit.core.text import squeeze
+from evidencekit.documents.drawn_tables import drawn_table
+from evidencekit.documents.model import TERM_LEVEL, Block, Document, first_heading
+from evidencekit.language.markup import unmark
 
+_BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
 _RULE = re.compile(r"""([=\-~^"'*#+`])\1{2,}\s*""")
-_SIMPLE_BORDER = re.compile(r"\s*=+(?: +=+)+\s*")
-_GRID_BORDER = re.compile(r"\s*\+[-=+]{3,}\s*")
-_DIRECTIVE = re.compile(r"\s*\.\. ([\w:-]+)::\s*(.*)")
-_DEFINES = re.compile(r"function|method|class|data|attribute|exception|envvar|option|macro|member|type|var$")
-_SILENT = re.compile(r"index|toctree|highlight|image|include|currentmodule|author|testsetup|raw")
-_LONGEST_ROW = 20_000  # characters; joining lines without end takes quadratic time
 _ITEM = re.compile(r"\n(?=\s*(?:[-*•]|\d+[.)]) )")
+_DIRECTIVE = re.compile(r"\s*\.\. (?P<name>[\w:-]+)::\s*(?P<argument>.*)")
+_LONGEST_HEADING = 150
+
+# Parts of directives' names.
+_DEFINING = (
+    "function",
+    "method",
+    "class",
+    "data",
+    "attribute",
+    "exception",
+    "envvar",
+    "option",
+    "macro",
+    "member",
+    "type",
+)
+_SILENT = ("code", "index", "toctree", "highlight", "image", "include", "currentmodule", "author", "testsetup", "raw")
 
 
 def read_plain(source: str, url: str, *, rst: bool = False) -> Document:
+    """Read text in which blank lines part the paragraphs."""
+    reader = _ChunkReader(rst)
     blocks: list[Block] = []
-    styles: list[str] = []
-    code_below: int | None = None
-    for chunk in re.split(r"\n(?:[ \t]*\n)+", source):
-        lines = chunk.strip("\n").split("\n")
-        if not chunk.strip():
-            continue
-        indent = len(lines[0]) - len(lines[0].lstrip())
-        if code_below is not None and indent > code_below:
-            blocks.append(Block("code", "\n".join(lines)))
-            continue
-        code_below = None
-        if heading := _heading(lines):
-            text, style, lines = heading
-            styles += [style] * (style not in styles)
-            blocks.append(Block("heading", text, min(6, styles.index(style) + 1)))
-            if not lines:
-                continue
-        directive = _DIRECTIVE.match(lines[0]) if rst else None
-        if rst and (chunk.rstrip().endswith("::") if not directive else "code" in directive[1]):
-            code_below = indent
-        if directive and _DEFINES.search(directive[1]):
-            blocks.append(Block("heading", directive[2], TERM_LEVEL + (indent > 0)))
-        elif not (rst and _is_silent(lines[0], directive)):
-            blocks += _table(lines) or [Block("text", squeeze(part)) for part in _ITEM.split("\n".join(lines))]
+    for chunk in _BLANK_LINES.split(source):
+        if chunk.strip():
+            blocks += reader.read(chunk.strip("\n").split("\n"))
     blocks = [block for block in blocks if block.text.strip()]
-    title = next((block.text for block in blocks[:3] if block.kind == "heading"), "")
-    return Document(url, unmark(title), blocks, marked_up=rst)
+    return Document(url, unmark(first_heading(blocks[:3])), blocks, marked_up=rst)
 
 
-def _is_silent(line: str, directive: re.Match[str] | None) -> bool:
-    if directive:
-        return "code" in directive[1] or bool(_SILENT.search(directive[1]))
-    return line.lstrip().startswith(".. ") and not line.lstrip().startswith(".. [")
+class _ChunkReader:
+    def __init__(self, rst: bool) -> None:
+        self._rst = rst
+        self._underlines: list[str] = []  # in the order first seen, which gives their levels
+        self._code_below: int | None = None  # chunks indented further than this are code
+
+    def read(self, lines: list[str]) -> Iterator[Block]:
+        indent = len(lines[0]) - len(lines[0].lstrip())
+        if self._code_below is not None and indent > self._code_below:
+            yield Block("code", "\n".join(lines))
+            return
+        self._code_below = None
+        heading, lines = self._take_heading(lines)
+        if heading:
+            yield heading
+        if lines and self._rst:
+            yield from self._read_markup(lines, indent)
+        elif lines:
+            yield from _paragraphs(lines)
+
+    def _take_heading(self, lines: list[str]) -> tuple[Block | None, list[str]]:
+        overlined = _RULE.fullmatch(lines[0]) is not None
+        rest = lines[1:] if overlined else lines
+        if len(rest) < 2 or not _RULE.fullmatch(rest[1]) or not 0 < len(rest[0].strip()) < _LONGEST_HEADING:
+            return None, lines
+        underline = rest[1][:2] if overlined else rest[1][0]
+        if underline not in self._underlines:
+            self._underlines.append(underline)
+        level = min(6, self._underlines.index(underline) + 1)
+        return Block("heading", squeeze(rest[0]), level), rest[2:]
+
+    def _read_markup(self, lines: list[str], indent: int) -> list[Block]:
+        directive = _DIRECTIVE.match(lines[0])
+        opens_code = "code" in directive["name"] if directive else "\n".join(lines).rstrip().endswith("::")
+        if opens_code:
+            self._code_below = indent
+        if directive is None:
+            return [] if _is_comment(lines[0]) else _paragraphs(lines)
+        name = directive["name"]
+        if name.endswith("var") or any(part in name for part in _DEFINING):
+            level = TERM_LEVEL + 1 if indent else TERM_LEVEL
+            return [Block("heading", directive["argument"], level)]
+        if any(part in name for part in _SILENT):
+            return []
+        return _paragraphs(lines)
 
 
-def _heading(lines: list[str]) -> tuple[str, str, list[str]] | None:
-    over = bool(_RULE.fullmatch(lines[0]))
-    rest = lines[over:]
-    if len(rest) >= 2 and _RULE.fullmatch(rest[1]) and 0 < len(rest[0].strip()) < 150:
-        return squeeze(rest[0]), rest[1][0] * (1 + over), rest[2:]
-    return None
+def _is_comment(line: str) -> bool:
+    is_footnote = line.lstrip().startswith(".. [")
+    return line.lstrip().startswith(".. ") and not is_footnote
 
 
-def _table(lines: list[str]) -> list[Block]:
-    rows: list[tuple[str, list[str]]] = []
-    if _GRID_BORDER.fullmatch(lines[0]):
-        fresh = True
-        ruled = sum(bool(_GRID_BORDER.fullmatch(line)) for line in lines) > 3
-        for line in lines:
-            cells = line.strip().strip("|").split("|")
-            if _GRID_BORDER.fullmatch(line):
-                fresh = True
-            elif (
-                fresh
-                or len(rows[-1][0]) > _LONGEST_ROW
-                or (not ruled and cells[0].strip())
-                or len(cells) != len(rows[-1][1])
-            ):
-                rows.append((line, cells))
-                fresh = False
-            else:
-                joined = [f"{old} {new}" for old, new in zip(rows[-1][1], cells, strict=True)]
-                rows[-1] = (f"{rows[-1][0]}\n{line}", joined)
-    elif _SIMPLE_BORDER.fullmatch(lines[0]):
-        edges = [match.start() for match in re.finditer("=+", lines[0])]
-        rows = [(line, _cut(line, edges)) for line in lines if not _SIMPLE_BORDER.fullmatch(line)]
-    elif len(lines) > 1 and len({line.count("\t") for line in lines}) == 1 and "\t" in lines[0].strip():
-        rows = [(line, line.split("\t")) for line in lines]
-    cleaned = [(text, tuple(unmark(squeeze(cell)) for cell in cells)) for text, cells in rows]
-    return [Block("row", text.strip(" "), cells=cells, columns=cleaned[0][1]) for text, cells in cleaned]
-
-
-def _cut(line: str, edges: list[int]) -> list[str]:
-    """Cut at display columns, where a Chinese character is two wide."""
-    wide = "".join(c + "\0" * (unicodedata.east_asian_width(c) in "WF") for c in line)
-    return [wide[start:end].replace("\0", "") for start, end in pairwise([*edges, len(wide) + edges[-1]])]
+def _paragraphs(lines: list[str]) -> list[Block]:
+    return drawn_table(lines) or [Block("text", squeeze(item)) for item in _ITEM.split("\n".join(lines))]

@@ -3,68 +3,90 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime, time
-from typing import Any
+from typing import Any, NamedTuple
 
+from evidencekit.core.outcomes import UnreadableError
+from evidencekit.core.text import one_line, printable
 from evidencekit.documents.archive import check_archive
 from evidencekit.documents.limits import MAX_CELLS, MAX_COLUMNS, at_most
 from evidencekit.documents.model import Block, Document
-from evidencekit.outcomes import UnreadableError
-from evidencekit.text import printable, squeeze
+from evidencekit.language.dates import is_year
 
 MAX_ROWS = 200_000
+_HEADER_FILL = 0.7  # of the widest row's cells; titles and notes above a table fill fewer
+_TOP_ROWS = 50
+_SNIFFED = 20_000  # characters
+_DELIMITERS = [",", ";", "\t", "|"]
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
 _FIGURE = re.compile(r"[-+$€£¥]?\d[\d.,/: -]*%?")
 
 
+class _Row(NamedTuple):
+    number: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return len([cell for cell in self.cells if cell])
+
+
 def _table(rows: Iterable[Iterable[str]], sheet: str = "") -> list[Block]:
-    numbered, total = [], 0
+    kept = _rows_with_text(rows)
+    if not kept:
+        return []
+    header = _header_position(kept)
+    title = " ".join(cell for row in kept[:header] for cell in row.cells if cell)
+    blocks = [Block("heading", title, 2)] if title else []
+    columns = tuple(kept[header].cells)
+    if any(_FIGURE.fullmatch(name) and not _is_period(name) for name in columns):
+        columns = ()  # a first row with figures in it is data, not a header
+    for row in kept[header:]:
+        place = f"{sheet}, row {row.number}" if sheet else f"row {row.number}"
+        blocks.append(Block("row", "\t".join(row.cells), cells=tuple(row.cells), columns=columns, location=place))
+    return blocks
+
+
+def _is_period(name: str) -> bool:
+    return is_year(name[:4]) and not name[4:5].isdigit()
+
+
+def _rows_with_text(rows: Iterable[Iterable[str]]) -> list[_Row]:
+    kept = []
+    total = 0
     for number, row in enumerate(rows, 1):
         at_most(MAX_ROWS, number, "rows")
-        cells = [cell and squeeze(printable(cell)) for cell in row]
-        at_most(MAX_CELLS, total := total + len(cells), "cells")
+        cells = [cell and one_line(cell) for cell in row]
+        total += len(cells)
+        at_most(MAX_CELLS, total, "cells")
         while cells and not cells[-1]:
             cells.pop()
         at_most(MAX_COLUMNS, len(cells), "columns")
         if cells:
-            numbered.append((number, cells))
-    filled = [sum(map(bool, cells)) for _, cells in numbered]
-    widest = max(filled[:50], default=0)
-    # Titles and notes above a table fill fewer cells than its header does.
-    head = next((at for at, count in enumerate(filled) if count >= min(widest, max(2, 0.7 * widest))), 0)
-    title = " ".join(cell for _, cells in numbered[:head] for cell in cells if cell)
-    blocks = [Block("heading", title, 2)] if title else []
-    columns = tuple(numbered[head][1]) if numbered else ()
-    if any(_FIGURE.fullmatch(name) and not re.match(r"(19|20)\d\d\b", name) for name in columns):
-        columns = ()
-    for number, cells in numbered[head:]:
-        place = f"{sheet}, row {number}" if sheet else f"row {number}"
-        blocks.append(Block("row", "\t".join(cells), cells=tuple(cells), columns=columns, location=place))
-    return blocks
+            kept.append(_Row(number, cells))
+    return kept
+
+
+def _header_position(rows: list[_Row]) -> int:
+    widest = max(row.filled for row in rows[:_TOP_ROWS])
+    needed = min(widest, max(2, _HEADER_FILL * widest))
+    return next(at for at, row in enumerate(rows) if row.filled >= needed)
 
 
 def _delimiter(source: str) -> str:
-    """The one that cuts the most rows into the same number of cells. A comma, being also in numbers, loses a tie."""
+    from clevercsv import Sniffer  # the standard library's gives up on a title above the table
 
-    def regularity(mark: str) -> int:
-        try:
-            widths = Counter(
-                len(row)
-                for row in csv.reader(io.StringIO(source[:100_000]), delimiter=mark, skipinitialspace=True)
-                if len(row) > 1
-            )
-        except csv.Error:
-            return 0
-        return max(widths.values(), default=0)
-
-    return max("\t;|,", key=regularity) if any(map(regularity, "\t;|,")) else ","
+    dialect = Sniffer().sniff(source[:_SNIFFED], delimiters=_DELIMITERS)
+    return dialect.delimiter if dialect and dialect.delimiter else ","
 
 
 def read_csv(source: str, url: str) -> Document:
-    hint = re.match(r'"?sep=(.)"?\n', source)  # Excel's own way of saying
+    """Read a table whose cells are parted by commas, semicolons, tabs or bars."""
+    hint = _EXCEL_HINT.match(source)
     body = source[hint.end() :] if hint else source
-    rows = csv.reader(io.StringIO(body), delimiter=hint[1] if hint else _delimiter(body), skipinitialspace=True)
+    delimiter = hint[1] if hint else _delimiter(body)
+    rows = csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True)
     try:
         return Document(url, "", _table(rows))
     except csv.Error as error:
@@ -73,24 +95,33 @@ def read_csv(source: str, url: str) -> Document:
 
 def _shown(cell: Any) -> str:
     value = cell.value
+    if value is None:
+        return ""
     if isinstance(value, datetime) and value.time() == time():
         return str(value.date())
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        percent = "%" in (cell.number_format or "")
-        return f"{value * 100:.12g}%" if percent else f"{value:.15g}" if isinstance(value, float) else str(value)
-    return "" if value is None else str(value)
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    if is_number and "%" in (cell.number_format or ""):
+        return f"{value * 100:.12g}%"
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    return str(value)
 
 
 def read_xlsx(data: bytes, url: str) -> Document:
+    """Read every visible sheet, with the values that its formulas last had."""
     check_archive(data, "openpyxl")
     import openpyxl
 
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     blocks: list[Block] = []
-    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+    for sheet in book.worksheets:
+        if sheet.sheet_state != "visible":
+            continue
         sheet.reset_dimensions()  # many writers record them wrongly
         name = printable(sheet.title)
         rows = _table((map(_shown, row) for row in sheet.iter_rows()), name)
-        blocks += [Block("heading", name, 1), *rows] if rows and len(book.worksheets) > 1 else rows
+        if rows and len(book.worksheets) > 1:
+            blocks.append(Block("heading", name, 1))
+        blocks += rows
     book.close()
     return Document(url, "", blocks)

@@ -5,61 +5,12 @@ A wall is short and speaks to the visitor; a page *about* captchas or 404s is ne
 
 import re
 
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.text import has_digit
 from evidencekit.documents.model import Document
-from evidencekit.outcomes import Failure
-from evidencekit.text import estimate_tokens
+from evidencekit.language.scripts import estimate_tokens
+from evidencekit.language.wordlists import pattern
 
-_SHORT = 170  # tokens
-_VISITOR = re.compile(
-    r"\b(?:you|your|we|us|our|please|sorry|oops|this page)\b|[您你请請]|我们|我們|抱歉|本页|该页"
-    r"|\b(?:Sie|bitte|wir|vous|votre|nous|veuillez|usted|sentimos|por favor|você|вы|ваш)\b|ください|あなた|お探し|주세요",
-    re.I,
-)
-# A help page names its subject, or speaks of the visitor in the third person.
-_HELP_TITLE = re.compile(
-    r"\b(?:how (?:to|do)|what to do|settings|configur\w+|faq|troubleshoot\w*)\b|怎么|如何|常见问题", re.I
-)
-_EXPLAINS = re.compile(
-    r"\b(?:ask|show|tell|require|redirect|prompt)\w* (?:the|a|each) (?:visitor|user|client)\b|(?:要求|提示)(?:用户|访客)",
-    re.I,
-)
-_WALLS = {
-    "challenge": (
-        r"(?:verif|confirm|prov|check|mak\w+ sure|show|ensur)\w*.{0,40}(?:human|robot|\bbot\b|real person|a person"
-        r"|your (?:browser|connection|device|request))|not a (?:ro)?bot|are you (?:a )?(?:human|robot)|just a moment"
-        r"|(?:unusual|suspicious|automated) (?:traffic|activity|requests|access)|security check|press (?:and|&) hold"
-        r"|(?:complete|solve).{0,20}(?:captcha|puzzle|challenge)|access (?:is |has been )?denied|been blocked"
-        r"|attention required|人机|安全验证|安全检查|滑块|(?:输入|完成).{0,6}验证|异常(?:流量|访问|请求)|访问.{0,4}(?:频繁|异常|受限)"
-        r"|不是[机機]器人|是真人|[人機安全]{2}驗證|kein Roboter|ein Mensch|pas un robot|êtes (?:un )?humain|no (?:eres|soy|es) un robot|eres (?:un )?humano"
-        r"|não é um robô|не робот|ロボットでは|로봇이 아|\byou(?:'re| are| were| might be| may be) (?:an? )?(?:(?:ro)?bot|automated)\b|pardon (?:our|the) interruption"
-        r"|requested url was rejected"
-    ),
-    "login": (
-        r"(?:sign|log) ?(?:in|on|up)\b.{0,40}\bto (?:continue|view|read|see|access|keep)|(?:must|need to|please)"
-        r" (?:be )?(?:sign|log)(?:ged|ed)? ?in|(?:members|subscribers)[ -]only|subscribe to (?:continue|read|keep)"
-        r"|(?:reserved for|exclusive to|for paying) .{0,20}(?:readers|members|subscribers)|unlimited access|only (?:available |open )?(?:to|for) (?:members|subscribers)|请先?登[录陆]|登[录陆]后|仅限?会员|订阅后"
-        r"|請先?登[入錄]|connectez-vous pour (?:lire|continuer|voir)|réservé aux abonnés|melden Sie sich an, um (?:weiter|fort|diese)|nur für Abonnenten"
-        r"|(?:inici[ae] sesión|faça login) para (?:continuar|le?er|ver)|ログインして(?:続|ください)|войдите, чтобы (?:продолжить|прочитать)"
-    ),
-    "cookie_wall": (
-        r"(?:accept|allow|agree|consent|enable).{0,60}(?:cookies|tracking)|we (?:and our partners )?use cookies"
-        r"|cookies.{0,80}(?:accept|agree|consent)|value your privacy|partners.{0,60}(?:permission|consent)|information on (?:a|your) device|before you continue|(?:同意|接受|使用).{0,12}cookie"
-        r"|(?:verwende|nutz|utilis|utiliz|usamos|использу)\w* .{0,20}cookie|cookie.{0,6}(?:を使用|を利用)"
-    ),
-    "soft_404": (
-        r"(?:page|article|content|document|link|url).{0,50}(?:not (?:be )?found|(?:n[o'’]t|no longer) (?:exist|available|"
-        r"here)|has (?:been )?(?:moved|removed|deleted))|(?:can|could)(?:no| no|n?['’])t (?:seem to )?(?:find|locate)"
-        r"|(?:sorry|oops|whoops|uh.oh)\b.{0,120}\b(?:page|link|article)\b|nothing (?:to see |was found )?here|nothing (?:was |could be )?(?:found )?(?:at|on) this (?:address|location|url|page)|^nothing found|^\W*(?:error )?404\b(?! [a-z]{2,} [a-z])|^not found|no results"
-        r"|(?:页面|文章|内容|网页|链接).{0,12}(?:不存在|未找到|删除|走丢|不见了|失效)|找不到.{0,10}(?:[页頁]|[内內]容|文章)"
-        r"|[頁網]\w.{0,12}不存在|Seite .{0,30}(?:nicht gefunden|existiert nicht)|page .{0,30}(?:introuvable|n'existe (?:pas|plus))"
-        r"|página .{0,30}n(?:o|ão) (?:se ha |foi )?(?:encontrad|exist)|ページ.{0,10}見つかりません|страница не найдена|페이지를 찾을 수 없"
-    ),
-    "unavailable": (
-        r"(?:down|closed|offline) for maintenance|under maintenance|temporarily unavailable|be right back|be back (?:soon|shortly)|scheduled (?:work|maintenance)"
-        r"|too many requests|维护中|正在维护|暂时无法访问"
-    ),
-}
-_PATTERNS = {reason: re.compile(pattern, re.I | re.S) for reason, pattern in _WALLS.items()}
 _DETAILS = {
     "challenge": "the site showed a bot check",
     "login": "the page asks for a login",
@@ -67,61 +18,106 @@ _DETAILS = {
     "soft_404": "the page says that it does not exist",
     "unavailable": "the site says that it is unavailable",
 }
-_PLACEHOLDER = re.compile(r"\bloading\b|(?:enable|requires?|need) javascript|加载中|正在加载|启用\s*javascript", re.I)
+_WORDINGS = {reason: pattern(f"walls.{reason}") for reason in _DETAILS}
+_VISITOR = pattern("walls.visitor")
+_HELP_TITLE = pattern("walls.help_title")
+_EXPLAINS = pattern("walls.explains")
+_PLACEHOLDER = pattern("walls.placeholder")
+_CONSENT = pattern("walls.consent")
+_GO_ON = pattern("walls.go_on")
+_DECIMAL = re.compile(r"\d\.\d")
+
+# Lengths of a page's prose, in characters.
+_NEXT_TO_NOTHING = 25
+_ONE_LINE = 60
+_A_NOTICE = 200
+_A_FORM = 300
+_SHORT = 1000
+_SHORT_TOKENS = 170
+_HEADLINE = 40  # characters of a title
+_FEW_LINKS = 3
 
 
 def prose_of(document: Document) -> str:
+    """Return a page's text without its headings and lists of links."""
     return "\n".join(block.text for block in document.blocks if block.kind not in ("links", "heading"))
 
 
 def is_short(document: Document) -> bool:
+    """Say whether a page has so little text, and no table or code, that it could be a wall."""
+    if any(block.kind in ("row", "code") for block in document.blocks):
+        return False
     prose = prose_of(document)
-    structured = any(block.kind in ("row", "code") for block in document.blocks)
-    return not structured and len(prose) < 1000 and estimate_tokens(prose) < _SHORT
+    return len(prose) < _SHORT and estimate_tokens(prose) < _SHORT_TOKENS
 
 
 def may_be_wall(document: Document) -> bool:
-    """Worth comparing with what the site serves for an address that cannot exist."""
+    """Say whether a page is worth comparing with what the site serves for an address that cannot exist."""
     prose = prose_of(document)
-    return is_short(document) and bool(prose) and bool(_VISITOR.search(prose) or not re.search(r"\d", prose))
+    if not prose or not is_short(document):
+        return False
+    return _VISITOR.search(prose) is not None or not has_digit(prose)
 
 
 def wall(document: Document, *, rendered: bool = False) -> Failure | None:
-    """Why this page is not content, if it is not. A `rendered` page has already run its scripts."""
+    """Return why this page is not content, if it is not. A `rendered` page has already run its scripts."""
     if not is_short(document):
         return None
-    prose, traits = prose_of(document), document.traits
-    speaks = bool(_VISITOR.search(document.text))
-    explains = (
-        len(prose) > 25
-        and re.search(r"\d", prose)
-        and not traits & {"form", "refresh", "captcha"}
-        and (_HELP_TITLE.search(document.title) or _EXPLAINS.search(prose))
-    )
-    for reason, pattern in _PATTERNS.items():
-        if explains and reason in ("challenge", "login"):
-            continue
-        headline = len(document.title) < 40 and pattern.match(document.title) and len(prose) < 200
-        # A cookie notice usually lies over the content, not in place of it.
-        beside = [
-            b.text
-            for b in document.blocks
-            if b.kind == "text" and not re.search("cookie|privacy|partners|隐私", b.text, re.I)
-        ]
-        if reason == "cookie_wall" and re.search(r"\d", " ".join(beside)):
-            continue
-        if headline or (
-            (speaks or (reason == "login" and len(prose) < 200) or len(prose) < 60) and pattern.search(document.text)
-        ):
-            return Failure(reason, _DETAILS[reason])
-    for trait, reason in (("captcha", "challenge"), ("password", "login")):
-        if trait in traits and len(prose) < 300:
-            return Failure(reason, _DETAILS[reason])
-    bare = not any(block.kind == "links" for block in document.blocks) and len(prose) < 25
-    if not rendered and "script" in traits and (_PLACEHOLDER.search(prose) or (bare and not re.search(r"\d", prose))):
+    prose = prose_of(document)
+    if reason := _by_wording(document, prose) or _by_form(document, prose):
+        return Failure(reason, _DETAILS[reason])
+    if not rendered and _is_shell(document, prose):
         return Failure("needs_browser", "its text is drawn by scripts")
-    if speaks and len(document.links) < 3 and not re.search(r"\d\.\d", prose):
-        asks = "form" in traits and re.search(r"continue|proceed|carry on|go on|继续", prose, re.I)
-        if "refresh" in traits or asks:
-            return Failure("challenge", "the page is a gate with no content")
-    return None if document.blocks else Failure("empty", "it holds no text")
+    if _is_gate(document, prose):
+        return Failure("challenge", "the page is a gate with no content")
+    if not document.blocks:
+        return Failure("empty", "it holds no text")
+    return None
+
+
+def _by_wording(document: Document, prose: str) -> str | None:
+    speaks = _VISITOR.search(document.text) is not None
+    is_notice = len(prose) < _A_NOTICE
+    for reason, wording in _WORDINGS.items():
+        if _is_excused(reason, document, prose):
+            continue
+        if is_notice and len(document.title) < _HEADLINE and wording.match(document.title):
+            return reason
+        suspect = speaks or len(prose) < _ONE_LINE or (reason == "login" and is_notice)
+        if suspect and wording.search(document.text):
+            return reason
+    return None
+
+
+def _is_excused(reason: str, document: Document, prose: str) -> bool:
+    """Say whether the page has real content despite the wording of this kind of wall."""
+    if reason == "cookie_wall":  # a cookie notice usually lies over the content, not in place of it
+        paragraphs = [block.text for block in document.blocks if block.kind == "text"]
+        return any(has_digit(text) and not _CONSENT.search(text) for text in paragraphs)
+    if reason not in ("challenge", "login") or document.traits & {"form", "refresh", "captcha"}:
+        return False
+    is_help = bool(_HELP_TITLE.search(document.title) or _EXPLAINS.search(prose))
+    return is_help and len(prose) > _NEXT_TO_NOTHING and has_digit(prose)
+
+
+def _by_form(document: Document, prose: str) -> str | None:
+    if len(prose) >= _A_FORM:
+        return None
+    if "captcha" in document.traits:
+        return "challenge"
+    return "login" if "password" in document.traits else None
+
+
+def _is_shell(document: Document, prose: str) -> bool:
+    if "script" not in document.traits:
+        return False
+    has_links = any(block.kind == "links" for block in document.blocks)
+    is_bare = len(prose) < _NEXT_TO_NOTHING and not has_links and not has_digit(prose)
+    return is_bare or _PLACEHOLDER.search(prose) is not None
+
+
+def _is_gate(document: Document, prose: str) -> bool:
+    if not _VISITOR.search(document.text) or len(document.links) >= _FEW_LINKS or _DECIMAL.search(prose):
+        return False
+    asks_to_go_on = "form" in document.traits and _GO_ON.search(prose) is not None
+    return asks_to_go_on or "refresh" in document.traits

@@ -1,1 +1,5 @@
-"""Language models behind one small protocol."""
+"""Language models behind one small protocol, and the small models that run locally."""
+
+from evidencekit.models.chat import ChatModel, Provider, Reply
+
+__all__ = ["ChatModel", "Provider", "Reply"]

@@ -7,24 +7,32 @@ from typing import Protocol, TypeVar
 
 from pydantic import BaseModel
 
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.resilience import Guard
 from evidencekit.models.chat import FATAL, ChatModel, Message, Reply, prompt_tokens
 from evidencekit.models.replies import answer_of, first_json
-from evidencekit.outcomes import Failure
-from evidencekit.resilience import Guard
-from evidencekit.settings import SharedSettings
 
 M = TypeVar("M", bound=BaseModel)
 Prompt = Callable[[int], list[Message]]  # given the tokens that its material may take
+
+_LONGEST_REPLY = 4096  # tokens
+_SHORTEST_REPLY = 200
+_SHRINKINGS = 3  # how often a prompt that the server finds too large is halved
+_UNREACHABLE = {"timeout", "connection", "dns"}
+_ASK_AGAIN = {"role": "user", "content": "That was not usable. Reply with only the JSON object described."}
 
 
 class Meter(Protocol):
     """Admits calls and counts what they cost."""
 
-    def prefers_fast(self) -> bool: ...
+    def prefers_fast(self) -> bool:
+        """Say whether so much is spent that the cheaper model should do everything."""
 
-    def admit(self, model: str, prompt: int, completion: int) -> AbstractAsyncContextManager[Failure | None]: ...
+    def admit(self, model: str, prompt: int, completion: int) -> AbstractAsyncContextManager[Failure | None]:
+        """Reserve room for one call. The context gives a `Failure` if the call may not be made."""
 
-    async def record(self, purpose: str, model: str, reply: Reply) -> None: ...
+    async def record(self, purpose: str, model: str, reply: Reply) -> None:
+        """Count a reply."""
 
 
 @dataclass
@@ -37,12 +45,15 @@ class Usage:
     estimated: bool = False
 
     def prefers_fast(self) -> bool:
+        """Never."""
         return False
 
     def admit(self, model: str, prompt: int, completion: int) -> AbstractAsyncContextManager[Failure | None]:
+        """Admit the call."""
         return nullcontext()
 
     async def record(self, purpose: str, model: str, reply: Reply) -> None:
+        """Add a reply to the totals."""
         self.model_calls += 1
         self.prompt_tokens += reply.prompt_tokens
         self.completion_tokens += reply.completion_tokens
@@ -61,8 +72,17 @@ class ModelClient:
     meter: Meter = field(default_factory=Usage)
     broken: Failure | None = None
 
+    @property
+    def name(self) -> str:
+        """The provider and the model that writes, as a report shows them."""
+        return f"{self.chat.provider}:{self.strong}"
+
+    async def close(self) -> None:
+        """Let go of the connection."""
+        await self.chat.close()
+
     async def text(self, purpose: str, prompt: Prompt, *, strong: bool = False, share: int = 4) -> Reply | Failure:
-        """Prose. The reply may take one `share` of the context; if that cuts it off, `truncated` says so."""
+        """Ask for prose. The reply may take one `share` of the context; `truncated` says if that cut it off."""
         for _ in range(2):
             reply = await self._fitted(purpose, prompt, strong, share)
             if isinstance(reply, Failure):
@@ -72,56 +92,50 @@ class ModelClient:
         return Failure("bad_reply", "the model's reply was empty, twice")
 
     async def json(self, purpose: str, prompt: Prompt, shape: type[M]) -> M | Failure:
-        again = [{"role": "user", "content": "That was not usable. Reply with only the JSON object described."}]
-        for asked in (prompt, lambda room: [*prompt(room), *again]):
-            reply = await self._fitted(purpose, asked, False, 4)
+        """Ask the fast model for an object of this shape, and once more if it gives none."""
+
+        def insisting(room: int) -> list[Message]:
+            return [*prompt(room), _ASK_AGAIN]
+
+        for asked in (prompt, insisting):
+            reply = await self._fitted(purpose, asked, strong=False, share=4)
             if isinstance(reply, Failure):
                 return reply
-            if (value := first_json(reply.text, shape)) is not None:
+            value = first_json(reply.text, shape)
+            if value is not None:
                 return value
         return Failure("bad_reply", "the model did not give the JSON asked for, twice")
 
     async def _fitted(self, purpose: str, prompt: Prompt, strong: bool, share: int) -> Reply | Failure:
-        limit = min(self.context // share, 4096)
-        room = self.context - limit - prompt_tokens(prompt(0))
+        """Send as much material as the context holds, and less if the server says that it is too much."""
+        limit = min(self.context // share, _LONGEST_REPLY)
+        instructions = prompt_tokens(prompt(0))
+        room = self.context - limit - instructions
         messages = prompt(room)
-        for _ in range(4):
-            model = self.strong if strong and not self.meter.prefers_fast() else self.fast
-            reply = await self.send(purpose, model, messages, limit)
+        reply = await self.send(purpose, self._model(strong), messages, limit)
+        for _ in range(_SHRINKINGS):
             if isinstance(reply, Reply) or reply.reason != "too_large":
                 break
-            room, limit = min(room, prompt_tokens(messages) - prompt_tokens(prompt(0))) // 2, max(200, limit // 2)
+            room = min(room, prompt_tokens(messages) - instructions) // 2
+            limit = max(_SHORTEST_REPLY, limit // 2)
             smaller = prompt(room)
             if smaller == messages:
                 break
             messages = smaller
+            reply = await self.send(purpose, self._model(strong), messages, limit)
         return reply
 
+    def _model(self, strong: bool) -> str:
+        return self.strong if strong and not self.meter.prefers_fast() else self.fast
+
     async def send(self, purpose: str, model: str, messages: list[Message], limit: int) -> Reply | Failure:
+        """Make one call as it is given, under the meter and the guard."""
         async with self.meter.admit(model, prompt_tokens(messages), limit) as refusal:
             if stop := self.broken or refusal:
                 return stop
             reply = await self.guard.call("the model", lambda: self.chat.complete(model, messages, limit))
             if isinstance(reply, Reply):
                 await self.meter.record(purpose, model, reply)
-            elif purpose != "vision" and (reply.reason in FATAL or reply.reason in ("timeout", "connection", "dns")):
+            elif purpose != "vision" and reply.reason in FATAL | _UNREACHABLE:
                 self.broken = reply
             return reply
-
-
-def model_client(settings: SharedSettings, guard: Guard, meter: Meter) -> ModelClient | None:
-    """The configured model, if any. A key in the environment that other tools use does not by itself choose one."""
-    chat: ChatModel
-    key = settings.openai_api_key.get_secret_value() if settings.openai_api_key else ""
-    if settings.llm_model and (settings.openai_base_url or (key and not settings.zhipuai_api_key)):
-        from evidencekit.models.openai_compatible import OpenAICompatible
-
-        chat = OpenAICompatible(settings.openai_base_url or "https://api.openai.com/v1", key, settings.llm_timeout)
-    elif settings.zhipuai_api_key:
-        from evidencekit.models.zhipu import Zhipu
-
-        chat = Zhipu(settings.zhipuai_base_url, settings.zhipuai_api_key.get_secret_value(), settings.llm_timeout)
-    else:
-        return None
-    strong = settings.llm_model or "glm-4-flash"
-    return ModelClient(chat, strong, settings.llm_fast_model or strong, settings.llm_context_tokens, guard, meter)

@@ -2,27 +2,31 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 M = TypeVar("M", bound=BaseModel)
 _THINKING = re.compile(r"\A(?:.*</(?:think|thinking|reasoning)>|\s*<(?:think|thinking|reasoning)>.*)", re.S | re.I)
+_MOST_OPENINGS = 50
 _FENCED = re.compile(r"\A```(?:markdown|md)?\n(.*)\n```\Z", re.S)
 
 
 def answer_of(reply: str) -> str:
-    """The reply without its reasoning block, or a fence around all of it."""
+    """Return the reply without its reasoning block, or a fence around all of it."""
     text = _THINKING.sub("", reply).strip()
-    return fenced[1] if (fenced := _FENCED.match(text)) else text
+    fenced = _FENCED.match(text)
+    return fenced[1] if fenced else text
 
 
 def first_json(reply: str, shape: type[M]) -> M | None:
-    """The first object of the right shape. Whatever follows it, such as an imagined result, is discarded."""
-    text, decoder = answer_of(reply), json.JSONDecoder(strict=False)
-    for opening in list(re.finditer(r"\{", text))[:50]:
-        try:
-            return shape.model_validate(decoder.raw_decode(text, opening.start())[0])
-        except (ValueError, ValidationError, RecursionError):
-            continue
+    """Return the first object of the right shape. Whatever follows it, such as an imagined result, is discarded."""
+    text = answer_of(reply)
+    decoder = json.JSONDecoder(strict=False)
+    openings = [at for at, character in enumerate(text) if character == "{"]
+    for start in openings[:_MOST_OPENINGS]:
+        with suppress(ValueError, RecursionError):
+            value, _ = decoder.raw_decode(text, start)
+            return shape.model_validate(value)
     return None

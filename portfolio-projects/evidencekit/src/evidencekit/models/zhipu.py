@@ -1,21 +1,34 @@
 """GLM models through the `zhipuai` SDK, which is synchronous."""
 
 import copy
-from typing import Any
+from typing import Any, Self
 
-from evidencekit.models.chat import Message, Reply, read_completion, read_error
-from evidencekit.outcomes import Failure, needs_extra
-from evidencekit.resilience import retry_after
-from evidencekit.threads import abandonable
+from evidencekit.core.outcomes import Failure, UsageError, needs_extra
+from evidencekit.core.resilience import retry_after
+from evidencekit.core.settings import SharedSettings, revealed
+from evidencekit.core.threads import abandonable
+from evidencekit.models.chat import Message, Provider, Reply
+from evidencekit.models.completions import read_completion, read_error
 
 
-class Zhipu:
+class Zhipu(Provider):
+    """Zhipu's hosted models."""
+
     provider = "zhipu"
+    default_model = "glm-4-flash"
 
     def __init__(self, base_url: str | None, api_key: str, seconds: float) -> None:
         self._options: dict[str, Any] = {"base_url": base_url, "api_key": api_key, "timeout": seconds}
 
+    @classmethod
+    def from_settings(cls, settings: SharedSettings) -> Self:
+        """Use ZHIPUAI_API_KEY and ZHIPUAI_BASE_URL."""
+        if settings.zhipuai_api_key is None:
+            raise UsageError("LLM_PROVIDER=zhipu needs ZHIPUAI_API_KEY")
+        return cls(settings.zhipuai_base_url, revealed(settings.zhipuai_api_key), settings.llm_timeout)
+
     async def complete(self, model: str, messages: list[Message], max_tokens: int) -> Reply | Failure:
+        """Make one call, in a thread."""
         return await abandonable(lambda: self._complete(model, messages, max_tokens))
 
     def _complete(self, model: str, messages: list[Message], max_tokens: int) -> Reply | Failure:
@@ -29,12 +42,7 @@ class Zhipu:
             reply = client.chat.completions.create(model=model, messages=sent, max_tokens=max_tokens)
             return read_completion(reply.model_dump(warnings=False), messages)
         except zhipuai.APIStatusError as error:
-            try:
-                body = error.response.json()
-            except ValueError:
-                body = error.response.text
-            wait = retry_after(error.response.headers.get("Retry-After"))
-            return read_error(error.response.status_code, body, wait, self._options["api_key"])
+            return self._refusal(error.response)
         except zhipuai.APITimeoutError:
             return Failure("timeout", "the model did not answer in time", transient=True)
         except (zhipuai.ZhipuAIError, ValueError, AttributeError) as error:
@@ -42,5 +50,13 @@ class Zhipu:
         finally:
             client.close()
 
+    def _refusal(self, response: Any) -> Failure:
+        try:
+            body = response.json()
+        except ValueError:
+            body = response.text
+        wait = retry_after(response.headers.get("Retry-After"))
+        return read_error(response.status_code, body, wait, self._options["api_key"])
+
     async def close(self) -> None:
-        return None
+        """Do nothing: each call closes its own client."""

@@ -8,14 +8,16 @@ from urllib.parse import urljoin
 
 from protego import Protego
 
-from evidencekit.net.policy import AddressPolicy, host_of, literal_address, parse_url
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.resilience import Guard
+from evidencekit.net.policy import AddressPolicy, host_of, is_local, parse_url
 from evidencekit.net.transport import AGENT, Response, Transport
-from evidencekit.outcomes import Failure
-from evidencekit.resilience import Guard
 
 MAX_REDIRECTS = 8
 _PACE = 0.2  # seconds between requests to a public host, unless its robots.txt asks for more
 _SLOWEST_PACE = 10.0
+_ROBOTS_SECONDS = 5
+_ROBOTS_BYTES = 500_000  # the least that RFC 9309 asks a crawler to read
 
 
 @dataclass
@@ -27,6 +29,8 @@ class _Site:
 
 
 class Fetcher:
+    """Fetches addresses under one policy, at most `per_host` at a time from each site."""
+
     def __init__(
         self, policy: AddressPolicy, guard: Guard | None = None, seconds: float = 20, per_host: int = 4
     ) -> None:
@@ -38,18 +42,22 @@ class Fetcher:
         self._sites: dict[str, _Site] = {}
 
     async def close(self) -> None:
+        """Close the connections."""
         await self._transport.close()
 
     async def get(
         self, url: str, headers: Mapping[str, str] | None = None, *, obey_robots: bool = True
     ) -> Response | Failure:
-        """A 2xx or 304 response under its final URL, or the reason that there is none."""
+        """Return a 2xx or 304 response under its final URL, or the reason that there is none."""
         for _ in range(MAX_REDIRECTS + 1):
             if refusal := self.policy.check(url):
                 return refusal
             if obey_robots and not (await self.robots(url)).can_fetch(url, AGENT):
                 return Failure("robots", "the site's robots.txt disallows it")
-            response = await self._hop(url, headers, paced=obey_robots)
+            if obey_robots:
+                response = await self._paced(url, headers)
+            else:  # robots.txt itself gets one short try, and does not count against the host
+                response = await self._transport.send(url, seconds=min(self._seconds, _ROBOTS_SECONDS), headers=headers)
             if isinstance(response, Failure) or response.status < 300 or response.status == 304:
                 return response
             if not response.headers.get("Location"):
@@ -61,26 +69,26 @@ class Fetcher:
         return Failure("redirect_loop", f"more than {MAX_REDIRECTS} redirects")
 
     async def robots(self, url: str) -> Protego:
-        """A robots.txt that cannot be read forbids nothing."""
+        """Return a site's robots.txt, fetched once. One that cannot be read forbids nothing."""
         site = self._site(url)
         async with site.asking:
             if site.robots is None:
                 found = await self.get(urljoin(url, "/robots.txt"), obey_robots=False)
-                body = found.body[:500_000].decode("utf-8-sig", "replace") if isinstance(found, Response) else ""
-                site.robots = Protego.parse(body)
+                body = found.body[:_ROBOTS_BYTES] if isinstance(found, Response) else b""
+                site.robots = Protego.parse(body.decode("utf-8-sig", "replace"))
         return site.robots
 
     def _site(self, url: str) -> _Site:
         origin = _origin(url)
-        return self._sites.get(origin) or self._sites.setdefault(origin, _Site(asyncio.Semaphore(self._per_host)))
+        if origin not in self._sites:
+            self._sites[origin] = _Site(asyncio.Semaphore(self._per_host))
+        return self._sites[origin]
 
-    async def _hop(self, url: str, headers: Mapping[str, str] | None, *, paced: bool) -> Response | Failure:
-        site, host = self._site(url), host_of(url)
-        local = host == "localhost" or ((address := literal_address(host)) and not address.is_global)
+    async def _paced(self, url: str, headers: Mapping[str, str] | None) -> Response | Failure:
+        site = self._site(url)
+        usual = 0 if is_local(host_of(url)) else _PACE
         asked = site.robots.crawl_delay(AGENT) if site.robots else None
-        pace = min(float(asked or (0 if local else _PACE)), _SLOWEST_PACE)
-        if not paced:  # robots.txt gets one short try, and does not count against the host
-            return await self._transport.send(url, seconds=min(self._seconds, 5), headers=headers)
+        pace = min(float(asked or usual), _SLOWEST_PACE)
 
         async def attempt() -> Response | Failure:
             now = time.monotonic()
@@ -88,7 +96,9 @@ class Fetcher:
             site.next_at = turn + pace
             await asyncio.sleep(turn - now)
             reply = await self._transport.send(url, seconds=self._seconds, headers=headers)
-            return reply.failure() if isinstance(reply, Response) and reply.status >= 400 else reply
+            if isinstance(reply, Response) and reply.status >= 400:
+                return reply.failure()
+            return reply
 
         async with site.slots:
             return await self._guard.call(_origin(url), attempt)

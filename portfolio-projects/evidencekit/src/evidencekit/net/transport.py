@@ -13,10 +13,10 @@ import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
-from evidencekit.net.policy import AddressPolicy, BlockedAddressError, host_of, literal_address, parse_url
-from evidencekit.outcomes import Failure
-from evidencekit.resilience import retry_after
-from evidencekit.text import clip
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.resilience import retry_after
+from evidencekit.core.text import clip
+from evidencekit.net.policy import AddressPolicy, BlockedAddressError, host_of, is_local, parse_url
 
 AGENT = "research-assistant"
 MAX_BYTES = 30 * 2**20
@@ -24,6 +24,8 @@ MAX_BYTES = 30 * 2**20
 
 @dataclass(frozen=True)
 class Response:
+    """A whole HTTP response."""
+
     url: str
     status: int
     headers: Mapping[str, str]
@@ -32,16 +34,22 @@ class Response:
     charset: str | None = None
 
     def json(self) -> Any:
-        """None where the body is not JSON."""
+        """Parse the body, giving None where it is not JSON."""
         try:
             return json.loads(self.body)
         except (ValueError, RecursionError):
             return None
 
     def failure(self) -> Failure:
+        """Describe this response's status as a failure."""
         transient = self.status in (408, 425, 429) or (self.status >= 500 and self.status != 501)
         wait = retry_after(self.headers.get("Retry-After"))
         return Failure(f"http_{self.status}", f"the server answered {self.status}", transient, wait)
+
+
+def bearer(key: str) -> dict[str, str] | None:
+    """Return the header that carries an API key, if there is a key."""
+    return {"Authorization": f"Bearer {key}"} if key else None
 
 
 class _CheckedResolver(AbstractResolver):
@@ -78,14 +86,18 @@ class Transport:
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
 
     async def close(self) -> None:
+        """Close the connections."""
         while self._sessions:
-            await self._sessions.popitem()[1].close()
+            _, session = self._sessions.popitem()
+            await session.close()
 
     def proxy_for(self, url: URL) -> str | None:
+        """Return the system's proxy for this address, unless it should be reached directly."""
         host = host_of(str(url))
-        local = host == "localhost" or ((address := literal_address(host)) and not address.is_global)
         proxy = self._proxies.get(url.scheme)
-        return None if local or not proxy or urllib.request.proxy_bypass(host) else proxy
+        if not proxy or is_local(host) or urllib.request.proxy_bypass(host):
+            return None
+        return proxy
 
     def _session(self, checked: bool) -> aiohttp.ClientSession:
         if checked not in self._sessions:
@@ -107,17 +119,16 @@ class Transport:
         max_bytes: int = MAX_BYTES,
     ) -> Response | Failure:
         """GET, or POST where there is a JSON payload. Redirects are the caller's to check and follow."""
-        target = parse_url(url)
-        if refusal := (self._policy.check(url) if self._policy else None):
+        if self._policy and (refusal := self._policy.check(url)):
             return refusal
+        target = parse_url(url)
         if target is None:
             return Failure("bad_url", "it is not an http or https address")
-        too_large = Failure("too_large", f"it is over {max_bytes / 2**20:g} MB")
         proxy = self.proxy_for(target)
         try:
             if proxy and self._policy:
                 await self._policy.resolve(host_of(url), target.port or 0)
-            async with self._session(proxy is None).request(
+            async with self._session(checked=proxy is None).request(
                 "GET" if payload is None else "POST",
                 target,
                 headers=headers,
@@ -127,26 +138,31 @@ class Transport:
                 allow_redirects=False,
                 timeout=aiohttp.ClientTimeout(total=seconds, ceil_threshold=3600),
             ) as reply:
-                if (reply.content_length or 0) > max_bytes:
-                    return too_large
-                body = bytearray()
-                async for chunk in reply.content.iter_any():
-                    body += chunk
-                    if len(body) > max_bytes:
-                        return too_large
-                return Response(url, reply.status, reply.headers, bytes(body), reply.content_type, reply.charset)
+                return await _receive(url, reply, max_bytes)
         except (aiohttp.ClientError, OSError, ValueError) as error:
             return _named(error, seconds)
 
 
+async def _receive(url: str, reply: aiohttp.ClientResponse, max_bytes: int) -> Response | Failure:
+    too_large = Failure("too_large", f"it is over {max_bytes / 2**20:g} MB")
+    if (reply.content_length or 0) > max_bytes:
+        return too_large
+    body = bytearray()
+    async for chunk in reply.content.iter_any():
+        body += chunk
+        if len(body) > max_bytes:
+            return too_large
+    return Response(url, reply.status, reply.headers, bytes(body), reply.content_type, reply.charset)
+
+
 def _named(error: Exception, seconds: float) -> Failure:
-    cause = getattr(error, "os_error", error) if not isinstance(error, aiohttp.ClientSSLError) else error
+    if isinstance(error, aiohttp.ClientSSLError):
+        return Failure("tls", "its certificate is not trusted, or the secure connection failed")
+    cause = getattr(error, "os_error", error)
     if isinstance(cause, BlockedAddressError):
         return Failure("blocked", str(cause))
     if isinstance(error, TimeoutError):
         return Failure("timeout", f"no complete answer in {seconds:g} s", transient=True)
-    if isinstance(error, aiohttp.ClientSSLError):
-        return Failure("tls", "its certificate is not trusted, or the secure connection failed")
     if isinstance(cause, socket.gaierror):
         return Failure("dns", "its name could not be looked up; is there a network?")
     if isinstance(error, ValueError):

@@ -6,93 +6,103 @@ from typing import Protocol
 
 import numpy as np
 
-from evidencekit.outcomes import UsageError
-from evidencekit.retrieval.encoder import Vectors
+from evidencekit.core.outcomes import UsageError
+from evidencekit.models.encoder import Vectors
 from evidencekit.retrieval.index import Hit, PassageIndex
+from evidencekit.retrieval.vectors import StoredVectors
 
 _BATCH = 64
 _NEAREST = 50
+_TINY = 1e-9  # keeps a vector of zeros from dividing by zero
 
 
 class Embedder(Protocol):
+    """Turns texts into vectors."""
+
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """The model's name. Vectors of different models cannot be compared."""
 
-    def speaks(self, text: str) -> bool: ...
+    def speaks(self, text: str) -> bool:
+        """Say whether the model knows this text's language."""
 
-    def embed(self, texts: list[str]) -> Vectors: ...
+    def embed(self, texts: list[str]) -> Vectors:
+        """Return one row for each text."""
 
 
 class DenseIndex:
+    """The vectors of one index's passages."""
+
     def __init__(self, index: PassageIndex, embedder: Embedder) -> None:
-        self._index, self.embedder = index, embedder
+        self.embedder = embedder
+        self._index = index
+        self._vectors = StoredVectors(index)
         self._lock = threading.Lock()
         self._loaded: object = None
         self._ids = np.zeros(0, np.int64)
         self._matrix: Vectors = np.zeros((0, 0), np.float32)
 
     def built_with(self) -> str | None:
-        """The other model whose vectors the index holds, if it holds any."""
-        found = self._index.rows("SELECT value FROM facts WHERE name = 'embedder' AND EXISTS (SELECT 1 FROM vectors)")
-        return found[0][0] if found and found[0][0] != self.embedder.name else None
+        """Return the name of the other model whose vectors the index holds, if it holds any."""
+        stored = self._vectors.embedder()
+        return stored if stored != self.embedder.name else None
 
     def clear(self) -> None:
-        self._index.rows("DELETE FROM vectors")
+        """Forget every vector."""
+        self._vectors.clear()
 
     def fill(self) -> Iterator[tuple[int, int]]:
         """Embed the passages that have no vector yet, yielding (done, total). A kill loses one batch."""
-        index = self._index
-        waiting = [
-            row[0] for row in index.rows("SELECT id FROM passages WHERE id NOT IN (SELECT passage FROM vectors)")
-        ]
+        waiting = self._vectors.missing()
         for start in range(0, len(waiting), _BATCH):
-            hits = index.hits(waiting[start : start + _BATCH])
-            spoken = [hit for hit in hits if self.embedder.speaks(hit.passage.body)]
-            packed = dict.fromkeys((hit.id for hit in hits), b"")
-            if spoken:
-                vectors = self.embedder.embed([hit.passage.in_context for hit in spoken])
-                small = np.round(127 * vectors / np.maximum(np.abs(vectors).max(1, keepdims=True), 1e-9)).astype(
-                    np.int8
-                )
-                self._require_width(small.shape[1])
-                packed |= {hit.id: row.tobytes() for hit, row in zip(spoken, small, strict=True)}
-            with index.transaction() as db:
-                db.execute("INSERT OR REPLACE INTO facts VALUES ('embedder', ?)", (self.embedder.name,))
-                sql = "INSERT OR REPLACE INTO vectors SELECT id, ? FROM passages WHERE id = ?"
-                db.executemany(sql, [(vector, number) for number, vector in packed.items()])
+            hits = self._index.hits(waiting[start : start + _BATCH])
+            self._vectors.save(self.embedder.name, self._packed(hits))
             yield min(start + _BATCH, len(waiting)), len(waiting)
 
+    def _packed(self, hits: list[Hit]) -> dict[int, bytes]:
+        """Return each passage's vector at a byte a number; empty where the model does not speak its language."""
+        packed = {hit.id: b"" for hit in hits}
+        spoken = [hit for hit in hits if self.embedder.speaks(hit.passage.body)]
+        if spoken:
+            vectors = self.embedder.embed([hit.passage.in_context for hit in spoken])
+            self._require_width(vectors.shape[1])
+            largest = np.maximum(np.abs(vectors).max(1, keepdims=True), _TINY)
+            small = np.round(127 * vectors / largest).astype(np.int8)
+            packed.update({hit.id: row.tobytes() for hit, row in zip(spoken, small, strict=True)})
+        return packed
+
     def _require_width(self, width: int) -> None:
-        stored = self._index.rows("SELECT length(vector) FROM vectors WHERE vector != x'' LIMIT 1")
-        if stored and stored[0][0] != width:
-            raise UsageError(
-                f"{self.embedder.name} now gives {width} numbers, not {stored[0][0]}; run `kb-qa ingest --reindex`"
-            )
+        stored = self._vectors.width()
+        if stored not in (None, width):
+            problem = f"{self.embedder.name} now gives {width} numbers, not {stored}"
+            raise UsageError(f"{problem}; run `kb-qa ingest --reindex`")
 
     def _load(self) -> None:
-        state = (self._index.generation(), self._index.rows("SELECT max(passage) FROM vectors"))
-        if state != self._loaded:
-            rows = self._index.rows("SELECT passage, vector FROM vectors WHERE vector != x'' ORDER BY passage")
-            self._ids = np.array([row[0] for row in rows], np.int64)
-            matrix = (
-                np.frombuffer(b"".join(row[1] for row in rows), np.int8)
-                .reshape(len(rows), -1 if rows else 0)
-                .astype(np.float32)
-            )
-            matrix /= np.maximum(np.sqrt(np.einsum("ij,ij->i", matrix, matrix)), 1e-9)[:, None]
-            self._matrix, self._loaded = matrix, state
+        state = (self._index.generation(), self._vectors.generation())
+        if state == self._loaded:
+            return
+        stored = self._vectors.all()
+        numbers = np.frombuffer(b"".join(stored.values()), np.int8)
+        matrix = numbers.reshape(len(stored), self._vectors.width() or 0).astype(np.float32)
+        lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
+        matrix /= np.maximum(lengths, _TINY)[:, None]
+        self._ids = np.array(list(stored), np.int64)
+        self._matrix = matrix
+        self._loaded = state
 
     def search(self, question: str) -> "Neighbours | None":
+        """Compare a question with every passage; None if the model cannot, or there are no vectors."""
         if not self.embedder.speaks(question):
             return None
         with self._lock:
             self._load()
             ids, matrix = self._ids, self._matrix
-        if not len(ids):
+        if len(ids) == 0:
             return None
         asked = self.embedder.embed([question])[0]
         self._require_width(len(asked))
-        return Neighbours(self._index, ids, matrix @ (asked / max(float(np.linalg.norm(asked)), 1e-9)))
+        length = max(float(np.linalg.norm(asked)), _TINY)
+        return Neighbours(self._index, ids, matrix @ (asked / length))
 
 
 class Neighbours:
@@ -101,10 +111,14 @@ class Neighbours:
     def __init__(
         self, index: PassageIndex, ids: "np.ndarray[tuple[int], np.dtype[np.int64]]", similarities: Vectors
     ) -> None:
-        self._ids, self._similarities = ids, similarities
+        self._ids = ids
+        self._similarities = similarities
         best = np.argpartition(-similarities, min(_NEAREST, len(ids) - 1))[:_NEAREST]
         self.hits = index.hits(ids[best].tolist())
 
     def similarity(self, hit: Hit) -> float | None:
+        """Return the cosine of a passage and the question, if the passage has a vector."""
         at = int(np.searchsorted(self._ids, hit.id))
-        return float(self._similarities[at]) if at < len(self._ids) and self._ids[at] == hit.id else None
+        if at == len(self._ids) or self._ids[at] != hit.id:
+            return None
+        return float(self._similarities[at])

@@ -4,18 +4,23 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from evidencekit.core.outcomes import Failure, Unread
 from evidencekit.documents import Document, read_file
 from evidencekit.documents.folders import list_files
+from evidencekit.documents.formats import format_of
 from evidencekit.documents.ocr import has_ocr
-from evidencekit.documents.reader import format_of
-from evidencekit.outcomes import Failure, Unread
-from evidencekit.retrieval.index import PassageIndex
+from evidencekit.retrieval.index import Entry, PassageIndex, problem_of
 
 _MAY_MEND = {"unreadable", "missing_extra", "changing", "timeout"}  # without the file changing
+_TRIES = 3
+
+ReadFile = Callable[[Path], Document | Failure]
 
 
 @dataclass
 class Sync:
+    """How far the reading of a folder has come."""
+
     total: int = 0
     done: int = 0
     indexed: int = 0
@@ -25,54 +30,75 @@ class Sync:
 
 
 def fingerprint(path: Path, vision: bool = False) -> str:
-    """A PDF or a picture is also read again when OCR or a vision model has since become available."""
+    """Describe a file so that any edit shows. For a PDF or a picture, so does OCR or a vision model being added."""
     try:
         status = path.stat()
     except OSError:
         return ""
-    abilities = f":{has_ocr()}:{vision}" if format_of(path.name) in ("pdf", "image") else ""
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}{abilities}"
+    state = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    if format_of(path.name) in ("pdf", "image"):
+        return f"{state}:{has_ocr()}:{vision}"
+    return state
 
 
-def sync_folder(
-    index: PassageIndex, root: Path, now: str, read: Callable[[Path], Document | Failure] = read_file
-) -> Iterator[Sync]:
-    """Yields after each file that it reads, and at the end, so that a caller can show progress or stop."""
+def has_changed(path: Path, recorded: str) -> bool:
+    """Say whether a file has been edited or removed since its fingerprint was recorded."""
+    return fingerprint(path).split(":")[:3] != recorded.split(":")[:3]
+
+
+def sync_folder(index: PassageIndex, root: Path, now: str, read: ReadFile = read_file) -> Iterator[Sync]:
+    """Yield after each file that is read, and at the end, so that a caller can show progress or stop."""
     listing = list_files(root)
-    base = root.as_uri().rstrip("/")
-    known = {key: entry for key, entry in index.entries().items() if key == base or key.startswith(base + "/")}
     files = {path.as_uri(): path for path in listing.files}
-    state = Sync(len(files), removed=len(known.keys() - files.keys()), unread=listing.skipped)
-    index.remove(known.keys() - files.keys())
+    known = {key: entry for key, entry in index.entries().items() if is_under(key, root)}
+    gone = known.keys() - files.keys()
+    index.remove(gone)
+    state = Sync(total=len(files), removed=len(gone), unread=listing.skipped)
     for key, path in files.items():
         state.done += 1
-        entry, before = known.get(key), fingerprint(path, read is not read_file)
-        problem = entry.problem if entry else None
-        if (
-            entry
-            and entry.fingerprint == before
-            and not (problem and (problem.reason in _MAY_MEND or "figures not read: page" in problem.detail))
-        ):
+        entry = known.get(key)
+        if entry and _is_current(entry, fingerprint(path, read is not read_file)):
             state.unchanged += 1
+            problem = entry.problem
         else:
-            content, before = _read_settled(path, read)
+            content = index_file(index, path, now, read)
+            problem = problem_of(content)
             if isinstance(content, Document):
-                content.accessed_at = now
-                problem = Failure("partly_read", "; ".join(content.notes)) if content.notes else None
                 state.indexed += 1
-            else:
-                problem = content
-            index.put(key, content, before)
             yield state
         if problem:
             state.unread.append(Unread.of(key, problem))
     yield state
 
 
-def _read_settled(path: Path, read: Callable[[Path], Document | Failure]) -> tuple[Document | Failure, str]:
-    for _ in range(3):
-        before = fingerprint(path, read is not read_file)
+def is_under(url: str, root: Path) -> bool:
+    """Say whether a file: address is `root`, or inside it."""
+    base = root.as_uri().rstrip("/")
+    return url == base or url.startswith(f"{base}/")
+
+
+def _is_current(entry: Entry, fingerprint_now: str) -> bool:
+    if entry.fingerprint != fingerprint_now or entry.is_outdated:
+        return False
+    if entry.problem is None:
+        return True
+    return entry.problem.reason not in _MAY_MEND and "figures not read: page" not in entry.problem.detail
+
+
+def index_file(index: PassageIndex, path: Path, now: str, read: ReadFile = read_file) -> Document | Failure:
+    """Read one file into the index, and return what was read."""
+    content, settled = _read_settled(path, read)
+    if isinstance(content, Document):
+        content.accessed_at = now
+    index.put(path.as_uri(), content, settled)
+    return content
+
+
+def _read_settled(path: Path, read: ReadFile) -> tuple[Document | Failure, str]:
+    vision = read is not read_file
+    for _ in range(_TRIES):
+        before = fingerprint(path, vision)
         content = read(path)
-        if fingerprint(path, read is not read_file) == before:
+        if fingerprint(path, vision) == before:
             return content, before
     return Failure("changing", "it kept changing while it was read"), ""

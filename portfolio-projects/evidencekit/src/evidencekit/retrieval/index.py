@@ -1,5 +1,6 @@
-"""The passage index: SQLite FTS5. It is a cache, so an index of another version is rebuilt."""
+"""The passage index: documents cut into passages, searched with SQLite's FTS5."""
 
+import copy
 import json
 import sqlite3
 import threading
@@ -10,25 +11,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evidencekit.core.outcomes import Failure
+from evidencekit.documents.formats import edition, file_name, format_of
 from evidencekit.documents.model import Document, Link
-from evidencekit.outcomes import Failure
+from evidencekit.language.terms import terms
+from evidencekit.retrieval.index_file import ADD_WORDS, open_index, searched_fields
 from evidencekit.retrieval.passages import Passage, passages_of
-from evidencekit.retrieval.terms import terms
 
-VERSION = 1  # raise it when readers or passages change: every source is then read again
-TERMS_VERSION = 1  # raise it when only the terms change: they are derived again from the stored passages
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS documents (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UNIQUE, fingerprint TEXT, url TEXT, title TEXT, via TEXT,
-    accessed_at TEXT, sha256 TEXT, marked_up INTEGER, problem TEXT, passages INTEGER, links BLOB, snapshot BLOB);
-CREATE INDEX IF NOT EXISTS documents_by_size ON documents (passages);
-CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY AUTOINCREMENT, document INTEGER, data TEXT);
-CREATE INDEX IF NOT EXISTS passages_by_document ON passages (document);
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, near, far, tokenize="ascii tokenchars '._'");
-CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, row);
-CREATE TABLE IF NOT EXISTS vectors (passage INTEGER PRIMARY KEY, vector BLOB);
-CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
-"""
+_ENTRY = (
+    "documents.key, fingerprint, url, title, via, accessed_at, sha256, marked_up, problem, passages,"
+    " (SELECT edition FROM editions WHERE document = documents.id)"
+)
 
 
 @dataclass(frozen=True)
@@ -45,10 +38,19 @@ class Entry:
     marked_up: bool
     problem: Failure | None
     passages: int
+    edition: str = ""  # of the readers that read it; release 1.0.0 recorded none
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether its reader has been improved or replaced since."""
+        recorded = self.edition or f"{format_of(file_name(self.key))}/1"
+        return recorded != edition(self.key)
 
 
 @dataclass
 class Hit:
+    """A passage that a search found, and the scores that ranking gives it."""
+
     passage: Passage
     entry: Entry
     fields: tuple[list[str], list[str], list[str]]  # the terms of its body, nearest heading and other headings
@@ -60,14 +62,22 @@ class Hit:
     relevance: float | None = None  # a local model's judgement, where one speaks the language
     score: float = 0.0
 
+    @property
+    def heading_terms(self) -> list[str]:
+        """The terms of the heading that it stands under."""
+        return self.fields[1]
 
-_ENTRY = "documents.key, fingerprint, url, title, via, accessed_at, sha256, marked_up, problem, passages"
+    @property
+    def place(self) -> tuple[int, int]:
+        """What identifies it among the hits of several indexes."""
+        return id(self.index), self.id
 
 
-def _entry(row: Any) -> Entry:
-    key, fingerprint, url, title, via, accessed_at, sha256, marked_up, problem, count = row
-    failure = Failure(*json.loads(problem)) if problem else None
-    return Entry(key, fingerprint, url, title, via, accessed_at, sha256, bool(marked_up), failure, count)
+def problem_of(content: Document | Failure) -> Failure | None:
+    """Return why a source, or a part of it, was not read."""
+    if isinstance(content, Failure):
+        return content
+    return Failure("partly_read", "; ".join(content.notes)) if content.notes else None
 
 
 class PassageIndex:
@@ -75,155 +85,183 @@ class PassageIndex:
 
     def __init__(self, path: Path | None = None) -> None:
         self._lock = threading.RLock()
-        if path is None:
-            self._db = _connect(":memory:")
-            return
-        from filelock import FileLock
-
-        path = path.with_suffix(f".v{VERSION}.sqlite")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".open")):
-            try:
-                self._db = _connect(path)
-            except sqlite3.OperationalError:
-                raise
-            except sqlite3.DatabaseError:  # a damaged cache
-                path.unlink()
-                self._db = _connect(path)
+        self._db = open_index(path)
+        self._unseen: list[int] = []  # documents that searches pass over
 
     def close(self) -> None:
+        """Close the file."""
         with self._lock:
             self._db.close()
 
+    def only(self, keys: set[str]) -> "PassageIndex":
+        """Return a view that searches only these documents. It shares this index's connection."""
+        view = copy.copy(self)
+        view._unseen = [number for number, key in self.rows("SELECT id, key FROM documents") if key not in keys]
+        return view
+
+    def _is_seen(self, column: str) -> str:
+        return f"{column} NOT IN ({', '.join(map(str, self._unseen))})"
+
+    def _has_seen_document(self, column: str) -> str:
+        if not self._unseen:
+            return "true"
+        return f"EXISTS (SELECT 1 FROM passages WHERE id = {column} AND {self._is_seen('document')})"
+
     def rows(self, sql: str, *values: object) -> list[Any]:
+        """Run one statement, and return its rows."""
         with self._lock:
             return self._db.execute(sql, values).fetchall()
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Write several things, or none of them."""
         with self._lock, self._db:
             self._db.execute("BEGIN IMMEDIATE")
             yield self._db
 
     def entries(self) -> dict[str, Entry]:
-        return {row[0]: _entry(row) for row in self.rows(f"SELECT {_ENTRY} FROM documents")}
+        """Return every source, by its key."""
+        found = map(_entry, self.rows(f"SELECT {_ENTRY} FROM documents"))
+        return {entry.key: entry for entry in found}
 
     def entry(self, key: str) -> Entry | None:
+        """Return one source."""
         found = self.rows(f"SELECT {_ENTRY} FROM documents WHERE key = ?", key)
         return _entry(found[0]) if found else None
 
     def put(self, key: str, content: Document | Failure, fingerprint: str = "") -> None:
-        """Replace what is held under `key`, all or nothing."""
-        failed = isinstance(content, Failure)
-        document = Document(key, "", []) if isinstance(content, Failure) else content
-        problem = [content.reason, content.detail] if isinstance(content, Failure) else None
-        problem = problem or (["partly_read", "; ".join(document.notes)] if document.notes else None)
+        """Replace what is held under `key`, all or nothing. A passage that is still there keeps its vector."""
+        document = content if isinstance(content, Document) else Document(key, "", [])
         title = terms(document.title)
-        rows = [
-            (
-                json.dumps([getattr(passage, name) for name in Passage.__slots__], ensure_ascii=False),
-                *_fields(passage, title),
-            )
-            for passage in passages_of(document)
-        ]
-        links = zlib.compress(json.dumps(document.links if document.via != "file" else []).encode(), 1)
-        values = (
-            *(key, fingerprint, document.url, document.title, document.via, document.accessed_at),
-            *("" if failed else document.sha256, document.marked_up, problem and json.dumps(problem), len(rows)),
-            *(links, zlib.compress(document.text.encode("utf-8", "replace"), 1)),
-        )
+        passages = [(passage.to_json(), searched_fields(passage, title)) for passage in passages_of(document)]
+        row = _document_row(key, content, document, fingerprint, len(passages))
         with self.transaction() as db:
+            vectors = _vectors_by_passage(db, key)
             _delete(db, key)
-            owner = db.execute(f"INSERT INTO documents VALUES (NULL{', ?' * len(values)})", values).lastrowid
-            for data, *fields in rows:
-                row = db.execute("INSERT INTO passages VALUES (NULL, ?, ?)", (owner, data)).lastrowid
-                db.execute("INSERT INTO words (rowid, body, near, far) VALUES (?, ?, ?, ?)", (row, *fields))
+            blanks = ", ".join("?" * len(row))
+            owner = db.execute(f"INSERT INTO documents ({', '.join(row)}) VALUES ({blanks})", [*row.values()]).lastrowid
+            db.execute("INSERT INTO editions VALUES (?, ?)", (owner, edition(key)))
+            for data, fields in passages:
+                number = db.execute("INSERT INTO passages VALUES (NULL, ?, ?)", (owner, data)).lastrowid
+                db.execute(ADD_WORDS, (number, *fields))
+                if data in vectors:
+                    db.execute("INSERT INTO vectors VALUES (?, ?)", (number, vectors[data]))
 
     def remove(self, keys: Iterable[str]) -> None:
+        """Drop these sources, with their passages and vectors."""
         for key in keys:
             with self.transaction() as db:
                 _delete(db, key)
 
     def touch(self, key: str, accessed_at: str) -> None:
+        """Note that a source was found unchanged."""
         self.rows("UPDATE documents SET accessed_at = ? WHERE key = ?", accessed_at, key)
 
-    def snapshot(self, entry: Entry) -> str | None:
-        """None when another process has replaced the document since it was searched."""
-        found = self.rows("SELECT snapshot FROM documents WHERE key = ? AND sha256 = ?", entry.key, entry.sha256)
+    def _unpacked(self, sql: str, *values: object) -> str | None:
+        found = self.rows(sql, *values)
         return zlib.decompress(found[0][0]).decode() if found else None
+
+    def snapshot(self, entry: Entry) -> str | None:
+        """Return a source's text; None when another process has replaced it since it was searched."""
+        return self._unpacked("SELECT snapshot FROM documents WHERE key = ? AND sha256 = ?", entry.key, entry.sha256)
 
     def text_at(self, url: str) -> str | None:
-        found = self.rows("SELECT snapshot FROM documents WHERE url = ? AND sha256 != ''", url)
-        return zlib.decompress(found[0][0]).decode() if found else None
+        """Return the text that was read at an address."""
+        sql = f"SELECT snapshot FROM documents WHERE url = ? AND sha256 != '' AND {self._is_seen('id')}"
+        return self._unpacked(sql, url)
 
     def links(self, key: str) -> list[Link]:
-        found = self.rows("SELECT links FROM documents WHERE key = ?", key)
-        return [Link(*pair) for pair in json.loads(zlib.decompress(found[0][0]))] if found else []
+        """Return where a web page points."""
+        stored = self._unpacked("SELECT links FROM documents WHERE key = ?", key)
+        return [Link(*pair) for pair in json.loads(stored or "[]")]
 
     def generation(self) -> str:
-        """Differs whenever a document is added, edited or removed."""
-        return str(
-            self.rows("SELECT count(*), (SELECT seq FROM sqlite_sequence WHERE name = 'documents') FROM documents")[0]
-        )
+        """Return a text that differs whenever a document is added, edited or removed."""
+        last_id = "SELECT seq FROM sqlite_sequence WHERE name = 'documents'"
+        return str(self.rows(f"SELECT count(*), ({last_id}) FROM documents")[0])
 
     def size(self) -> int:
-        return int(self.rows("SELECT total(passages) FROM documents")[0][0])
+        """Count the passages."""
+        return int(self.rows(f"SELECT total(passages) FROM documents WHERE {self._is_seen('id')}")[0][0])
 
     def frequency(self, term: str) -> int:
-        found = self.rows("SELECT doc FROM vocabulary WHERE term = ?", term)
+        """Count the passages that hold a term."""
+        if self._unseen:
+            sql = f"SELECT count(*) FROM words WHERE words MATCH ? AND {self._has_seen_document('words.rowid')}"
+            found = self.rows(sql, _any_of([term]))
+        else:
+            found = self.rows("SELECT doc FROM vocabulary WHERE term = ?", term)
         return int(found[0][0]) if found else 0
 
     def match(self, wanted: list[str], limit: int) -> list[int]:
+        """Return the ids of the passages that match any of the terms, the best by BM25 first."""
         if not wanted:
             return []
-        query = " OR ".join('"' + term.replace('"', '""') + '"' for term in wanted)
-        sql = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 1, 1.5, 0.5) LIMIT ?"
-        return [row[0] for row in self.rows(sql, query, limit)]
+        sql = (
+            f"SELECT rowid FROM words WHERE words MATCH ? AND {self._has_seen_document('words.rowid')}"
+            " ORDER BY bm25(words, 1, 1.5, 0.5) LIMIT ?"
+        )
+        return [number for (number,) in self.rows(sql, _any_of(wanted), limit)]
 
     def first(self, limit: int) -> list[int]:
-        return [row[0] for row in self.rows("SELECT id FROM passages ORDER BY id LIMIT ?", limit)]
+        """Return the ids of the first passages."""
+        sql = f"SELECT id FROM passages WHERE {self._is_seen('document')} ORDER BY id LIMIT ?"
+        return [number for (number,) in self.rows(sql, limit)]
 
     def hits(self, ids: Iterable[int]) -> list[Hit]:
+        """Load passages by their ids."""
         sql = (
             f"SELECT p.id, data, body, near, far, {_ENTRY} FROM json_each(?) j JOIN passages p ON p.id = j.value"
             " JOIN words ON words.rowid = p.id JOIN documents ON documents.id = p.document"
         )
         return [
-            Hit(Passage(*json.loads(data)), _entry(entry), (body.split(), near.split(), far.split()), self, number)
+            Hit(Passage.from_json(data), _entry(entry), (body.split(), near.split(), far.split()), self, number)
             for number, data, body, near, far, *entry in self.rows(sql, json.dumps(list(ids)))
         ]
 
 
-def _fields(passage: Passage, title: list[str]) -> tuple[str, str, str]:
-    far = dict.fromkeys(title + terms(" ".join(passage.section[:-1])))
-    return " ".join(terms(passage.body)), " ".join(terms("".join(passage.section[-1:]))), " ".join(far)
+def _any_of(wanted: list[str]) -> str:
+    return " OR ".join('"' + term.replace('"', '""') + '"' for term in wanted)
 
 
-def _renew_terms(db: sqlite3.Connection) -> None:
-    if db.execute("PRAGMA user_version").fetchone()[0] == TERMS_VERSION:
-        return
-    with db:
-        db.execute("BEGIN IMMEDIATE")
-        db.execute("DELETE FROM words")
-        stored = db.execute("SELECT p.id, data, title FROM passages p JOIN documents d ON d.id = p.document")
-        rows = ((number, *_fields(Passage(*json.loads(data)), terms(title))) for number, data, title in stored)
-        db.executemany("INSERT INTO words (rowid, body, near, far) VALUES (?, ?, ?, ?)", rows)
-        db.execute(f"PRAGMA user_version = {TERMS_VERSION}")
+def _entry(row: Any) -> Entry:
+    key, fingerprint, url, title, via, accessed_at, sha256, marked_up, problem, count, read_by = row
+    failure = Failure(*json.loads(problem)) if problem else None
+    return Entry(key, fingerprint, url, title, via, accessed_at, sha256, bool(marked_up), failure, count, read_by or "")
 
 
-def _connect(path: Path | str) -> sqlite3.Connection:
-    db = sqlite3.connect(path, timeout=120, isolation_level=None, check_same_thread=False)
-    try:
-        db.executescript(f"PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; {_SCHEMA}")
-        _renew_terms(db)
-    except sqlite3.Error:
-        db.close()
-        raise
-    return db
+def _document_row(
+    key: str, content: Document | Failure, document: Document, fingerprint: str, passages: int
+) -> dict[str, object]:
+    problem = problem_of(content)
+    links = [] if document.via == "file" else document.links  # only a crawl follows them
+    return {
+        "key": key,
+        "fingerprint": fingerprint,
+        "url": document.url,
+        "title": document.title,
+        "via": document.via,
+        "accessed_at": document.accessed_at,
+        "sha256": "" if isinstance(content, Failure) else document.sha256,
+        "marked_up": document.marked_up,
+        "problem": json.dumps([problem.reason, problem.detail]) if problem else None,
+        "passages": passages,
+        "links": zlib.compress(json.dumps(links).encode(), 1),
+        "snapshot": zlib.compress(document.text.encode("utf-8", "replace"), 1),
+    }
+
+
+def _vectors_by_passage(db: sqlite3.Connection, key: str) -> dict[str, bytes]:
+    sql = (
+        "SELECT data, vector FROM documents d JOIN passages p ON p.document = d.id"
+        " JOIN vectors v ON v.passage = p.id WHERE d.key = ?"
+    )
+    return dict(db.execute(sql, (key,)).fetchall())
 
 
 def _delete(db: sqlite3.Connection, key: str) -> None:
     for (owner,) in db.execute("DELETE FROM documents WHERE key = ? RETURNING id", (key,)).fetchall():
+        db.execute("DELETE FROM editions WHERE document = ?", (owner,))
         gone = db.execute("DELETE FROM passages WHERE document = ? RETURNING id", (owner,)).fetchall()
         db.executemany("DELETE FROM words WHERE rowid = ?", gone)
         db.executemany("DELETE FROM vectors WHERE passage = ?", gone)

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.answering.selection import select
+from evidencekit.core.evidence import Evidence, digest
+from evidencekit.core.text import clip
 from evidencekit.documents import Block, Document
-from evidencekit.evidence import Evidence, digest
-from evidencekit.markup import inert, link
+from evidencekit.language.markup import inert, link
+from evidencekit.language.scripts import language_of
 from evidencekit.retrieval.index import PassageIndex
-from evidencekit.text import clip, language_of
 from research_assistant.ambient.items import View
 from research_assistant.ambient.model import Capture, Change, Shift
 from research_assistant.records import Request, Result, Supplied

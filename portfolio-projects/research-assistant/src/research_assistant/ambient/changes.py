@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
 
-from evidencekit.retrieval.terms import terms, words
+from evidencekit.language.terms import terms, words
 from research_assistant.ambient.items import View
 from research_assistant.ambient.model import Change, Item
 from research_assistant.ambient.noise import denoise, essence, unordered

@@ -10,8 +10,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from evidencekit.clock import stamp
-from evidencekit.outcomes import UsageError
+from evidencekit.core.clock import stamp
+from evidencekit.core.outcomes import UsageError
 from research_assistant.ambient.housekeeping import Housekeeping
 from research_assistant.ambient.model import Log, Shift, Watch
 from research_assistant.ambient.outbox import Outbox

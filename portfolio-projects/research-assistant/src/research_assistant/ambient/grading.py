@@ -3,9 +3,10 @@
 import re
 from difflib import SequenceMatcher
 
-from evidencekit.citations.figures import figures_in
-from evidencekit.retrieval.terms import words
-from evidencekit.text import clip, language_of
+from evidencekit.core.text import clip
+from evidencekit.language.figures import figures_in
+from evidencekit.language.scripts import language_of
+from evidencekit.language.terms import words
 from research_assistant.ambient.model import Change, Grade
 from research_assistant.ambient.noise import denoise, essence
 

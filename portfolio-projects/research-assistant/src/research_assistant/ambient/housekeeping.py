@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from evidencekit.clock import stamp
-from evidencekit.markup import inert
+from evidencekit.core.clock import stamp
+from evidencekit.language.markup import inert
 from research_assistant.ambient.inbox import Inbox, day_of
 from research_assistant.ambient.model import Message, Rules
 from research_assistant.ambient.watch_store import WatchStore

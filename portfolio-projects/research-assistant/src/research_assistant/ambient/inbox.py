@@ -5,9 +5,9 @@ from datetime import UTC, datetime, time, timedelta
 
 from sqlalchemy import Connection, func, insert, select, update
 
-from evidencekit.clock import stamp
-from evidencekit.database import Database
-from evidencekit.outcomes import NotFoundError, UsageError
+from evidencekit.core.clock import stamp
+from evidencekit.core.database import Database
+from evidencekit.core.outcomes import NotFoundError, UsageError
 from research_assistant.ambient.model import Message, Rules
 from research_assistant.ambient.tables import inbox, outbox
 

@@ -13,14 +13,15 @@ from typing import Any
 from lxml import etree
 from lxml.cssselect import CSSSelector
 
+from evidencekit.core.decoding import decode
+from evidencekit.core.outcomes import Failure, UnreadableError
+from evidencekit.core.text import clip, printable, squeeze
 from evidencekit.documents import Block, Document, read_bytes
-from evidencekit.documents.decoding import decode
+from evidencekit.documents.formats import MAX_TEXT_BYTES
 from evidencekit.documents.html import parse_html, read_html, strip_unseen
 from evidencekit.documents.limits import at_most
-from evidencekit.documents.reader import MAX_TEXT_BYTES
 from evidencekit.documents.walls import wall
-from evidencekit.outcomes import Failure, UnreadableError
-from evidencekit.text import clip, printable, sentences, squeeze
+from evidencekit.language.sentences import sentences
 from research_assistant.ambient.model import Capture, Item, WatchSpec
 
 MAX_ITEMS = 100_000

@@ -2,11 +2,11 @@
 
 from pydantic import BaseModel
 
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.text import clip, printable, squeeze
 from evidencekit.models.chat import Message
 from evidencekit.models.client import ModelClient
 from evidencekit.models.fence import DATA_RULE, fence
-from evidencekit.outcomes import Failure
-from evidencekit.text import clip, printable, squeeze
 from research_assistant.ambient.model import Change, Grade, Level
 
 _TASK = (

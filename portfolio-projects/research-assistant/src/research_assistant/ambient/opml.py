@@ -5,8 +5,8 @@ import re
 
 from lxml import etree
 
-from evidencekit.documents.decoding import decode
-from evidencekit.outcomes import UnreadableError, UsageError
+from evidencekit.core.decoding import decode
+from evidencekit.core.outcomes import UnreadableError, UsageError
 from research_assistant.ambient.model import WatchSpec
 
 _OURS = ("topic", "every", "kind", "selector")

@@ -11,10 +11,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 from sqlalchemy import delete, select, update
 
-from evidencekit.clock import Clock, stamp
-from evidencekit.outcomes import Failure, needs_extra
-from evidencekit.text import clip, squeeze
-from evidencekit.threads import abandonable
+from evidencekit.core.clock import Clock, stamp
+from evidencekit.core.outcomes import Failure, needs_extra
+from evidencekit.core.text import clip, squeeze
+from evidencekit.core.threads import abandonable
 from research_assistant.ambient.inbox import Inbox
 from research_assistant.ambient.model import Message
 from research_assistant.ambient.tables import outbox

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 
 from cronsim import CronSim, CronSimError
 
-from evidencekit.outcomes import UsageError
+from evidencekit.core.outcomes import UsageError
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _LONGEST = timedelta(days=366)

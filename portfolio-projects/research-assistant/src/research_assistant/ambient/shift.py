@@ -9,12 +9,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from evidencekit.clock import Clock, stamp
-from evidencekit.evidence import digest
-from evidencekit.markup import inert
+from evidencekit.core.clock import Clock, stamp
+from evidencekit.core.evidence import digest
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.text import clip, squeeze
+from evidencekit.language.markup import inert
 from evidencekit.net.pages import NOT_MODIFIED
-from evidencekit.outcomes import Failure
-from evidencekit.text import clip, squeeze
 from research_assistant.ambient import briefing
 from research_assistant.ambient.changes import compare, is_stand_in
 from research_assistant.ambient.grading import assess

@@ -10,9 +10,9 @@ from lxml import etree
 from lxml.cssselect import CSSSelector
 from pydantic import ValidationError
 
+from evidencekit.core.outcomes import UsageError
+from evidencekit.core.text import printable, squeeze
 from evidencekit.net.policy import parse_url
-from evidencekit.outcomes import UsageError
-from evidencekit.text import printable, squeeze
 from research_assistant.ambient.model import WatchSpec
 from research_assistant.ambient.schedule import Schedule
 from research_assistant.intake import locate

@@ -7,8 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from evidencekit.database import Database
-from evidencekit.outcomes import NotFoundError, UsageError
+from evidencekit.core.database import Database
+from evidencekit.core.outcomes import NotFoundError, UsageError
 from research_assistant.ambient.briefing import Conclusion
 from research_assistant.ambient.model import Capture, Change, Message, Shift, Watch, WatchSpec
 from research_assistant.ambient.tables import baselines, marks, shifts, watches

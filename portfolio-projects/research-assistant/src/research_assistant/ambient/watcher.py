@@ -6,13 +6,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.resilience import Guard
 from evidencekit.documents.reader import MAX_FILE_BYTES
+from evidencekit.language.scripts import language_of
 from evidencekit.net.fetcher import Fetcher
 from evidencekit.net.pages import NOT_MODIFIED, validators_of
 from evidencekit.net.policy import AddressPolicy, host_of
-from evidencekit.outcomes import Failure
-from evidencekit.resilience import Guard
-from evidencekit.text import language_of
 from research_assistant.ambient.model import Capture, Watch
 from research_assistant.search.engines import WebSearch
 

@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.text import clip
 from evidencekit.models.chat import Message
 from evidencekit.models.client import ModelClient
 from evidencekit.models.fence import DATA_RULE, fence
 from evidencekit.models.vision import read_picture
-from evidencekit.outcomes import Failure
-from evidencekit.text import clip
 from research_assistant.browser.job import Job
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from evidencekit.chromium import launch_options
+from evidencekit.net.chromium import launch_options
 from research_assistant.browser.job import BrowserOptions
 from research_assistant.browser.proxy import FilteringProxy
 

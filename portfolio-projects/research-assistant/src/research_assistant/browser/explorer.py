@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from evidencekit.answering.questions import SubQuestion, expected_kind, names_in, supplies
 from evidencekit.answering.selection import select
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.outcomes import Failure, Unread
 from evidencekit.documents import Document
-from evidencekit.evidence import Evidence
-from evidencekit.outcomes import Failure, Unread
+from evidencekit.language.terms import words
 from evidencekit.retrieval.index import PassageIndex
-from evidencekit.retrieval.terms import words
 from research_assistant.browser.moves import Move, controls_of, make, moves_on
 from research_assistant.browser.tab import Tab
 

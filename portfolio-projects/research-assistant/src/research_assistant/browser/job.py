@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evidencekit.outcomes import Failure, Unread
-from evidencekit.retrieval.local_models import LocalModels
+from evidencekit.core.outcomes import Failure, Unread
+from evidencekit.models.local import LocalModels
 from research_assistant.browser.safety import Scope
 
 

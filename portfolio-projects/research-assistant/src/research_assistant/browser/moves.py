@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
-from evidencekit.answering.questions import SubQuestion, names_in, search_query
+from evidencekit.answering.queries import search_query
+from evidencekit.answering.questions import SubQuestion, names_in
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.text import printable
 from evidencekit.documents import Document
-from evidencekit.outcomes import Failure
-from evidencekit.retrieval.terms import words
-from evidencekit.text import printable
+from evidencekit.language.terms import words
 from research_assistant.browser.safety import is_sensitive_action
 from research_assistant.browser.session import script
 from research_assistant.browser.tab import Tab

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from evidencekit.answering.questions import SubQuestion, expected_kind
-from evidencekit.evidence import Evidence
-from evidencekit.outcomes import Unread
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.outcomes import Unread
 from research_assistant.browser.explorer import settles
 from research_assistant.browser.job import Job
 from research_assistant.browser.tool import BrowserTool

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from evidencekit.core.outcomes import Failure
 from evidencekit.net.policy import AddressPolicy, host_of, in_domains, parse_url
-from evidencekit.outcomes import Failure
 
 DEFAULT_ALLOWED_DOMAINS = (
     *("python.org", "readthedocs.io", "github.com", "github.io", "githubassets.com", "gitlab.com", "gitee.com"),

@@ -9,15 +9,15 @@ from contextlib import suppress
 from html import escape
 from typing import Any, TypeVar
 
-from evidencekit.clock import stamp, system_clock
+from evidencekit.core.clock import stamp, system_clock
+from evidencekit.core.files import write_atomically
+from evidencekit.core.outcomes import Failure, UnreadableError
+from evidencekit.core.text import clip, squeeze
 from evidencekit.documents import Block, Document
 from evidencekit.documents.html import read_html
 from evidencekit.documents.walls import prose_of, wall
-from evidencekit.files import write_atomically
-from evidencekit.injection import scan_injection
+from evidencekit.language.injection import scan_injection
 from evidencekit.net.policy import host_of, in_domains
-from evidencekit.outcomes import Failure, UnreadableError
-from evidencekit.text import clip, squeeze
 from research_assistant.browser.proxy import REFUSED
 from research_assistant.browser.safety import is_sensitive_url
 from research_assistant.browser.session import Session, quietly, script

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Self, TypeVar
 
 from evidencekit.answering.questions import SubQuestion
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.outcomes import Failure, Unread
+from evidencekit.core.text import clip, squeeze
 from evidencekit.documents import Document
-from evidencekit.evidence import Evidence
 from evidencekit.models.fence import DATA_RULE, fence
-from evidencekit.outcomes import Failure, Unread
-from evidencekit.text import clip, squeeze
 from research_assistant.browser.chromium import Chromium
 from research_assistant.browser.explorer import Explorer, flags_of
 from research_assistant.browser.job import BrowserOptions, Job

@@ -4,7 +4,7 @@ import importlib
 import sys
 from collections.abc import Sequence
 
-from evidencekit.terminal import run_command
+from evidencekit.hosting.terminal import run_command
 from research_assistant.cli.parser import parse
 
 

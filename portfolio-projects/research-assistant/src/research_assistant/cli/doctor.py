@@ -4,11 +4,12 @@ import importlib.util
 import platform
 from argparse import Namespace
 
-from evidencekit.models.client import Usage, model_client
-from evidencekit.outcomes import needs_extra
-from evidencekit.resilience import Guard
-from evidencekit.retrieval.local_models import EMBEDDER, JUDGE, MULTILINGUAL, LocalModels
-from evidencekit.terminal import out_json, out_table
+from evidencekit.core.outcomes import needs_extra
+from evidencekit.core.resilience import Guard
+from evidencekit.hosting.terminal import out_json, out_table
+from evidencekit.models.client import Usage
+from evidencekit.models.local import EMBEDDER, JUDGE, MULTILINGUAL, LocalModels
+from evidencekit.models.providers import model_client
 from research_assistant import __version__
 from research_assistant.browser_tool import browser_problem
 from research_assistant.reliability.publisher import shown

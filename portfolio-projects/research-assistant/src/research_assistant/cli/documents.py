@@ -5,9 +5,9 @@ from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from evidencekit.documents.decoding import read_text
-from evidencekit.outcomes import Failure
-from evidencekit.terminal import err, out, out_json
+from evidencekit.core.decoding import read_text
+from evidencekit.core.outcomes import Failure
+from evidencekit.hosting.terminal import err, out, out_json
 from research_assistant.config import Settings
 from research_assistant.reading import read_source, verify_report
 from research_assistant.service import ResearchService

@@ -3,9 +3,9 @@
 from argparse import Namespace
 from datetime import datetime
 
-from evidencekit.outcomes import NotFoundError, UsageError
-from evidencekit.terminal import out, out_json, out_markdown, out_table
-from evidencekit.text import clip
+from evidencekit.core.outcomes import NotFoundError, UsageError
+from evidencekit.core.text import clip
+from evidencekit.hosting.terminal import out, out_json, out_markdown, out_table
 from research_assistant.report.trace import describe
 from research_assistant.service import ResearchService
 

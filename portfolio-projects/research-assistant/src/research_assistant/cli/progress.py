@@ -1,7 +1,7 @@
 """A run's events as lines for people, on standard error."""
 
-from evidencekit.terminal import Counter
-from evidencekit.text import clip
+from evidencekit.core.text import clip
+from evidencekit.hosting.terminal import Counter
 from research_assistant.records import Event
 from research_assistant.report.trace import describe
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from evidencekit.files import write_atomically
-from evidencekit.outcomes import UsageError
-from evidencekit.terminal import err, out, out_json, out_markdown
+from evidencekit.core.files import write_atomically
+from evidencekit.core.outcomes import UsageError
+from evidencekit.hosting.terminal import err, out, out_json, out_markdown
 from research_assistant.cli.progress import Progress
 from research_assistant.intake import make_request
 from research_assistant.records import Publication, Result

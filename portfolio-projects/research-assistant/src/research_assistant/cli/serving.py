@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from evidencekit.outcomes import UsageError, require_extra
+from evidencekit.core.outcomes import UsageError, require_extra
 from research_assistant.service import ResearchService
 
 
@@ -16,7 +16,7 @@ def _readable(service: ResearchService, arguments: Namespace) -> list[str]:
 
 def serve(arguments: Namespace) -> int:
     require_extra("serve", "web", "fastapi", "uvicorn")
-    from evidencekit.web import server
+    from evidencekit.hosting import server
     from research_assistant.web.app import build_app
 
     with ResearchService() as service:

@@ -10,11 +10,11 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
-from evidencekit.documents.reader import MAX_TEXT_BYTES
-from evidencekit.files import write_atomically
-from evidencekit.outcomes import UsageError
-from evidencekit.terminal import err, out, out_json, out_markdown, out_table
-from evidencekit.text import clip
+from evidencekit.core.files import write_atomically
+from evidencekit.core.outcomes import UsageError
+from evidencekit.core.text import clip
+from evidencekit.documents.formats import MAX_TEXT_BYTES
+from evidencekit.hosting.terminal import err, out, out_json, out_markdown, out_table
 from research_assistant.ambient.model import Shift, WatchSpec
 from research_assistant.ambient.opml import export_opml, read_opml
 from research_assistant.ambient_service import AmbientService

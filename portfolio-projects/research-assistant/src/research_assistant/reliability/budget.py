@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from evidencekit.core.outcomes import Failure
 from evidencekit.models.chat import Reply
-from evidencekit.outcomes import Failure
 from research_assistant.records import UsageRecord
 
 _MARGIN = 1.25  # the provider counts prompt tokens, and we can only estimate them

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Protocol
 from urllib.parse import urlsplit
 
-from evidencekit.clock import Clock, stamp
-from evidencekit.evidence import digest
-from evidencekit.files import slug, write_atomically
+from evidencekit.core.clock import Clock, stamp
+from evidencekit.core.evidence import digest
+from evidencekit.core.files import slug, write_atomically
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.resilience import Guard
 from evidencekit.net.transport import Response, Transport
-from evidencekit.outcomes import Failure
-from evidencekit.resilience import Guard
 from research_assistant.records import Publication, Result
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from evidencekit.outcomes import Failure
-from evidencekit.text import clip, squeeze
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.text import clip, squeeze
 
 MAX_CODE = 1500
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from evidencekit.outcomes import require_extra
+from evidencekit.core.outcomes import require_extra
 from research_assistant.records import Result
 from research_assistant.report.html import parser, standalone
 

@@ -32,7 +32,7 @@ def to_html(markdown: str) -> str:
 
 
 def standalone(markdown: str, title: str, language: str) -> str:
-    style = (files("evidencekit") / "web" / "static" / "base.css").read_text("utf-8")
+    style = (files("evidencekit") / "hosting" / "static" / "base.css").read_text("utf-8")
     policy = "default-src 'none'; style-src 'unsafe-inline'"
     return (
         f'<!doctype html><html lang="{language}"><meta charset="utf-8">'

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from evidencekit.answering.selection import label
 from evidencekit.citations.check import Claim
 from evidencekit.citations.prose import Section
-from evidencekit.evidence import Evidence
-from evidencekit.markup import code_block, code_span, inert, link
-from evidencekit.outcomes import Unread
-from evidencekit.text import Language, clip, squeeze
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.outcomes import Unread
+from evidencekit.core.text import clip, squeeze
+from evidencekit.language.markup import code_block, code_span, inert, link
+from evidencekit.language.scripts import Language
 from research_assistant.records import Calculation, Conflict, Notice, Status
 from research_assistant.report.phrases import explain, reason, say
 

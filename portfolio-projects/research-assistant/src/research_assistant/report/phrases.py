@@ -1,6 +1,7 @@
 """Everything that code says in a report, in English and Chinese."""
 
-from evidencekit.text import Language, clip
+from evidencekit.core.text import clip
+from evidencekit.language.scripts import Language
 from research_assistant.records import Calculation, Notice
 
 _PHRASES = {

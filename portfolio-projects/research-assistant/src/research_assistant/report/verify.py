@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 
 from evidencekit.citations.check import check_claim
 from evidencekit.citations.prose import check_prose
-from evidencekit.evidence import Evidence, digest
-from evidencekit.outcomes import UsageError
-from evidencekit.text import clip, squeeze
+from evidencekit.core.evidence import Evidence, digest
+from evidencekit.core.outcomes import UsageError
+from evidencekit.core.text import clip, squeeze
 from research_assistant.records import Result
 
 _REFERENCE = re.compile(r"^\[(\d{1,6})\] .*[<`](\S+)[>`] · `sha256:(\w+)`[ \t]*\n+((?:>.*\n?)*)", re.M)

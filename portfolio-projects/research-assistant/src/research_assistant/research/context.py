@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from evidencekit.answering.questions import SubQuestion
-from evidencekit.evidence import Evidence
+from evidencekit.core.evidence import Evidence
 from research_assistant.records import Calculation, Found, Request, Result, UsageRecord
 from research_assistant.reliability.publisher import Publisher
 from research_assistant.reliability.sandbox import Sandbox

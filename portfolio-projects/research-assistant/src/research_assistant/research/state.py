@@ -7,8 +7,8 @@ from typing import Annotated, Literal, TypedDict
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.citations.check import Claim
 from evidencekit.citations.prose import Section
-from evidencekit.evidence import Evidence
-from evidencekit.outcomes import Unread
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.outcomes import Unread
 from research_assistant.records import Calculation, Conflict, Found, Notice, Publication, Result
 
 

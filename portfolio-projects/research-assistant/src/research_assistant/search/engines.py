@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 from urllib.parse import urlencode
 
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.resilience import Guard
+from evidencekit.core.text import clip, printable, squeeze
+from evidencekit.core.threads import abandonable
+from evidencekit.language.scripts import Language
 from evidencekit.net.transport import Transport
-from evidencekit.outcomes import Failure
-from evidencekit.resilience import Guard
-from evidencekit.text import Language, clip, printable, squeeze
-from evidencekit.threads import abandonable
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from evidencekit.answering.questions import SubQuestion
-from evidencekit.evidence import Evidence, digest
-from evidencekit.outcomes import require_extra
-from evidencekit.text import clip, squeeze
+from evidencekit.core.evidence import Evidence, digest
+from evidencekit.core.outcomes import require_extra
+from evidencekit.core.text import clip, squeeze
 from research_assistant.records import Found, Notice
 from research_assistant.store.journal import Journal
 

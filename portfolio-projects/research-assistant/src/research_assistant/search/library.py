@@ -8,16 +8,16 @@ from typing import Protocol
 
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.answering.selection import select
-from evidencekit.clock import stamp
+from evidencekit.core.clock import stamp
+from evidencekit.core.evidence import Evidence, digest
+from evidencekit.core.outcomes import Failure
 from evidencekit.documents import Document, read_file
-from evidencekit.evidence import Evidence, digest
-from evidencekit.net.crawl import Crawler
+from evidencekit.language.scripts import language_of
+from evidencekit.models.local import LocalModels
 from evidencekit.net.pages import PageReader
-from evidencekit.outcomes import Failure
+from evidencekit.retrieval.crawl import Crawler
 from evidencekit.retrieval.folder_sync import sync_folder
 from evidencekit.retrieval.index import PassageIndex
-from evidencekit.retrieval.local_models import LocalModels
-from evidencekit.text import language_of
 from research_assistant.records import Found, Notice, Request
 from research_assistant.search.web import Haul, Web
 from research_assistant.store.journal import Journal

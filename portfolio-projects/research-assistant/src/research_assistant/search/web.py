@@ -3,12 +3,13 @@
 import asyncio
 from dataclasses import dataclass, field
 
-from evidencekit.answering.questions import SubQuestion, search_query, site_filters
-from evidencekit.clock import stamp
-from evidencekit.evidence import Evidence, digest
+from evidencekit.answering.queries import search_query
+from evidencekit.answering.questions import SubQuestion, site_filters
+from evidencekit.core.clock import stamp
+from evidencekit.core.evidence import Evidence, digest
+from evidencekit.core.outcomes import Failure, Unread
 from evidencekit.net.pages import Page, PageReader
 from evidencekit.net.policy import host_of, in_domains
-from evidencekit.outcomes import Failure, Unread
 from evidencekit.retrieval.index import PassageIndex
 from research_assistant.records import Notice, Request
 from research_assistant.search.engines import SearchResult, WebSearch

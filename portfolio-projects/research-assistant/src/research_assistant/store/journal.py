@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from evidencekit.clock import Clock, stamp
+from evidencekit.core.clock import Clock, stamp
 from research_assistant.records import Event, Found, Notice
 from research_assistant.store.runs import RunStore
 

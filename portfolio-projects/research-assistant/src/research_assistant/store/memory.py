@@ -4,9 +4,9 @@ from dataclasses import asdict, dataclass, replace
 
 from sqlalchemy import case, delete, insert, literal, or_, select, true
 
-from evidencekit.database import Database
-from evidencekit.evidence import Evidence, digest
-from evidencekit.retrieval.terms import words
+from evidencekit.core.database import Database
+from evidencekit.core.evidence import Evidence, digest
+from evidencekit.language.terms import words
 from research_assistant.store.tables import memory
 
 

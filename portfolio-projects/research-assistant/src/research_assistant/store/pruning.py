@@ -2,7 +2,7 @@
 
 from sqlalchemy import delete, select
 
-from evidencekit.database import Database
+from evidencekit.core.database import Database
 from research_assistant.store.tables import branches, citations, snapshots
 
 

@@ -10,9 +10,9 @@ from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, Text, cast, delete, func, insert, or_, select, update
 
-from evidencekit.database import Database
-from evidencekit.evidence import Evidence
-from evidencekit.outcomes import NotFoundError, UsageError
+from evidencekit.core.database import Database
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.outcomes import NotFoundError, UsageError
 from research_assistant.records import SHIFT_RUN, Event, Found, Request, Result
 from research_assistant.store.tables import branches, citations, events, publications, runs, snapshots
 

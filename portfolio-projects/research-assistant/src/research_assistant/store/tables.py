@@ -4,7 +4,8 @@ from pathlib import Path
 
 from sqlalchemy import JSON, column, table
 
-from evidencekit.database import Database
+from evidencekit.core.database import Database
+from evidencekit.core.sqlite import SqliteDatabase
 
 runs = table(
     "runs",
@@ -21,4 +22,4 @@ publications = table("publications", column("key"), column("at"))
 
 
 def open_database(home: Path) -> Database:
-    return Database(home / "research.sqlite", Path(__file__).parent / "versions")
+    return SqliteDatabase(home / "research.sqlite", Path(__file__).parent / "versions")

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from fastapi import FastAPI
 
-from evidencekit.outcomes import UsageError
-from evidencekit.terminal import err
-from evidencekit.web.gate import Caller, Rules
-from evidencekit.web.server import new_app
+from evidencekit.core.outcomes import UsageError
+from evidencekit.hosting.gate import Caller, Rules
+from evidencekit.hosting.server import new_app
+from evidencekit.hosting.terminal import err
 from research_assistant import __version__
 from research_assistant.ambient_service import AmbientService
 from research_assistant.service import ResearchService

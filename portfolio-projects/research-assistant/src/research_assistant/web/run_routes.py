@@ -10,11 +10,11 @@ from fastapi import APIRouter, Header, Query
 from fastapi.responses import FileResponse, Response
 from pydantic import BaseModel, ConfigDict
 
-from evidencekit.evidence import Evidence
-from evidencekit.excerpt import Excerpt, excerpt
-from evidencekit.outcomes import Failure, NotFoundError, UsageError
-from evidencekit.text import Language
-from evidencekit.web.server import event_stream
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.excerpt import Excerpt, excerpt
+from evidencekit.core.outcomes import Failure, NotFoundError, UsageError
+from evidencekit.hosting.server import event_stream
+from evidencekit.language.scripts import Language
 from research_assistant.intake import make_request
 from research_assistant.reading import read_source, verify_report
 from research_assistant.records import Result

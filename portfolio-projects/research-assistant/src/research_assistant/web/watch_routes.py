@@ -7,7 +7,7 @@ from fastapi.responses import Response
 from lxml.builder import ElementMaker
 from lxml.etree import tostring
 
-from evidencekit.clock import stamp
+from evidencekit.core.clock import stamp
 from research_assistant.ambient.model import Channel, Shift, WatchSpec
 from research_assistant.ambient_service import AmbientService
 from research_assistant.reliability.publisher import shown

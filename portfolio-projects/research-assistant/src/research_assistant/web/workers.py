@@ -6,8 +6,8 @@ from typing import Any
 
 from fastapi import HTTPException
 
-from evidencekit.outcomes import UsageError
-from evidencekit.terminal import err
+from evidencekit.core.outcomes import UsageError
+from evidencekit.hosting.terminal import err
 from research_assistant.records import Event, Request, Result
 from research_assistant.service import ResearchService
 from research_assistant.store.journal import Listener

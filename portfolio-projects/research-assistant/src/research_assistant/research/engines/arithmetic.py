@@ -3,10 +3,10 @@
 import re
 
 from evidencekit.answering.questions import names_in
-from evidencekit.citations.figures import figures_in
-from evidencekit.evidence import Evidence
-from evidencekit.retrieval.terms import words
-from evidencekit.text import sentences
+from evidencekit.core.evidence import Evidence
+from evidencekit.language.figures import figures_in
+from evidencekit.language.sentences import sentences
+from evidencekit.language.terms import words
 from research_assistant.records import Calculation
 
 _CHANGE = r"grow|grew|increas|decreas|chang|rise|rose|fall|fell|drop"

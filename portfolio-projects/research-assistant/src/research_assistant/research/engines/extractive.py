@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from evidencekit.answering.conversation import follow_up
 from evidencekit.answering.lead import lead_sentences
-from evidencekit.answering.questions import SubQuestion, follow_up, split_question
+from evidencekit.answering.questions import SubQuestion, split_question
 from evidencekit.citations.check import check_claim
 from evidencekit.citations.prose import Section
 from research_assistant.records import Calculation, Found, Request

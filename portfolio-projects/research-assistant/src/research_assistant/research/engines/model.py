@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.citations.check import check_claim
 from evidencekit.citations.prose import Section, check_prose
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.text import clip, printable, squeeze
+from evidencekit.language.scripts import language_of
+from evidencekit.language.sentences import sentence_spans
+from evidencekit.language.terms import words
 from evidencekit.models.client import ModelClient
-from evidencekit.outcomes import Failure
-from evidencekit.retrieval.terms import words
-from evidencekit.text import clip, language_of, printable, sentence_spans, squeeze
 from research_assistant.records import Calculation, Conflict, Found, Notice, Request
 from research_assistant.research.context import Brief
 from research_assistant.research.engines import prompts

@@ -4,11 +4,12 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from evidencekit.evidence import Evidence
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.text import clip
+from evidencekit.language.scripts import Language
 from evidencekit.models.chat import Message
 from evidencekit.models.client import Prompt
 from evidencekit.models.fence import DATA_RULE, fence, fence_evidence
-from evidencekit.text import Language, clip
 
 _LANGUAGES = {"en": "English", "zh": "Chinese"}
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from langgraph.runtime import Runtime
 
-from evidencekit.citations.figures import figures_in
-from evidencekit.evidence import Evidence
-from evidencekit.outcomes import Failure
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.outcomes import Failure
+from evidencekit.language.figures import figures_in
 from research_assistant.records import Calculation, Notice
 from research_assistant.reliability.sandbox import Sandbox
 from research_assistant.research.context import Brief, RunContext

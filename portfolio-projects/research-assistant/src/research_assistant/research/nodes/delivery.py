@@ -6,7 +6,7 @@ from pathlib import Path
 from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
-from evidencekit.files import slug, write_atomically
+from evidencekit.core.files import slug, write_atomically
 from research_assistant.records import Publication, Result
 from research_assistant.reliability.publisher import shown
 from research_assistant.research.assembly import assemble

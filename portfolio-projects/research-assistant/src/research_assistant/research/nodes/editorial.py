@@ -5,8 +5,9 @@ from dataclasses import replace
 from langgraph.runtime import Runtime
 
 from evidencekit.answering.questions import SubQuestion
-from evidencekit.evidence import digest
-from evidencekit.text import clip, language_of
+from evidencekit.core.evidence import digest
+from evidencekit.core.text import clip
+from evidencekit.language.scripts import language_of
 from research_assistant.records import Notice
 from research_assistant.research.context import Brief, RunContext
 from research_assistant.research.engines import extractive

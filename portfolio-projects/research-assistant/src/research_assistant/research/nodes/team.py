@@ -13,10 +13,10 @@ from langgraph.types import Send
 from evidencekit.answering.conflicts import disagree, find_conflicts
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.answering.selection import cost
-from evidencekit.clock import stamp
-from evidencekit.evidence import Evidence, digest
+from evidencekit.core.clock import stamp
+from evidencekit.core.evidence import Evidence, digest
+from evidencekit.core.text import clip
 from evidencekit.net.policy import host_of, in_domains
-from evidencekit.text import clip
 from research_assistant.records import Conflict, Found, Notice, Request
 from research_assistant.research.context import RunContext
 from research_assistant.research.state import Branch, Dossier, Finding, Task, TeamState

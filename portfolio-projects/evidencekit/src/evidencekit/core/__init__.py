@@ -1,0 +1,1 @@
+"""The lowest layer: evidence, outcomes, time, files, settings, databases and registries."""

@@ -1,0 +1,85 @@
+"""Failure as a value, so that it can never be mistaken for material."""
+
+import importlib.util
+import sqlite3
+from dataclasses import dataclass
+
+from evidencekit.core.text import clip, one_line
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Something could not be done. `reason` is a stable code; `detail` is for people."""
+
+    reason: str
+    detail: str = ""
+    transient: bool = False
+    retry_after: float | None = None
+
+    def __str__(self) -> str:
+        return f"{self.reason}: {self.detail}" if self.detail else self.reason
+
+
+@dataclass(frozen=True)
+class Unread:
+    """A source that was wanted but not read."""
+
+    url: str
+    reason: str
+    detail: str = ""
+
+    @classmethod
+    def of(cls, url: str, failure: Failure) -> "Unread":
+        """Record that `url` was not read because of `failure`."""
+        return cls(url, failure.reason, failure.detail)
+
+
+class UsageError(Exception):
+    """A wrong call or setting. The message names the cause and is shown without a traceback."""
+
+
+class NotFoundError(UsageError):
+    """The caller named a record that does not exist."""
+
+
+class UnreadableError(Exception):
+    """Raised inside a reader; `read_bytes` turns it into a `Failure`."""
+
+    def __init__(self, reason: str, detail: str = "") -> None:
+        super().__init__(reason, detail)
+        self.failure = Failure(reason, detail)
+
+
+def storage_problem(error: Exception) -> str | None:
+    """Return what to tell the user, if this error is the disk's fault and not the program's."""
+    cause = getattr(error, "orig", error)  # SQLAlchemy wraps the driver's error
+    if not isinstance(cause, OSError | sqlite3.Error):
+        return None
+    hint = ""
+    if getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN")):
+        hint = ": its home folder is probably on a full or read-only disk"
+    return f"could not read or write its data ({cause}{hint}). What was already stored is untouched."
+
+
+def needs_extra(feature: str, extra: str) -> str:
+    """Word the advice to install an extra."""
+    return f'{feature} needs the "{extra}" extra: run  pip install ".[{extra}]"  in the checkout'
+
+
+def require_extra(feature: str, extra: str, *modules: str) -> None:
+    """Raise `UsageError` unless all of an extra's modules are installed."""
+    if not all(map(importlib.util.find_spec, modules)):
+        raise UsageError(needs_extra(feature, extra))
+
+
+def innermost(error: BaseException) -> BaseException:
+    """Return the first real error inside the groups that concurrent tasks raise."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error
+
+
+def cause_of(error: BaseException) -> str:
+    """Name an unexpected error in one line."""
+    cause = innermost(error)
+    return clip(one_line(f"{type(cause).__name__}: {cause}"), 200)

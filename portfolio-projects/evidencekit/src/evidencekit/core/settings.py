@@ -1,0 +1,127 @@
+"""The settings that every program here reads, from the environment or a `.env` file."""
+
+import io
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from dotenv.parser import parse_stream
+from platformdirs import user_cache_path
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from evidencekit.core.decoding import decode
+from evidencekit.core.outcomes import UnreadableError, UsageError
+
+
+def _split(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    items = [item.strip() for item in value.replace("，", ",").split(",")]
+    return [item for item in items if item]
+
+
+def _http(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("should be an address that starts with http:// or https://")
+    return url.strip().rstrip("/")
+
+
+def _token(key: SecretStr) -> SecretStr:
+    value = key.get_secret_value().strip()
+    if not value.isascii() or not value.isprintable():
+        raise ValueError("should hold only printable ASCII characters")
+    return SecretStr(value)
+
+
+Items = Annotated[list[str], NoDecode, BeforeValidator(_split)]
+Url = Annotated[str, AfterValidator(_http)]
+Key = Annotated[SecretStr, AfterValidator(_token)]
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class SharedSettings(BaseSettings):
+    """The models, and how often a failed call is tried again."""
+
+    model_config = SettingsConfigDict(extra="ignore", env_ignore_empty=True, allow_inf_nan=False)
+
+    openai_base_url: Url | None = Field(None, description="Any OpenAI-compatible server, usually ending in `/v1`.")
+    openai_api_key: Key | None = Field(None, description="Its key. Local servers need none.")
+    llm_model: str | None = Field(None, description="The model that writes. With no model, the extractive engine runs.")
+    llm_fast_model: str | None = Field(None, description="A cheaper model for planning, reading and reviewing.")
+    llm_provider: str | None = Field(
+        None, description="`openai`, `zhipu` or a plug-in's name. Default: the one whose key or address is set."
+    )
+    zhipuai_api_key: Key | None = Field(None, description="GLM models through the `zhipuai` SDK (extra `zhipu`).")
+    zhipuai_base_url: Url | None = Field(None, description="Another address for Zhipu's API.")
+    vision_model: str = Field("glm-4v-plus", description="Reads pages and charts that have no usable text.")
+    llm_context_tokens: int = Field(
+        4096, ge=1024, description="The model's context. Prompts are cut to fit, because Ollama truncates silently."
+    )
+    llm_timeout: float = Field(180, gt=0, description="Seconds to wait for one model reply.")
+    local_models: Literal["auto", "english", "multilingual", "off"] = Field(
+        "auto",
+        description="Local reranking: `english` (180 MB), `multilingual` (480 MB more), `off`, or `auto`, "
+        "which adds the multilingual model for Chinese in a large source.",
+    )
+    model_cache: Folder = Field(
+        default_factory=lambda: user_cache_path("evidencekit", appauthor=False) / "models",
+        description="Where the local models are kept.",
+    )
+    max_retries: int = Field(2, ge=0, le=10, description="Further tries after a failure that may pass.")
+    retry_backoff: float = Field(0.5, ge=0, description="Seconds before the first retry; it doubles each time.")
+
+    @model_validator(mode="after")
+    def _model_is_named(self) -> Self:
+        if self.llm_provider:
+            return self
+        if self.openai_base_url and not self.llm_model and not self.zhipuai_api_key:
+            raise ValueError("OPENAI_BASE_URL is set, so LLM_MODEL must name a model on that server")
+        if self.llm_model and not (self.openai_base_url or self.openai_api_key or self.zhipuai_api_key):
+            raise ValueError("LLM_MODEL is set, so set OPENAI_BASE_URL, OPENAI_API_KEY or ZHIPUAI_API_KEY too")
+        return self
+
+    @classmethod
+    def load(cls, env_file: Path = Path(".env"), **overrides: Any) -> Self:
+        """Read the settings. The environment wins over the file. A bad value is named, never echoed."""
+        from_file = _read_env_file(env_file, set(cls.model_fields))
+        values: dict[str, Any] = {name: value for name, value in from_file.items() if not os.environ.get(name.upper())}
+        try:
+            return cls(**{**values, **overrides})
+        except ValidationError as error:
+            problems = [_problem(item) for item in error.errors()]
+            raise UsageError("bad setting: " + "; ".join(problems)) from None
+
+
+def revealed(key: SecretStr | None) -> str:
+    """Return a key's text, or "" where none is set."""
+    return key.get_secret_value() if key else ""
+
+
+def _read_env_file(path: Path, known: set[str]) -> dict[str, str]:
+    """Return the file's values by lower-case name. A broken line is an error only if it names one of our settings."""
+    try:
+        text = decode(path.read_bytes()) if path.is_file() else ""
+    except (OSError, UnreadableError) as error:
+        raise UsageError(f"{path} could not be read: {error}") from error
+    values = {}
+    for entry in parse_stream(io.StringIO(text)):
+        if entry.key and entry.value is not None:
+            values[entry.key.lower()] = entry.value
+            continue
+        name = re.match(r"\s*(?:export )?(\w+)", entry.original.string)
+        if name and name[1].lower() in known:
+            advice = f"write {name[1].upper()}=VALUE, with a plain = and any quote closed"
+            raise UsageError(f"bad setting: in {path}, {advice}")
+    return {name: value for name, value in values.items() if value}
+
+
+def _problem(error: Mapping[str, Any]) -> str:
+    message: str = error["msg"].removeprefix("Value error, ")
+    if not error["loc"]:
+        return message
+    return f"{str(error['loc'][0]).upper()}: {message}"

@@ -1,0 +1,74 @@
+"""Search terms: English stems, the parts of identifiers, and Chinese words."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+from itertools import pairwise
+
+import Stemmer
+
+from evidencekit.language.scripts import HAN, has_han
+from evidencekit.language.wordlists import pattern, word_list
+
+STOP_WORDS = frozenset(word_list("terms.stop_words"))
+_MONTH_OF_MAY = pattern("terms.month_of_may")
+_TOKEN = re.compile(f"[{HAN}]+|\\d+(?:[.,]\\d+)+|[^\\W{HAN}]+")
+_IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_LONGEST_WORD = 60
+_FRAGMENT = "_"  # put before a single character of a Chinese word
+_STEMMER = Stemmer.Stemmer("english")
+_STEMMER_LOCK = threading.Lock()
+
+
+def terms(text: str) -> list[str]:
+    """Return a text's search terms, in order and with repeats."""
+    if "may" in text.lower():  # the month is spelled like a stop word, so it gets a term of its own
+        text = _MONTH_OF_MAY.sub("Maymonth", text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+    found: list[str] = []
+    for token in _TOKEN.findall(text):
+        is_chinese = not token.isascii() and has_han(token)
+        found += _chinese(token) if is_chinese else _word(token)
+    return found
+
+
+def _chinese(run: str) -> list[str]:
+    import rjieba
+
+    whole = [word for word in rjieba.cut(run, False) if word not in STOP_WORDS]
+    # Pairs and single characters catch words that a question and its answer segment, or phrase, differently.
+    pairs = [first + second for word in whole if len(word) > 2 for first, second in pairwise(word)]
+    singles = [_FRAGMENT + character for character in "".join(whole) if character not in STOP_WORDS]
+    return whole + pairs + singles
+
+
+@lru_cache(maxsize=200_000)
+def _word(token: str) -> tuple[str, ...]:
+    if token[0].isdigit() and ("." in token or "," in token):
+        number = token.replace(",", "")
+        series = ".".join(number.split(".")[:2])  # so that 3.11 finds 3.11.2
+        return tuple(dict.fromkeys((number, series)))
+    forms = [token.lower().strip("_")]
+    parts = _IDENTIFIER_PART.findall(token) if token.isascii() else []
+    if len(parts) > 1:
+        forms += [part.lower() for part in parts]
+    wanted = [form for form in forms if 0 < len(form) < _LONGEST_WORD and form not in STOP_WORDS]
+    with _STEMMER_LOCK:
+        return tuple(_STEMMER.stemWords(wanted))
+
+
+def is_fragment(term: str) -> bool:
+    """Say whether a term is one character of a Chinese word: a weak signal, and no word of its own."""
+    return term.startswith(_FRAGMENT)
+
+
+def words(text: str) -> set[str]:
+    """Return the terms that are whole words."""
+    return {term for term in terms(text) if not is_fragment(term)}
+
+
+def listed_words(name: str) -> set[str]:
+    """Return an entry of the word lists as terms."""
+    return words(" ".join(word_list(name)))

@@ -1,0 +1,39 @@
+"""The registry of model providers, and the choice among them that the settings make."""
+
+from evidencekit.core.outcomes import UsageError
+from evidencekit.core.registry import Registry
+from evidencekit.core.resilience import Guard
+from evidencekit.core.settings import SharedSettings
+from evidencekit.models.chat import Provider
+from evidencekit.models.client import Meter, ModelClient
+
+PROVIDERS: Registry[type[Provider]] = Registry(
+    "evidencekit.providers",
+    {
+        "openai": "evidencekit.models.openai_compatible:OpenAICompatible",
+        "zhipu": "evidencekit.models.zhipu:Zhipu",
+    },
+)
+
+
+def model_client(settings: SharedSettings, guard: Guard, meter: Meter) -> ModelClient | None:
+    """Return a client for the configured model, or None where there is none."""
+    name = _chosen(settings)
+    if name is None:
+        return None
+    provider = PROVIDERS.get(name)
+    strong = settings.llm_model or provider.default_model
+    if not strong:
+        raise UsageError(f"LLM_PROVIDER is {name}, so LLM_MODEL must name one of its models")
+    fast = settings.llm_fast_model or strong
+    return ModelClient(provider.from_settings(settings), strong, fast, settings.llm_context_tokens, guard, meter)
+
+
+def _chosen(settings: SharedSettings) -> str | None:
+    """A key that other tools use, or an installed plug-in, does not by itself choose a model."""
+    if settings.llm_provider:
+        return settings.llm_provider
+    only_openai_key = settings.openai_api_key and not settings.zhipuai_api_key
+    if settings.llm_model and (settings.openai_base_url or only_openai_key):
+        return "openai"
+    return "zhipu" if settings.zhipuai_api_key else None

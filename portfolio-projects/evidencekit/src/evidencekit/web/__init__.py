@@ -1,1 +1,0 @@
-"""What the two web apps share: their safety rules and their look."""
