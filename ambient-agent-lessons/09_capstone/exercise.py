@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from research_assistant.ambient.model import Shift
+from research_assistant.domain.watch import Shift
 
 
 def blind_spots(shifts: list[Shift], now: datetime, longest: timedelta) -> list[tuple[datetime, datetime]]:

@@ -13,9 +13,9 @@ from typing import Any
 from ambient_lessons.l00.story import HOUR, StoryClock
 from coursekit.mock import HttpModel, MockModel, Model
 from research_assistant.ambient.daemon import AmbientDaemon
-from research_assistant.ambient_service import AmbientService
 from research_assistant.config import Settings
-from research_assistant.service import ResearchService
+from research_assistant.services.ambient import AmbientService
+from research_assistant.services.research import ResearchService
 
 Values = dict[str, Any]  # settings, by name
 

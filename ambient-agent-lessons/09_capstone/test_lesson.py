@@ -11,8 +11,8 @@ from ambient_lessons.l09.mock import analyst
 from ambient_lessons.l09.resident import opened
 from ambient_lessons.l09.week import END, SWITCHES, Ending, live, switches
 from coursekit.lesson import pages_of
-from research_assistant.ambient.model import Shift
 from research_assistant.config import Settings
+from research_assistant.domain.watch import Shift
 
 
 @pytest.fixture(scope="module")

@@ -17,9 +17,10 @@ from coursekit.pages import PageServer
 from evidencekit.core.outcomes import UsageError
 from research_assistant.browser_tool import BrowserTool, Job, browser_problem, get_browser_tool, job_for
 from research_assistant.config import Settings
-from research_assistant.reading import verify_report
-from research_assistant.records import Request, Result
-from research_assistant.service import ResearchService
+from research_assistant.domain.request import Request
+from research_assistant.domain.result import Result
+from research_assistant.services.reading import verify_report
+from research_assistant.services.research import ResearchService
 
 T = TypeVar("T")
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from coursekit.bench import Figure, dataset
 from coursekit.pages import PageServer, Reply
-from research_assistant.ambient.model import Shift
-from research_assistant.ambient_service import AmbientService
 from research_assistant.config import Settings
-from research_assistant.records import Request
-from research_assistant.service import ResearchService
+from research_assistant.domain.request import Request
+from research_assistant.domain.watch import Shift
+from research_assistant.services.ambient import AmbientService
+from research_assistant.services.research import ResearchService
 from research_assistant_benchmarks.world import research_model
 
 

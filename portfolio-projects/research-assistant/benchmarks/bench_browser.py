@@ -18,10 +18,10 @@ from evidencekit.net.fetcher import Fetcher
 from evidencekit.net.pages import Page, PageReader
 from evidencekit.net.policy import AddressPolicy
 from evidencekit.retrieval.index import PassageIndex
-from research_assistant.browser.routing import route
 from research_assistant.browser_tool import BrowserTool, Job
 from research_assistant.config import Settings
-from research_assistant.records import Found
+from research_assistant.domain.findings import Found
+from research_assistant.sources.browser.routing import route
 from research_assistant_benchmarks.world import site
 
 QUESTION = "What does this module provide?"

@@ -13,9 +13,9 @@ from aiosmtpd.controller import Controller
 
 from coursekit.bench import Figure
 from coursekit.pages import PageServer, page
-from research_assistant.ambient_service import AmbientService
 from research_assistant.config import Settings
-from research_assistant.service import ResearchService
+from research_assistant.services.ambient import AmbientService
+from research_assistant.services.research import ResearchService
 from research_assistant_benchmarks.world import COMMAND, start
 
 KILLS = 100

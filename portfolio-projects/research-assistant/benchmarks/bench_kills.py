@@ -10,7 +10,7 @@ from pathlib import Path
 
 from coursekit.bench import Figure
 from research_assistant.config import Settings
-from research_assistant.service import ResearchService
+from research_assistant.services.research import ResearchService
 from research_assistant_benchmarks import world
 from research_assistant_benchmarks.bench_chaos import FACTS, Stage
 

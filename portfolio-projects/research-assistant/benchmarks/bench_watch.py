@@ -11,10 +11,10 @@ from sqlalchemy import func, select, update
 
 from coursekit.bench import Figure
 from coursekit.pages import PageServer, page
-from research_assistant.ambient.tables import shifts, watches
-from research_assistant.ambient_service import AmbientService
 from research_assistant.config import Settings
-from research_assistant.service import ResearchService
+from research_assistant.services.ambient import AmbientService
+from research_assistant.services.research import ResearchService
+from research_assistant.store.tables import shifts, watches
 from research_assistant_benchmarks.peers import Cost, cost_of, environment
 from research_assistant_benchmarks.world import COMMAND, run_json, site, start
 

@@ -5,12 +5,12 @@ import sys
 from dataclasses import dataclass
 
 from evidencekit.core.resilience import Guard
-from research_assistant import wiring
 from research_assistant.cli import main
-from research_assistant.records import Result
-from research_assistant.reliability.budget import Budget
-from research_assistant.reliability.publisher import Publisher
+from research_assistant.domain.result import Result
+from research_assistant.report.publisher import Publisher
+from research_assistant.research.budget import Budget
 from research_assistant.research.context import Limits
+from research_assistant.services.wiring import research as wiring
 from research_assistant.store.journal import Journal
 
 _FOR_EVER = 10**6

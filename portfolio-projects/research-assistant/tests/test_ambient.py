@@ -17,15 +17,14 @@ from hypothesis import strategies as st
 
 from coursekit.pages import Reply, in_turn, json_reply, page
 from evidencekit.core.outcomes import UsageError
-from research_assistant.ambient.changes import compare
-from research_assistant.ambient.grading import assess
-from research_assistant.ambient.items import View
-from research_assistant.ambient.model import Item
+from research_assistant.ambient.detect.changes import compare
+from research_assistant.ambient.grade.rules import assess
 from research_assistant.ambient.schedule import Schedule
-from research_assistant.ambient_service import AmbientService
 from research_assistant.config import Settings
-from research_assistant.records import Request
-from research_assistant.service import ResearchService
+from research_assistant.domain.request import Request
+from research_assistant.domain.watch import Item, View
+from research_assistant.services.ambient import AmbientService
+from research_assistant.services.research import ResearchService
 from research_assistant_benchmarks.world import searxng, start
 
 TOPIC = "Lantern support and prices"

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 from coursekit.pages import page
-from research_assistant.records import Request
-from research_assistant.service import ResearchService
+from research_assistant.domain.request import Request
+from research_assistant.services.research import ResearchService
 from research_assistant_benchmarks.world import searxng
 
 RETENTION = "How long does Lantern keep audit logs?"

@@ -9,8 +9,8 @@ import pytest
 
 from coursekit.mock import CHAT_PATH
 from coursekit.pages import Reply, in_turn, json_reply
-from research_assistant.records import Request
-from research_assistant.service import ResearchService
+from research_assistant.domain.request import Request
+from research_assistant.services.research import ResearchService
 
 QUESTION = "After how many seconds does a Lantern request time out?"
 THREE = "How long are audit logs kept? Which port does the daemon listen on? How many seats has the Team plan?"

@@ -3,61 +3,78 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from typing import Any
 
-from evidencekit.hosting.terminal import run_command
+from evidencekit.hosting.arguments import add_command, add_verbose
+from evidencekit.hosting.terminal import run_command, start_logging
 from kb_qa import __version__
 
 
 def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    """Return the parser, and each command's own."""
     parser = argparse.ArgumentParser(
         "kb-qa",
         description="Answers from your own documents, with the page that they came from.",
         epilog="Exit codes: 0 done, 1 nothing could be read, 2 a wrong call or setting, 3 the documents do not say.",
     )
     parser.add_argument("--version", action="version", version=f"kb-qa {__version__}")
+    add_verbose(parser)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-
-    def command(name: str, summary: str, json: bool = True) -> argparse.ArgumentParser:
-        added = commands.add_parser(name, help=summary, description=summary)
-        if json:
-            added.add_argument("--json", action="store_true", help="print exactly one JSON value")
-        return added
-
-    add = command("ingest", "read new and changed files, and drop deleted ones").add_argument
-    add("paths", nargs="*", metavar="PATH", help="default: everything ingested before")
-    add("--reindex", action="store_true", help="embed everything again, after a change of model")
-    add = command("ask", "a cited, checked answer").add_argument
-    add("question")
-    add("--follow-up", metavar="ID", help="the answer that this question follows")
-    add = command("search", "the passages that match best").add_argument
-    add("question", nargs="?")
-    add("--batch", metavar="FILE", help="one question a line")
-    add("--top", type=int, default=5, help="default: 5")
-    command("documents", "list the files, with what could not be read")
-    command("forget", "take a file or folder out of the knowledge base").add_argument("path")
-    command("eval", "score your own questions").add_argument(
-        "file", help="JSON lines, CSV or XLSX: question, answer, source, page"
-    )
-    add = command("keys", "manage the server's API keys").add_argument
-    add("action", choices=["add", "list", "revoke"])
-    add("name", nargs="?")
-    add("--per-minute", type=int, help="this key's rate limit")
-    command("feedback", "list what people said of answers")
-    add = command("serve", "the page and its HTTP API", False).add_argument
-    add("--host", default="127.0.0.1", help="any address but loopback needs an API key")
-    add("--port", type=int, default=8001, help="default: 8001; 0 picks a free one")
-    command("mcp", "an MCP server on standard input and output", False)
+    _documents_and_questions(commands)
+    _serving(commands)
     return parser, dict(commands.choices)
 
 
+def _documents_and_questions(commands: Any) -> None:
+    ingest = add_command(commands, "ingest", "read new and changed files, and drop deleted ones")
+    ingest.add_argument("paths", nargs="*", metavar="PATH", help="default: everything ingested before")
+    ingest.add_argument("--reindex", action="store_true", help="embed everything again, after a change of model")
+
+    ask = add_command(commands, "ask", "a cited, checked answer")
+    ask.add_argument("question")
+    ask.add_argument("--follow-up", metavar="ID", help="the answer that this question follows")
+
+    search = add_command(commands, "search", "the passages that match best")
+    search.add_argument("question", nargs="?")
+    search.add_argument("--batch", metavar="FILE", help="one question a line")
+    search.add_argument("--top", type=int, default=5, help="default: 5")
+
+    add_command(commands, "documents", "list the files, with what could not be read")
+
+    forget = add_command(commands, "forget", "take a file or folder out of the knowledge base")
+    forget.add_argument("path")
+
+    score = add_command(commands, "eval", "score your own questions")
+    score.add_argument("file", help="JSON lines, CSV or XLSX: question, answer, source, page")
+
+
+def _serving(commands: Any) -> None:
+    keys = add_command(commands, "keys", "manage the server's API keys")
+    keys.add_argument("action", choices=["add", "list", "revoke"])
+    keys.add_argument("name", nargs="?")
+    keys.add_argument("--per-minute", type=int, help="this key's rate limit")
+
+    add_command(commands, "feedback", "list what people said of answers")
+
+    serve = add_command(commands, "serve", "the page and its HTTP API", json=False)
+    serve.add_argument("--host", default="127.0.0.1", help="any address but loopback needs an API key")
+    serve.add_argument("--port", type=int, default=8001, help="default: 8001; 0 picks a free one")
+
+    add_command(commands, "mcp", "an MCP server on standard input and output", json=False)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit code."""
+
     def command() -> int:
-        arguments = build()[0].parse_args(argv)
+        parser, _ = build()
+        arguments = parser.parse_args(argv)
+        start_logging(arguments.verbose)
         from kb_qa.commands import run
 
         return run(arguments)
 
-    return run_command("kb-qa", command)
+    return run_command("kb-qa", command, tracebacks=False)
 
 
 if __name__ == "__main__":

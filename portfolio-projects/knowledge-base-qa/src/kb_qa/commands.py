@@ -9,114 +9,130 @@ from typing import Any
 
 from evidencekit.core.decoding import read_text
 from evidencekit.core.outcomes import UsageError, require_extra
-from evidencekit.core.text import clip, printable, squeeze
-from evidencekit.hosting.terminal import Counter, err, out, out_json, out_table
+from evidencekit.core.text import clip, one_line, squeeze
+from evidencekit.hosting.terminal import Counter, err, out, out_either, out_json, out_table
 from kb_qa.evaluation import evaluate, read_cases
 from kb_qa.records import place_of, source_of
 from kb_qa.service import KnowledgeBase
 
+_HIGHEST_RATE = 2**31 - 1
+
 
 def _listing(rows: list[dict[str, Any]], as_json: bool) -> None:
-    if as_json or not rows:
-        out_json(rows) if as_json else out("There are none.")
+    if as_json:
+        out_json(rows)
+    elif rows:
+        out_table(list(rows[0]), [[_cell(value) for value in row.values()] for row in rows])
     else:
-        out_table(
-            list(rows[0]), ([clip(str("" if cell is None else cell), 200) for cell in row.values()] for row in rows)
-        )
+        out("There are none.")
+
+
+def _cell(value: object) -> str:
+    return "" if value is None else clip(str(value), 200)
 
 
 def ingest(kb: KnowledgeBase, arguments: Namespace) -> int:
+    """Ingest, and exit with 1 if there was nothing to read and nothing to drop."""
     counter = Counter()
-    report = asyncio.run(kb.ingest(list(map(Path, arguments.paths)), reindex=arguments.reindex, progress=counter.show))
-    for line in [
-        *(f"Not read: {source_of(item.url)} ({item.reason}: {item.detail})" for item in report.unread),
-        *report.warnings,
-    ]:
-        counter.say(line)
+    paths = [Path(path) for path in arguments.paths]
+    report = asyncio.run(kb.ingest(paths, reindex=arguments.reindex, progress=counter.show))
     counter.finish()
-    done = (
-        f"{report.indexed} read, {report.unchanged} unchanged, {report.removed} removed; {report.passages:,} passages."
-    )
-    out_json(asdict(report)) if arguments.json else out(done)
-    return int(not report.passages and not report.removed)
+    for item in report.unread:
+        err(f"Not read: {source_of(item.url)} ({item.reason}: {item.detail})")
+    for warning in report.warnings:
+        err(warning)
+    counts = f"{report.indexed} read, {report.unchanged} unchanged, {report.removed} removed"
+    out_either(arguments.json, asdict(report), f"{counts}; {report.passages:,} passages.")
+    return 0 if report.passages or report.removed else 1
 
 
 def ask(kb: KnowledgeBase, arguments: Namespace) -> int:
+    """Print an answer and its sources, and exit with 3 if the documents do not say."""
     answer = asyncio.run(kb.ask(arguments.question, arguments.follow_up))
     sources = "".join(f"\n[{item.id}] {squeeze(place_of(item))}" for item in answer.evidence)
-    out_json(answer.public()) if arguments.json else out(f"{answer.answer}\n{sources}")
+    out_either(arguments.json, answer.public(), f"{answer.answer}\n{sources}")
     for warning in answer.warnings:
         err(f"! {warning}")
-    err(f"{answer.engine}{', cached' * answer.cached}; to go on: --follow-up {answer.id}")
+    cached = ", cached" if answer.cached else ""
+    err(f"{answer.engine}{cached}; to go on: --follow-up {answer.id}")
     return 0 if answer.status == "answered" else 3
 
 
 def search(kb: KnowledgeBase, arguments: Namespace) -> None:
+    """Print the best passages for one question, or for each of a file's."""
     if (arguments.question is None) == (arguments.batch is None) or arguments.top < 1:
         raise UsageError("give a question or --batch FILE, and a --top of at least 1")
+    questions = [arguments.question]
+    if arguments.batch is not None:
+        lines = read_text(Path(arguments.batch)).split("\n")
+        questions = [line for line in lines if line.strip()]
     warnings: list[str] = []
-    questions = (
-        [line for line in read_text(Path(arguments.batch)).split("\n") if line.strip()]
-        if arguments.batch
-        else [arguments.question]
-    )
     found = [kb.search(question, arguments.top, warnings) for question in questions]
     for warning in dict.fromkeys(warnings):
         err(f"! {warning}")
     if arguments.json:
-        return out_json(found if arguments.batch else found[0])
+        out_json(found if arguments.batch else found[0])
+        return
     for hits in found:
-        _listing([{name: hit[name] for name in ("score", "source", "page", "text")} for hit in hits], False)
-    return None
+        rows = [{name: hit[name] for name in ("score", "source", "page", "text")} for hit in hits]
+        _listing(rows, as_json=False)
 
 
 def documents(kb: KnowledgeBase, arguments: Namespace) -> None:
+    """List the files."""
     _listing(kb.documents(), arguments.json)
 
 
 def feedback(kb: KnowledgeBase, arguments: Namespace) -> None:
-    _listing(kb.store.feedback(), arguments.json)
+    """List what people said of answers."""
+    _listing(kb.feedback(), arguments.json)
 
 
 def forget(kb: KnowledgeBase, arguments: Namespace) -> None:
+    """Take a file or a folder out."""
     count = kb.forget(Path(arguments.path))
-    out_json({"forgotten": count}) if arguments.json else out(f"Forgot {count} files.")
+    out_either(arguments.json, {"forgotten": count}, f"Forgot {count} files.")
 
 
 def score(kb: KnowledgeBase, arguments: Namespace) -> None:
+    """Score a file of questions."""
     scores = asyncio.run(evaluate(kb, read_cases(Path(arguments.file))))
     if arguments.json:
         out_json(scores)
     else:
-        _listing(scores["results"], False)
+        _listing(scores["results"], as_json=False)
         out(f"{scores['correct']} of {scores['questions']} correct.")
 
 
 def keys(kb: KnowledgeBase, arguments: Namespace) -> None:
-    name = squeeze(printable(arguments.name or ""))
+    """List, add or revoke API keys."""
+    name = one_line(arguments.name or "")
+    rate_is_valid = arguments.per_minute is None or 0 < arguments.per_minute <= _HIGHEST_RATE
     if arguments.action == "list":
-        _listing(kb.store.all_keys(), arguments.json)
-    elif not name or not (arguments.per_minute is None or 0 < arguments.per_minute < 2**31):
+        _listing(kb.keys(), arguments.json)
+    elif not name or not rate_is_valid:
         raise UsageError("give the key's name, and a --per-minute above 0")
     elif arguments.action == "revoke":
-        kb.store.revoke_key(name)
-        out_json({"revoked": name}) if arguments.json else out(f"Revoked {name}.")
+        kb.revoke_key(name)
+        out_either(arguments.json, {"revoked": name}, f"Revoked {name}.")
     else:
-        key = kb.store.add_key(name, arguments.per_minute)
-        out_json({"name": name, "key": key}) if arguments.json else out(key)
+        key = kb.add_key(name, arguments.per_minute)
+        out_either(arguments.json, {"name": name, "key": key}, key)
         err("Keep it now: only its hash is stored. From now on the server asks every caller for a key.")
 
 
 def serve(kb: KnowledgeBase, arguments: Namespace) -> None:
+    """Serve the page until Ctrl-C."""
     require_extra("serve", "web,kb", "fastapi", "uvicorn", "PIL")
     from evidencekit.hosting import server
     from kb_qa.web import build_app
 
-    needs = None if kb.store.all_keys() else "make a key first, with `kb-qa keys add NAME`"
+    needs = None if kb.keys() else "make a key first, with `kb-qa keys add NAME`"
     server.serve(build_app(kb), server.listen(arguments.host, arguments.port, needs))
 
 
 def mcp(kb: KnowledgeBase, arguments: Namespace) -> None:
+    """Serve MCP on standard input and output."""
     require_extra("mcp", "mcp", "mcp")
     from kb_qa.mcp_server import build_server
 
@@ -124,12 +140,21 @@ def mcp(kb: KnowledgeBase, arguments: Namespace) -> None:
 
 
 _COMMANDS: dict[str, Callable[[KnowledgeBase, Namespace], int | None]] = {
-    **{command.__name__: command for command in (ingest, ask, search, documents, feedback, forget, keys, serve, mcp)},
+    "ingest": ingest,
+    "ask": ask,
+    "search": search,
+    "documents": documents,
+    "forget": forget,
     "eval": score,
+    "keys": keys,
+    "feedback": feedback,
+    "serve": serve,
+    "mcp": mcp,
 }
 
 
 def run(arguments: Namespace) -> int:
+    """Open the knowledge base and run a command. One that returns nothing has succeeded."""
     command = _COMMANDS[arguments.command]
     with KnowledgeBase(log=err if command is serve else lambda line: None) as kb:
         return command(kb, arguments) or 0

@@ -9,6 +9,8 @@ from evidencekit.core.settings import Folder, SharedSettings, Url
 
 
 class Settings(SharedSettings):
+    """All that kb-qa can be told. `Settings.load()` reads the environment and `.env`."""
+
     kb_home: Folder = Field(
         default_factory=lambda: user_data_path("kb-qa", appauthor=False),
         description="Where the knowledge base's index, uploads, keys and feedback are kept.",

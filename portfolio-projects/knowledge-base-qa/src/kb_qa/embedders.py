@@ -2,17 +2,17 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from evidencekit.core.outcomes import Failure, UsageError
+from evidencekit.core.outcomes import Failure
 from evidencekit.core.resilience import Guard
 from evidencekit.language.scripts import language_of
 from evidencekit.models.completions import read_error
 from evidencekit.models.encoder import Vectors
-from evidencekit.models.local import EMBEDDER, MULTILINGUAL, LocalModels, ModelSpec
-from evidencekit.net.transport import Transport
-from evidencekit.retrieval.dense import Embedder
+from evidencekit.models.local import MULTILINGUAL, LocalModels, ModelSpec
+from evidencekit.net.transport import Transport, bearer
 from kb_qa.config import Settings
 
 
@@ -22,18 +22,24 @@ class EmbeddingError(Exception):
 
 @dataclass
 class Local:
+    """A model on this machine."""
+
     models: LocalModels
     spec: ModelSpec
 
     @property
     def name(self) -> str:
+        """The model's name."""
         return self.spec.name
 
     def speaks(self, text: str) -> bool:
+        """Say whether the model knows this text's language."""
         return self.spec is MULTILINGUAL or language_of(text) == "en"
 
     def embed(self, texts: list[str]) -> Vectors:
-        if (encoder := self.models.get(self.spec)) is None:
+        """Return one row for each text."""
+        encoder = self.models.get(self.spec)
+        if encoder is None:
             raise EmbeddingError(self.models.problems[0])
         return encoder.embed(texts)
 
@@ -48,59 +54,43 @@ class Endpoint:
     settings: Settings
 
     def speaks(self, text: str) -> bool:
+        """A hosted model is taken to know every language."""
         return True
 
     def embed(self, texts: list[str]) -> Vectors:
+        """Return one row for each text."""
         vectors = asyncio.run(self._embed(texts))
         if isinstance(vectors, Failure):
             raise EmbeddingError(f"{self.name}: {vectors}")
         return vectors
 
     async def _embed(self, texts: list[str]) -> Vectors | Failure:
-        transport, settings = Transport(), self.settings
-
-        async def attempt() -> Vectors | Failure:
-            headers = {"Authorization": f"Bearer {self.key}"} if self.key else None
-            reply = await transport.send(
-                f"{self.base_url}/embeddings",
-                seconds=settings.llm_timeout,
-                headers=headers,
-                payload={"model": self.name, "input": texts},
-            )
-            if isinstance(reply, Failure) or reply.status >= 300:
-                return (
-                    reply
-                    if isinstance(reply, Failure)
-                    else read_error(reply.status, reply.json(), reply.failure().retry_after, self.key)
-                )
-            try:
-                rows = sorted(reply.json()["data"], key=lambda row: row.get("index", 0))
-                return np.nan_to_num(
-                    np.array([row["embedding"] for row in rows], np.float32).reshape(
-                        len(texts), len(rows[0]["embedding"])
-                    )
-                )
-            except (LookupError, TypeError, ValueError, AttributeError):
-                return Failure("bad_reply", "its answer was not one vector for each text")
-
+        transport = Transport()
+        guard = Guard(self.settings.max_retries, self.settings.retry_backoff)
         try:
-            return await Guard(settings.max_retries, settings.retry_backoff).call("the embedding server", attempt)
+            return await guard.call("the embedding server", lambda: self._ask(transport, texts))
         finally:
             await transport.close()
 
-
-def embedder_for(settings: Settings, models: LocalModels | None) -> Embedder | None:
-    if settings.kb_embeddings == "local":
-        return Local(models, MULTILINGUAL if models.multilingual else EMBEDDER) if models else None
-    if settings.kb_embeddings == "zhipu":
-        if not settings.zhipuai_api_key:
-            raise UsageError("KB_EMBEDDINGS=zhipu needs ZHIPUAI_API_KEY")
-        url = settings.zhipuai_base_url or "https://open.bigmodel.cn/api/paas/v4"
-        return Endpoint(
-            settings.kb_embedding_model or "embedding-3", url, settings.zhipuai_api_key.get_secret_value(), settings
+    async def _ask(self, transport: Transport, texts: list[str]) -> Vectors | Failure:
+        reply = await transport.send(
+            f"{self.base_url}/embeddings",
+            seconds=self.settings.llm_timeout,
+            headers=bearer(self.key),
+            payload={"model": self.name, "input": texts},
         )
-    key = settings.openai_api_key.get_secret_value() if settings.openai_api_key else ""
-    url = settings.kb_embedding_url or settings.openai_base_url or (key and "https://api.openai.com/v1")
-    if not url or not settings.kb_embedding_model:
-        raise UsageError("KB_EMBEDDINGS=openai needs KB_EMBEDDING_MODEL, and KB_EMBEDDING_URL or OPENAI_BASE_URL")
-    return Endpoint(settings.kb_embedding_model, url, key, settings)
+        if isinstance(reply, Failure):
+            return reply
+        if reply.status >= 300:
+            return read_error(reply.status, reply.json(), reply.failure().retry_after, self.key)
+        try:
+            return _vectors_in(reply.json(), len(texts))
+        except (LookupError, TypeError, ValueError, AttributeError):
+            return Failure("bad_reply", "its answer was not one vector for each text")
+
+
+def _vectors_in(body: Any, count: int) -> Vectors:
+    rows = sorted(body["data"], key=lambda row: row.get("index", 0))
+    width = len(rows[0]["embedding"])
+    numbers = np.array([row["embedding"] for row in rows], np.float32)
+    return np.nan_to_num(numbers.reshape(count, width))

@@ -1,5 +1,6 @@
 """What the knowledge base answers with."""
 
+from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -7,9 +8,12 @@ from urllib.request import url2pathname
 from pydantic import BaseModel
 
 from evidencekit.core.evidence import Evidence
+from evidencekit.core.outcomes import Unread
 
 
 class Sentence(BaseModel):
+    """One sentence of an answer, and what the citation check made of it."""
+
     text: str
     supported: bool
     evidence: list[int]
@@ -17,6 +21,8 @@ class Sentence(BaseModel):
 
 
 class Answer(BaseModel):
+    """An answer, or a refusal, with all that it rests on."""
+
     id: str = ""  # also the trace id in the logs
     question: str
     understood_as: str
@@ -29,6 +35,7 @@ class Answer(BaseModel):
     cached: bool = False
 
     def public(self) -> dict[str, Any]:
+        """Return the JSON that `--json`, the HTTP API and MCP give."""
         data = self.model_dump(mode="json")
         for item, shown in zip(self.evidence, data["evidence"], strict=True):
             del shown["snapshot"]
@@ -36,10 +43,30 @@ class Answer(BaseModel):
         return data
 
 
+@dataclass
+class Ingested:
+    """What one ingest did. All but `passages` count files."""
+
+    indexed: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    passages: int = 0
+    unread: list[Unread] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
 def source_of(url: str) -> str:
+    """Return the path that a file: address names."""
     return url2pathname(urlsplit(url).path)
 
 
 def place_of(item: Evidence) -> str:
-    where = f"page {item.page}" if item.page else "" if item.location else " > ".join(item.section[-2:])
-    return ", ".join(filter(None, [source_of(item.url), where, item.location]))
+    """Say where a quote is: its file, and its page, cell or nearest headings."""
+    parts = [source_of(item.url)]
+    if item.page:
+        parts.append(f"page {item.page}")
+    if item.location:
+        parts.append(item.location)
+    if item.section and len(parts) == 1:
+        parts.append(" > ".join(item.section[-2:]))
+    return ", ".join(parts)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,121 +14,118 @@ from typing import Any, Self
 from evidencekit.answering.conversation import follow_up
 from evidencekit.answering.questions import MAX_QUESTION, SubQuestion, split_question
 from evidencekit.answering.selection import Selection, choose
-from evidencekit.core.clock import stamp, system_clock
-from evidencekit.core.evidence import digest
-from evidencekit.core.outcomes import Failure, NotFoundError, Unread, UsageError
-from evidencekit.core.resilience import Guard
-from evidencekit.core.text import printable, squeeze
-from evidencekit.documents import Document
+from evidencekit.core.evidence import Evidence, digest
+from evidencekit.core.outcomes import NotFoundError, UsageError
+from evidencekit.core.text import has_words, one_line, printable
 from evidencekit.hosting.terminal import err
-from evidencekit.models.client import ModelClient, Usage
 from evidencekit.models.local import local_models
-from evidencekit.models.providers import model_client
 from evidencekit.models.vision import file_reader
-from evidencekit.retrieval.dense import DenseIndex
-from evidencekit.retrieval.folder_sync import fingerprint, sync_folder
-from evidencekit.retrieval.index import PassageIndex
+from evidencekit.retrieval.dense import DenseIndex, Neighbours
+from evidencekit.retrieval.folder_sync import has_changed, is_under
+from evidencekit.retrieval.index import Entry, Hit
 from evidencekit.retrieval.ranking import Ranking, rank
+from evidencekit.retrieval.vectors import StoredVectors
 from kb_qa.answering import compose
 from kb_qa.config import Settings
-from kb_qa.embedders import EmbeddingError, embedder_for
-from kb_qa.records import Answer, source_of
-from kb_qa.store import Store
+from kb_qa.embedders import EmbeddingError
+from kb_qa.ingesting import Ingestion
+from kb_qa.records import Answer, Ingested, source_of
+from kb_qa.wiring import embedder_for, open_model, open_passages, open_repository
 
 Progress = Callable[[str, int, int], None]  # stage, done, total
-_CHARACTERS = 3000
-
-
-@dataclass
-class Ingested:
-    indexed: int = 0
-    unchanged: int = 0
-    removed: int = 0
-    passages: int = 0
-    unread: list[Unread] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+_CHARACTERS = 3000  # of evidence for one answer
+_CONTEXT = 600  # characters of the earlier question that a follow-up is read with
+_LISTED_STALE = 5
 
 
 def _checked(question: str) -> str:
-    question = squeeze(printable(question))
-    if len(question) > MAX_QUESTION or not any(character.isalnum() for character in question):
+    question = one_line(question)
+    if len(question) > MAX_QUESTION or not has_words(question):
         raise UsageError(f"a question needs some words, and at most {MAX_QUESTION:,} characters")
     return question
 
 
+@dataclass
+class _Trace:
+    """The stages of one answer, and how long each took."""
+
+    heard: Callable[[str, Any], None]
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    milliseconds: dict[str, int] = field(default_factory=dict)
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        self.heard("stage", {"id": self.id, "stage": name})
+        started = time.monotonic()
+        yield
+        self.milliseconds[name] = round(1000 * (time.monotonic() - started))
+
+    def line(self, answer: Answer, caller: str) -> str:
+        outcome = {"status": answer.status, "cached": answer.cached, "ms": self.milliseconds}
+        return json.dumps({"trace_id": self.id, "caller": caller, **outcome})
+
+
 class KnowledgeBase:
+    """Ingests documents, and answers from them. `log` is given a line of JSON for each answer.
+
+    with KnowledgeBase() as kb:
+        await kb.ingest([Path("handbook")])
+        answer = await kb.ask("How long is parental leave?")
+    """
+
     def __init__(self, settings: Settings | None = None, log: Callable[[str], None] = lambda line: None) -> None:
         self.settings = settings or Settings.load()
-        self.store = Store(self.settings.kb_home)
-        self.index = PassageIndex(self.settings.kb_home / "index")
+        self.store = open_repository(self.settings.kb_home)
+        self.index = open_passages(self.settings.kb_home)
         self._models = local_models(self.settings, err)
         embedder = embedder_for(self.settings, self._models)
         self.dense = DenseIndex(self.index, embedder) if embedder else None
         self._log = log
+        self._rereading = threading.Lock()
+        self._has_reread = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.index.close()
-        self.store.database.close()
-
-    def _client(self) -> ModelClient | None:
-        return model_client(self.settings, Guard(self.settings.max_retries, self.settings.retry_backoff), Usage())
+        self.store.close()
 
     def _mismatch(self) -> str | None:
         other = self.dense.built_with() if self.dense else None
-        return (
-            other and f"the index was embedded with {other}, but another model is set now; run `kb-qa ingest --reindex`"
-        )
+        if other is None:
+            return None
+        return f"the index was embedded with {other}, but another model is set now; run `kb-qa ingest --reindex`"
 
     async def ingest(
         self, paths: list[Path], *, reindex: bool = False, progress: Progress = lambda *_: None
     ) -> Ingested:
-        """With no paths, every folder that was ingested before."""
-        known = self.store.roots()
-        roots = [path.expanduser().resolve() for path in paths] or known
-        if missing := [root for root in roots if not root.exists() and not any(map(root.is_relative_to, known))]:
-            raise UsageError(f"no such file or folder: {missing[0]}")
-        if not roots:
-            raise UsageError("say what to ingest: kb-qa ingest FOLDER")
+        """Read what is new or changed, and drop what has gone. With no paths, all that was ingested before."""
+        roots = self._roots(paths)
         if not reindex and (mismatch := self._mismatch()):
             raise UsageError(mismatch)
-        client, report = self._client(), Ingested()
-        steps = self._ingesting(roots, reindex, file_reader(self.settings, client), report)
-        try:
+        ingestion = Ingestion(self.store, self.index, self.dense)
+        async with open_model(self.settings) as client:
+            steps = ingestion.steps(roots, file_reader(self.settings, client), reindex)
             while step := await asyncio.to_thread(next, steps, None):
                 progress(*step)
-        finally:
-            if client:
-                await client.chat.close()
-        return report
+        return ingestion.report
 
-    def _ingesting(
-        self, roots: list[Path], reindex: bool, read: Callable[[Path], Document | Failure], report: Ingested
-    ) -> Iterator[tuple[str, int, int]]:
+    def _roots(self, paths: list[Path]) -> list[Path]:
+        known = self.store.roots()
+        roots = [path.expanduser().resolve() for path in paths] or known
+        if not roots:
+            raise UsageError("say what to ingest: kb-qa ingest FOLDER")
         for root in roots:
-            self.store.set_root(root)
-            for state in sync_folder(self.index, root, stamp(system_clock()), read):
-                yield "reading", state.done, state.total
-            report.indexed += state.indexed
-            report.unchanged += state.unchanged
-            report.removed += state.removed
-            report.unread += state.unread
-        report.passages = self.index.size()
-        try:
-            if self.dense and reindex:
-                self.dense.clear()
-            for done, total in self.dense.fill() if self.dense else []:
-                yield "embedding", done, total
-        except EmbeddingError as error:
-            report.warnings.append(
-                f"Some passages have no vectors ({error}). Search is lexical for them until the next ingest."
-            )
+            was_ingested = any(map(root.is_relative_to, known))  # then its having gone is a change like any other
+            if not root.exists() and not was_ingested:
+                raise UsageError(f"no such file or folder: {root}")
+        return roots
 
     def forget(self, path: Path) -> int:
+        """Take a file or a folder out, and return how many files that was."""
         root = path.expanduser().resolve()
-        keys = [key for key in self.index.entries() if Path(source_of(key)).is_relative_to(root)]
+        keys = [key for key in self.index.entries() if is_under(key, root)]
         roots = [known for known in self.store.roots() if known.is_relative_to(root)]
         if not keys and not roots:
             raise NotFoundError(f"nothing under {path} is in the knowledge base")
@@ -137,50 +135,53 @@ class KnowledgeBase:
         return len(keys)
 
     def documents(self) -> list[dict[str, Any]]:
-        entries = sorted(self.index.entries().values(), key=lambda entry: entry.key)
-        return [
-            {"source": source_of(e.key), "passages": e.passages, "problem": e.problem and str(e.problem)}
-            for e in entries
-        ]
-
-    def _is_stale(self, key: str, recorded: str) -> bool:
-        return fingerprint(Path(source_of(key))).split(":")[:3] != recorded.split(":")[:3]
+        """List every file, with what went wrong in reading it."""
+        listed = []
+        for key, entry in sorted(self.index.entries().items()):
+            problem = str(entry.problem) if entry.problem else None
+            listed.append({"source": source_of(key), "passages": entry.passages, "problem": problem})
+        return listed
 
     def ranking(self, part: SubQuestion, warnings: list[str]) -> Ranking:
-        """A file that has changed since it was ingested is left out, and named: no stale passage is ever given."""
+        """Rank passages. A file that has changed since it was ingested is left out, and named in `warnings`."""
+        self._keep_up_with_readers()
         if not self.index.size():
             raise UsageError("the knowledge base is empty; run `kb-qa ingest FOLDER`")
-        neighbours = None
-        try:
-            if mismatch := self._mismatch():
-                raise EmbeddingError(mismatch)
-            neighbours = self.dense.search(part.whole) if self.dense else None
-        except EmbeddingError as error:
-            warnings.append(f"Searched without vectors: {error}.")
-        ranking = rank([self.index], part.text, part.context, self._models, neighbours)
-        sources = {hit.entry.key: hit.entry.fingerprint for hit in ranking.hits}
-        stale = [key for key, recorded in sources.items() if self._is_stale(key, recorded)]
-        warnings += [
-            f"{source_of(key)} has changed or gone, and was left out; run `kb-qa ingest`." for key in stale[:5]
-        ]
+        ranking = rank([self.index], part.text, part.context, self._models, self._neighbours(part, warnings))
+        entries = {hit.entry.key: hit.entry for hit in ranking.hits}
+        stale = [key for key, entry in entries.items() if _is_stale(entry)]
+        for key in stale[:_LISTED_STALE]:
+            warnings.append(f"{source_of(key)} has changed or gone, and was left out; run `kb-qa ingest`.")
+
         return replace(ranking, hits=[hit for hit in ranking.hits if hit.entry.key not in stale])
 
+    def _keep_up_with_readers(self) -> None:
+        """Readers change only with an upgrade, so once in a process is enough."""
+        with self._rereading:
+            if not self._has_reread:
+                Ingestion(self.store, self.index, self.dense).reread_outdated()
+                self._has_reread = True
+
+    def _neighbours(self, part: SubQuestion, warnings: list[str]) -> Neighbours | None:
+        problem = self._mismatch()
+        if self.dense and not problem:
+            try:
+                return self.dense.search(part.whole)
+            except EmbeddingError as error:
+                problem = str(error)
+        if problem:
+            warnings.append(f"Searched without vectors: {problem}.")
+        return None
+
     def search(self, question: str, top: int, warnings: list[str]) -> list[dict[str, Any]]:
-        hits = self.ranking(SubQuestion(_checked(question)), warnings).hits
-        return [
-            {
-                "source": source_of(hit.entry.url),
-                "page": hit.passage.page,
-                "text": hit.passage.body,
-                "score": round(hit.score, 4),
-            }
-            | {"location": hit.passage.location, "section": hit.passage.section}
-            for hit in hits[:top]
-            if hit.score > 0
-        ]
+        """Return the passages that match best, each with its place."""
+        ranking = self.ranking(SubQuestion(_checked(question)), warnings)
+        return [_describe(hit) for hit in ranking.hits[:top] if hit.score > 0]
 
     def select(self, part: SubQuestion, characters: int, warnings: list[str]) -> Selection:
-        return choose(self.ranking(replace(part, text=_checked(part.text)), warnings), part, characters)
+        """Choose quotes for a sub-question, of about `characters` in all."""
+        ranking = self.ranking(replace(part, text=_checked(part.text)), warnings)
+        return choose(ranking, part, characters)
 
     async def ask(
         self,
@@ -189,57 +190,111 @@ class KnowledgeBase:
         caller: str = "",
         heard: Callable[[str, Any], None] = lambda *_: None,
     ) -> Answer:
-        """`after` is the id of the answer that this question follows."""
-        question, trace, stages = _checked(question), secrets.token_hex(8), dict[str, int]()
-
-        @contextmanager
-        def stage(name: str) -> Iterator[None]:
-            heard("stage", {"id": trace, "stage": name})
-            started = time.monotonic()
-            yield
-            stages[name] = round(1000 * (time.monotonic() - started))
-
-        with stage("cache"):
-            earlier = (await asyncio.to_thread(self.store.answer, after)).understood_as[-600:] if after else ""
-            parts = [follow_up(part, earlier) for part in split_question(question)]
-            key, answer = await asyncio.to_thread(self._cached, parts)
+        """Answer with citations, or refuse. `after` is the id of the answer that this question follows."""
+        question = _checked(question)
+        trace = _Trace(heard)
+        with trace.stage("cache"):
+            parts = await asyncio.to_thread(self._parts, question, after)
+            key = await asyncio.to_thread(self._cache_key, parts)
+            answer = await asyncio.to_thread(self._cached, key)
         if answer is None:
-            warnings: list[str] = []
-            with stage("retrieve"):
-                found = [
-                    (part, await asyncio.to_thread(self.select, part, _CHARACTERS // len(parts), warnings))
-                    for part in parts
-                ]
-            with stage("answer"):
-                client = self._client()
-                try:
-                    answer = await compose(question, found, client)
-                finally:
-                    if client:
-                        await client.chat.close()
-            answer.warnings = list(dict.fromkeys(warnings + answer.warnings))
-        answer.id, answer.question = trace, question
-        await asyncio.to_thread(self.store.save, answer, caller, None if answer.warnings or answer.cached else key)
-        self._log(
-            json.dumps(
-                {"trace_id": trace, "caller": caller, "status": answer.status, "cached": answer.cached, "ms": stages}
-            )
-        )
+            answer = await self._answer(question, parts, trace)
+        answer.id = trace.id
+        answer.question = question
+        worth_caching = not answer.warnings and not answer.cached
+        await asyncio.to_thread(self.store.save, answer, caller, key if worth_caching else None)
+        self._log(trace.line(answer, caller))
         return answer
 
-    def _cached(self, parts: list[SubQuestion]) -> tuple[str, Answer | None]:
-        """The key covers the index and the settings. The cited files are looked at too, in case ingest has not run."""
-        vectors = self.index.rows("SELECT max(passage) FROM vectors")
-        key = digest(repr([parts, self.index.generation(), vectors, self.settings.model_dump_json()]))
+    def _parts(self, question: str, after: str | None) -> list[SubQuestion]:
+        earlier = self.store.answer(after).understood_as[-_CONTEXT:] if after else ""
+        return [follow_up(part, earlier) for part in split_question(question)]
+
+    async def _answer(self, question: str, parts: list[SubQuestion], trace: _Trace) -> Answer:
+        warnings: list[str] = []
+        found = []
+        with trace.stage("retrieve"):
+            for part in parts:
+                selection = await asyncio.to_thread(self.select, part, _CHARACTERS // len(parts), warnings)
+                found.append((part, selection))
+        with trace.stage("answer"):
+            async with open_model(self.settings) as client:
+                answer = await compose(question, found, client)
+        answer.warnings = list(dict.fromkeys(warnings + answer.warnings))
+        return answer
+
+    def _cache_key(self, parts: list[SubQuestion]) -> str:
+        self._keep_up_with_readers()
+        vectors = StoredVectors(self.index).generation()
+        return digest(repr([parts, self.index.generation(), vectors, self.settings.model_dump_json()]))
+
+    def _cached(self, key: str) -> Answer | None:
+        """The key covers the index, but a cited file can have changed since the last ingest."""
         answer = self.store.cached(key)
-        for item in answer.evidence if answer else []:
-            entry = self.index.entry(item.url)
-            if entry is None or entry.sha256 != item.sha256 or self._is_stale(item.url, entry.fingerprint):
-                return key, None
-        return key, answer and answer.model_copy(update={"cached": True})
+        if answer and all(self._is_current(item.url, item.sha256) for item in answer.evidence):
+            return answer.model_copy(update={"cached": True})
+        return None
+
+    def _is_current(self, url: str, sha256: str) -> bool:
+        entry = self.index.entry(url)
+        return entry is not None and entry.sha256 == sha256 and not _is_stale(entry)
 
     def current_text(self, url: str, sha256: str) -> str:
-        text, entry = self.index.text_at(url), self.index.entry(url)
-        if text is None or entry is None or digest(text) != sha256 or self._is_stale(url, entry.fingerprint):
+        """Return a cited document's text, if it is still what was cited."""
+        text = self.index.text_at(url)
+        if text is None or not self._is_current(url, sha256):
             raise NotFoundError("the document has changed or gone since this answer; ask again")
         return text
+
+    def cited(self, answer_id: str, number: int) -> tuple[Evidence, str]:
+        """Return one source of an answer, and its document's text."""
+        for item in self.store.answer(answer_id).evidence:
+            if item.id == number:
+                return item, self.current_text(item.url, item.sha256)
+        raise NotFoundError(f"this answer has no source {number}")
+
+    def rate(self, answer_id: str, helpful: bool, comment: str) -> None:
+        """Record whether an answer helped."""
+        self.store.rate(answer_id, helpful, printable(comment))
+
+    def feedback(self) -> list[dict[str, Any]]:
+        """List what people have said of answers."""
+        return self.store.feedback()
+
+    def keys(self) -> list[dict[str, Any]]:
+        """Describe every API key that was ever made."""
+        return self.store.all_keys()
+
+    def add_key(self, name: str, per_minute: int | None) -> str:
+        """Make an API key. From then on the server asks every caller for one."""
+        return self.store.add_key(name, per_minute)
+
+    def revoke_key(self, name: str) -> None:
+        """Make an API key useless."""
+        self.store.revoke_key(name)
+
+    def identify(self, secret: str) -> tuple[str, int] | None:
+        """Return who a caller is and how many requests it may make a minute; None if it may make none."""
+        default_rate = self.settings.kb_requests_per_minute
+        if not self.keys():
+            return "local", default_rate
+        key = self.store.key(secret)
+        if key is None:
+            return None
+        name, own_rate = key
+        return f"key {name}", own_rate or default_rate
+
+
+def _is_stale(entry: Entry) -> bool:
+    return has_changed(Path(source_of(entry.key)), entry.fingerprint)
+
+
+def _describe(hit: Hit) -> dict[str, Any]:
+    return {
+        "source": source_of(hit.entry.url),
+        "page": hit.passage.page,
+        "text": hit.passage.body,
+        "score": round(hit.score, 4),
+        "location": hit.passage.location,
+        "section": hit.passage.section,
+    }

@@ -7,9 +7,9 @@ from typing import Any
 from sqlalchemy import JSON, Boolean, column, delete, insert, select, table, update
 
 from evidencekit.core.clock import stamp, system_clock
+from evidencekit.core.database import Database
 from evidencekit.core.evidence import digest
 from evidencekit.core.outcomes import NotFoundError, UsageError
-from evidencekit.core.sqlite import SqliteDatabase
 from kb_qa.records import Answer
 
 roots = table("roots", column("path"))
@@ -18,72 +18,79 @@ answers = table("answers", *map(column, ("id", "cache_key", "caller", "at")), co
 feedback = table("feedback", column("answer_id"), column("helpful", Boolean), column("comment"))
 
 
-class Store:
-    def __init__(self, home: Path) -> None:
-        self.database = SqliteDatabase(home / "kb.sqlite", Path(__file__).parent / "versions")
+class Repository:
+    """The knowledge base's records."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def close(self) -> None:
+        """Let go of the storage."""
+        self.database.close()
 
     def roots(self) -> list[Path]:
+        """Return the files and folders that have been ingested."""
         return [Path(row.path) for row in self.database.rows(select(roots).order_by(roots.c.path))]
 
     def set_root(self, path: Path, kept: bool = True) -> None:
+        """Record that a path has been ingested, or that it no longer is."""
         with self.database.write() as db:
             db.execute(delete(roots).where(roots.c.path == str(path)))
             if kept:
                 db.execute(insert(roots).values(path=str(path)))
 
     def add_key(self, name: str, per_minute: int | None) -> str:
-        """A key is 256 random bits, so a plain hash is enough: there is nothing to guess."""
+        """Make a key, and return it. It is 256 random bits, so a plain hash is enough: there is nothing to guess."""
         key = f"kb_{secrets.token_urlsafe(32)}"
+        row = {"digest": digest(key), "name": name, "per_minute": per_minute, "created_at": stamp(system_clock())}
         with self.database.write() as db:
             if db.scalar(select(keys.c.name).where(keys.c.name == name, ~keys.c.revoked)):
                 raise UsageError(f"there is already a key named {name}")
-            db.execute(
-                insert(keys).values(
-                    digest=digest(key),
-                    name=name,
-                    per_minute=per_minute,
-                    created_at=stamp(system_clock()),
-                    revoked=False,
-                )
-            )
+            db.execute(insert(keys).values(revoked=False, **row))
         return key
 
     def revoke_key(self, name: str) -> None:
-        if not self.database.change(update(keys).where(keys.c.name == name, ~keys.c.revoked).values(revoked=True)):
+        """Make a key useless."""
+        revoked = self.database.change(update(keys).where(keys.c.name == name, ~keys.c.revoked).values(revoked=True))
+        if not revoked:
             raise NotFoundError(f"there is no key named {name}")
 
     def all_keys(self) -> list[dict[str, Any]]:
-        """Revoked ones too: revoking the last key must not open the server."""
-        return [
-            row._asdict()
-            for row in self.database.rows(select(keys.c.name, keys.c.per_minute, keys.c.created_at, keys.c.revoked))
-        ]
+        """Describe every key, and the revoked ones too: revoking the last key must not open the server."""
+        query = select(keys.c.name, keys.c.per_minute, keys.c.created_at, keys.c.revoked)
+        return [row._asdict() for row in self.database.rows(query)]
 
     def key(self, secret: str) -> tuple[str, int | None] | None:
-        found = self.database.rows(select(keys).where(keys.c.digest == digest(secret), ~keys.c.revoked))
-        return (found[0].name, found[0].per_minute) if found else None
+        """Return the name and the rate limit of a valid key."""
+        row = self.database.first(select(keys).where(keys.c.digest == digest(secret), ~keys.c.revoked))
+        return (row.name, row.per_minute) if row else None
 
     def save(self, answer: Answer, caller: str, cache_key: str | None) -> None:
-        values = {"id": answer.id, "cache_key": cache_key, "caller": caller, "at": stamp(system_clock())}
-        self.database.change(insert(answers).values(answer=answer.model_dump(mode="json"), **values))
+        """Store an answer. With a `cache_key` it may be given again."""
+        row = {"id": answer.id, "cache_key": cache_key, "caller": caller, "at": stamp(system_clock())}
+        self.database.change(insert(answers).values(answer=answer.model_dump(mode="json"), **row))
 
     def cached(self, cache_key: str) -> Answer | None:
-        found = self.database.rows(select(answers.c.answer).where(answers.c.cache_key == cache_key).limit(1))
-        return Answer.model_validate(found[0].answer) if found else None
+        """Return an answer that was stored under this key."""
+        row = self.database.first(select(answers.c.answer).where(answers.c.cache_key == cache_key))
+        return Answer.model_validate(row.answer) if row else None
 
     def answer(self, name: str) -> Answer:
-        found = self.database.rows(select(answers.c.answer).where(answers.c.id == name))
-        if not found:
+        """Return the answer of this id."""
+        row = self.database.first(select(answers.c.answer).where(answers.c.id == name))
+        if row is None:
             raise NotFoundError(f"there is no answer {name!r}")
-        return Answer.model_validate(found[0].answer)
+        return Answer.model_validate(row.answer)
 
     def rate(self, name: str, helpful: bool, comment: str) -> None:
-        self.answer(name)
+        """Record what someone thought of an answer, in place of any earlier word on it."""
+        self.answer(name)  # it raises if there is none
         with self.database.write() as db:
             db.execute(delete(feedback).where(feedback.c.answer_id == name))
             db.execute(insert(feedback).values(answer_id=name, helpful=helpful, comment=comment))
 
     def feedback(self) -> list[dict[str, Any]]:
+        """Return all that people have said of answers, in the order of the answers."""
         query = select(feedback, answers.c.answer, answers.c.at).join(answers, answers.c.id == feedback.c.answer_id)
         return [
             {

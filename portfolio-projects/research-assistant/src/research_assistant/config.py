@@ -11,23 +11,30 @@ from pydantic_settings import NoDecode
 
 from evidencekit.core.settings import Folder, Items, Key, SharedSettings, Url
 
+_SPAN_OF_HOURS = re.compile(r"(\d\d?)(?::(\d\d))?\s*[-–~]\s*(\d\d?)(?::(\d\d))?")
+
 
 def _prices(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    entries = [re.fullmatch(r"\s*(.+?)\s*=\s*([\d.]+)\s*/\s*([\d.]+)\s*", entry) for entry in value.split(",")]
-    if not all(entries):
-        raise ValueError("should look like glm-4-plus=5/5,glm-4-flash=0/0")
-    return {entry[1]: (entry[2], entry[3]) for entry in entries if entry}
+    prices = {}
+    for entry in value.split(","):
+        model, _, pair = entry.rpartition("=")
+        sent, _, written = pair.partition("/")
+        if not (model.strip() and sent.strip() and written.strip()):
+            raise ValueError("should look like glm-4-plus=5/5,glm-4-flash=0/0")
+        prices[model.strip()] = (sent.strip(), written.strip())
+    return prices
 
 
 def _hours(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    match = re.fullmatch(r"\s*(\d\d?)(?::(\d\d))?\s*[-–~]\s*(\d\d?)(?::(\d\d))?\s*", value)
-    if match is None:
+    span = _SPAN_OF_HOURS.fullmatch(value.strip())
+    if span is None:
         raise ValueError("should look like 22:00-07:00")
-    return time(int(match[1]), int(match[2] or 0)), time(int(match[3].replace("24", "0")), int(match[4] or 0))
+    start_hour, start_minute, end_hour, end_minute = map(int, span.groups(default="0"))
+    return time(start_hour, start_minute), time(0 if end_hour == 24 else end_hour, end_minute)
 
 
 def _zone(name: str) -> str:
@@ -39,13 +46,19 @@ def _zone(name: str) -> str:
 
 Hours = Annotated[tuple[time, time], BeforeValidator(_hours)]
 Zone = Annotated[str, AfterValidator(_zone)]
-Prices = Annotated[dict[str, tuple[float, float]], NoDecode, BeforeValidator(_prices)]
+_Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Prices = Annotated[dict[str, tuple[_Price, _Price]], NoDecode, BeforeValidator(_prices)]
 
 
 class Settings(SharedSettings):
+    """All that research-assistant can be told. `Settings.load()` reads the environment and `.env`."""
+
     research_home: Folder = Field(
         default_factory=lambda: user_data_path("research-assistant", appauthor=False),
         description="Where runs, snapshots, watches and indexes are kept.",
+    )
+    search_engine: str | None = Field(
+        None, description="`ddgs`, `searxng` or a plug-in's name. Default: `searxng` if it has an address."
     )
     searxng_url: Url | None = Field(None, description="Search through SearXNG in place of ddgs.")
     allow_private_hosts: Items = Field(
@@ -120,7 +133,12 @@ class Settings(SharedSettings):
         None, description="Starts a knowledge base's MCP server, such as `kb-qa mcp` (extra `mcp`)."
     )
 
+    def chosen_search_engine(self) -> str:
+        """Return the search engine's name in its registry."""
+        return self.search_engine or ("searxng" if self.searxng_url else "ddgs")
+
     def zone(self) -> tzinfo:
+        """Return the user's time zone."""
         from tzlocal import get_localzone
 
         try:

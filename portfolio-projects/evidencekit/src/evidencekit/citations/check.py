@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from evidencekit.citations.denial import reverses
 from evidencekit.core.evidence import Evidence
@@ -42,6 +42,11 @@ def in_order_of_citation(claims: Iterable[Claim]) -> dict[int, int]:
     """Return the number that each cited source gets in a finished text."""
     cited = dict.fromkeys(number for claim in claims for number in claim.evidence)
     return {old: new for new, old in enumerate(cited, 1)}
+
+
+def renumbered(claim: Claim, new: Mapping[int, int]) -> Claim:
+    """Return a claim with the finished text's numbers. A source that has none there is dropped."""
+    return replace(claim, evidence=[new[number] for number in claim.evidence if number in new])
 
 
 def check_claim(

@@ -8,6 +8,7 @@ down_revision = None
 
 
 def upgrade() -> None:
+    """Create the tables."""
     op.create_table("roots", Column("path", Text, primary_key=True))
     op.create_table(
         "keys",

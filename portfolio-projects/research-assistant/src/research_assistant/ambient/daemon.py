@@ -1,6 +1,7 @@
 """The resident loop."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -8,36 +9,29 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from evidencekit.core.clock import stamp
+from evidencekit.core.locks import Lock, LockTakenError, as_lock
 from evidencekit.core.outcomes import UsageError
-from research_assistant.ambient.housekeeping import Housekeeping
-from research_assistant.ambient.model import Log, Shift, Watch
-from research_assistant.ambient.outbox import Outbox
-from research_assistant.ambient.shift import Shifts
+from research_assistant.ambient.deliver.housekeeping import Housekeeping
+from research_assistant.ambient.deliver.outbox import Outbox
+from research_assistant.ambient.shift import ShiftRunner
+from research_assistant.domain.watch import Log, Shift, Watch
+
+logger = logging.getLogger(__name__)
 
 AT_ONCE = 200  # shifts under way
+_LOCK_SECONDS = 0.5  # `daemon status` tries the lock for an instant
 _BEAT = timedelta(seconds=30)
 _GRACE = 5.0  # seconds that shifts get to finish at a stop; what is cut off is found again
-
-
-def is_running(lock: Path) -> bool:
-    try:
-        with FileLock(lock).acquire(timeout=0.1):
-            return False
-    except Timeout:
-        return True
 
 
 @dataclass
 class AmbientDaemon:
     """`run` is the loop. With an injected clock, call `start` and then `tick(wait=True)` inside `residing`."""
 
-    shifts: Shifts
+    shifts: ShiftRunner
     housekeeping: Housekeeping
     outbox: Outbox
-    lock: Path
+    lock: Lock | Path
     recover: Callable[[bool], Awaitable[list[str]]]  # resumes orphaned runs: the watches' own, or the others
     collect_approvals: Callable[[], None]
     log: Log = lambda line: None
@@ -47,17 +41,19 @@ class AmbientDaemon:
 
     @contextmanager
     def residing(self) -> Iterator[None]:
+        """Be the one daemon of this home."""
         try:
-            held = FileLock(self.lock, thread_local=False).acquire(timeout=0.5)
-        except Timeout:
+            holding = as_lock(self.lock).holding(_LOCK_SECONDS)
+        except LockTakenError:
             raise UsageError("a daemon is already running in this RESEARCH_HOME") from None
-        with held:
+        with holding:
             yield
 
     async def start(self) -> None:
+        """Own up to any absence, and resume what a dead process left: the shifts' runs before any new shift."""
         await asyncio.to_thread(self.housekeeping.check_absence, self.shifts.clock())
-        await self._guarded(self._resume(True))
-        self._spawn("recovery", self._resume(False))
+        await self._guarded(self._resume(own=True))
+        self._spawn("recovery", self._resume(own=False))
 
     async def _resume(self, own: bool) -> None:
         for run_id in await self.recover(own):
@@ -65,25 +61,35 @@ class AmbientDaemon:
 
     async def tick(self, *, wait: bool = False) -> list[Shift]:
         """Start each shift that is due and is not still running. With `wait`, finish them and deliver."""
-        now, shifts = self.shifts.clock(), self.shifts
-        if self._beaten is None or not timedelta() <= now - self._beaten < _BEAT:
-            await asyncio.to_thread(self.housekeeping.beat, now)
-            await asyncio.to_thread(self.collect_approvals)
-            if not self._running:
-                await shifts.watcher.close()  # drops idle connections, and lets robots.txt be read afresh
-            self._beaten = now
+        await self._beat()
+        started = await self._start_due()
+        if not wait:
+            if "outbox" not in self._running:
+                self._spawn("outbox", self.outbox.flush())
+            return []
+        await asyncio.gather(*self._running.values())
+        await self.outbox.flush()
+        return [task.result() for task in started if task.result()]
+
+    async def _beat(self) -> None:
+        now = self.shifts.clock()
+        if self._beaten and self._beaten <= now < self._beaten + _BEAT:
+            return
+        await asyncio.to_thread(self.housekeeping.beat, now)
+        await asyncio.to_thread(self.collect_approvals)
+        if not self._running:
+            await self.shifts.rest()
+        self._beaten = now
+
+    async def _start_due(self) -> list[asyncio.Task[Any]]:
         # While shifts are queueing, another could only join the queue; looking would make a large sweep quadratic.
-        looks = shifts.rules.schedules and len(self._running) <= AT_ONCE
-        due = await asyncio.to_thread(shifts.store.due, stamp(now), set(self._running)) if looks else []
-        held = bool(due) and await asyncio.to_thread(shifts.wallet_is_empty)
-        started = [self._spawn(watch.id, self._shift(watch, held)) for watch in due]
-        if wait:
-            await asyncio.gather(*self._running.values())
-            await self.outbox.flush()
-            return [shift for task in started if (shift := task.result())]
-        if "outbox" not in self._running:
-            self._spawn("outbox", self.outbox.flush())
-        return []
+        if len(self._running) > AT_ONCE:
+            return []
+        due = await asyncio.to_thread(self.shifts.due, set(self._running))
+        if not due:
+            return []
+        held = await asyncio.to_thread(self.shifts.wallet_is_empty)
+        return [self._spawn(watch.id, self._shift(watch, held)) for watch in due]
 
     async def _shift(self, watch: Watch, held: bool) -> Shift:
         async with self._slots:
@@ -93,7 +99,8 @@ class AmbientDaemon:
         return shift
 
     def _spawn(self, name: str, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
-        self._running[name] = task = asyncio.create_task(self._guarded(work))
+        task = asyncio.create_task(self._guarded(work))
+        self._running[name] = task
         task.add_done_callback(lambda _: self._running.pop(name, None))
         return task
 
@@ -101,11 +108,12 @@ class AmbientDaemon:
         try:
             return await work
         except Exception as error:  # a boundary: even a full disk must not end the loop
+            logger.info("the daemon's work failed", exc_info=True)
             self.log(f"error, carrying on: {error!r}")
             return None
 
     async def run(self, stop: asyncio.Event, pause: float = 1.0) -> None:
-        """Short pauses against the wall clock, so that a suspend or a new watch is noticed at once."""
+        """Loop until `stop` is set. The pauses are short, so that a suspend or a new watch is noticed at once."""
         with self.residing():
             try:
                 await self.start()
@@ -119,4 +127,4 @@ class AmbientDaemon:
                 for task in self._running.values():
                     task.cancel()
                 await asyncio.gather(*self._running.values(), return_exceptions=True)
-                await self.shifts.watcher.close()
+                await self.shifts.rest()

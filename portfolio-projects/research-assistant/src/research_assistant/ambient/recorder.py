@@ -3,52 +3,62 @@
 import asyncio
 from datetime import datetime
 
-from sqlalchemy import Connection, select
+from research_assistant.ambient.deliver.inbox import Inbox
+from research_assistant.domain.watch import Shift, ShiftRecord
+from research_assistant.store.unit_of_work import UnitOfWork
 
-from research_assistant.ambient.inbox import Inbox
-from research_assistant.ambient.tables import watches
-from research_assistant.ambient.watch_store import Entry, WatchStore
-
+_GATHERING_SECONDS = 0.03
 _PUSH_AT_FAILURE = 2  # one failed look is in the inbox at once, but interrupts nobody
 
 
-class Recorder:
-    def __init__(self, store: WatchStore, inbox: Inbox) -> None:
-        self._store, self._inbox = store, inbox
-        self._batch: list[Entry] = []
+class ShiftRecorder:
+    """Moves a watch on and posts its messages together, or does neither."""
+
+    def __init__(self, uow: UnitOfWork, inbox: Inbox) -> None:
+        self._uow = uow
+        self._inbox = inbox
+        self._batch: list[ShiftRecord] = []
         self._writing: asyncio.Task[None] | None = None
 
-    async def save(self, entry: Entry) -> None:
+    async def save(self, entry: ShiftRecord) -> None:
+        """Return once the shift is stored."""
         self._batch.append(entry)
         self._writing = self._writing or asyncio.create_task(self._write_soon())
         await asyncio.shield(self._writing)
 
     async def _write_soon(self) -> None:
-        await asyncio.sleep(0.03)
-        batch, self._batch, self._writing = self._batch, [], None
+        await asyncio.sleep(_GATHERING_SECONDS)
+        batch = self._batch
+        self._batch = []
+        self._writing = None
         await asyncio.to_thread(self._write, batch)
 
-    def _write(self, batch: list[Entry]) -> None:
-        with self._store.database.write() as db:
-            query = select(watches.c.id, watches.c.version, watches.c.failures)
-            stored = set(map(tuple, db.execute(query.where(watches.c.id.in_([entry.before.id for entry in batch])))))
+    def _write(self, batch: list[ShiftRecord]) -> None:
+        with self._uow as uow:
+            stored = uow.watches.versions([record.before for record in batch])
             current = []
-            for entry in batch:
-                if (entry.before.id, entry.before.version, entry.before.failures) in stored:
-                    self._post(db, entry)
-                    current.append(entry)
+            for record in batch:
+                watch = record.before
+                if (watch.id, watch.version, watch.failures) in stored:
+                    self._post(record)
+                    current.append(record)
                 else:
-                    entry.shift.outcome, entry.shift.level = "paused", "none"
-                    entry.shift.reason = "the watch was checked, edited or removed meanwhile"
+                    _give_up(record.shift)
             if current:
-                self._store.record(db, current)
+                uow.watches.save(current)
 
-    def _post(self, db: Connection, entry: Entry) -> None:
-        now = datetime.fromisoformat(entry.shift.at)
-        failed = entry.shift.outcome == "source_failed"
-        for message in entry.messages:
-            posted = self._inbox.post(db, message, now, push=False if failed else None)
+    def _post(self, record: ShiftRecord) -> None:
+        now = datetime.fromisoformat(record.shift.at)
+        failed = record.shift.outcome == "source_failed"
+        for message in record.messages:
+            posted = self._inbox.send(message, now, push=False if failed else None)
             if posted and posted.channel != "proposal":
-                entry.shift.channel = posted.channel
-        if failed and entry.after.failures == _PUSH_AT_FAILURE:
-            self._inbox.push_latest_alert(db, entry.shift.watch, now)
+                record.shift.channel = posted.channel
+        if failed and record.after.failures == _PUSH_AT_FAILURE:
+            self._inbox.escalate(record.shift.watch, now)
+
+
+def _give_up(shift: Shift) -> None:
+    shift.outcome = "paused"
+    shift.level = "none"
+    shift.reason = "the watch was checked, edited or removed meanwhile"

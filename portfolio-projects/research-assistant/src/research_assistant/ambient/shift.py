@@ -1,224 +1,207 @@
 """One shift: period budget, look, compare, research, grade, inbox."""
 
 import asyncio
-import hashlib
+import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
-from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from evidencekit.core.clock import Clock, stamp
 from evidencekit.core.evidence import digest
-from evidencekit.core.outcomes import Failure
+from evidencekit.core.forwarding import Retired
+from evidencekit.core.locks import Lock, LockTakenError
+from evidencekit.core.outcomes import Failure, cause_of
 from evidencekit.core.text import clip, squeeze
-from evidencekit.language.markup import inert
 from evidencekit.net.pages import NOT_MODIFIED
-from research_assistant.ambient import briefing
-from research_assistant.ambient.changes import compare, is_stand_in
-from research_assistant.ambient.grading import assess
-from research_assistant.ambient.inbox import day_of
-from research_assistant.ambient.items import problem_with, view_of
-from research_assistant.ambient.model import Capture, Change, Grade, Message, Rules, Shift, Watch
-from research_assistant.ambient.recorder import Recorder
-from research_assistant.ambient.schedule import Schedule
-from research_assistant.ambient.watch_store import Entry, WatchStore
-from research_assistant.ambient.watcher import Watcher, with_earlier_results
-from research_assistant.records import SHIFT_RUN, Request, Result
+from research_assistant.ambient.deliver.briefing import brief_blocks, conclusions_after, word
+from research_assistant.ambient.deliver.inbox import day_of
+from research_assistant.ambient.detect.changes import compare, is_stand_in
+from research_assistant.ambient.detect.items import problem_with, view_of
+from research_assistant.ambient.detect.watcher import Watcher, with_earlier_results
+from research_assistant.ambient.grade.rules import assess
+from research_assistant.ambient.outcomes import Outcomes, with_baseline
+from research_assistant.ambient.recorder import ShiftRecorder
+from research_assistant.ambient.requests import Side, change_request, full_request
+from research_assistant.domain.request import Request
+from research_assistant.domain.result import Result
+from research_assistant.domain.run import SHIFT_RUN
+from research_assistant.domain.watch import (
+    Capture,
+    Change,
+    Conclusion,
+    Grade,
+    Rules,
+    Shift,
+    ShiftRecord,
+    Watch,
+    WatchSpec,
+)
+from research_assistant.report.formats.markdown import blocks_markdown
+from research_assistant.store.watches import WatchRepository
+
+log = logging.getLogger(__name__)
 
 Researcher = Callable[[Request, str], Awaitable[Result]]  # given the same run id again, it resumes or repeats nothing
 Grader = Callable[[str, list[Change], Grade], Awaitable[tuple[Grade, int]]]  # the grade, and its cost in tokens
 _KEPT_CHANGES = 200
+_EXAMINED_AT_ONCE = 4
+
+
+@dataclass(frozen=True)
+class _News:
+    """What a shift found worth researching."""
+
+    request: Request
+    grade: Grade  # by rule
+    changes: list[Change] = field(default_factory=list)  # none, at a first look
+    conclusions: list[Conclusion] = field(default_factory=list)  # from before
 
 
 @dataclass
-class Shifts:
-    store: WatchStore
-    recorder: Recorder
+class ShiftRunner:
+    """Runs shifts, for the daemon and for `watch check` alike."""
+
+    store: WatchRepository
+    recorder: ShiftRecorder
     watcher: Watcher
     rules: Rules
     clock: Clock
-    locks: Path
+    lock: Callable[[str], Lock]
     research: Researcher
     grade: Grader
-    _thinking: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(4))
+    _examining: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_EXAMINED_AT_ONCE))
+
+    def due(self, busy: set[str]) -> list[Watch]:
+        """Return the watches that are due and not under way; none if schedules are off."""
+        return self.store.due(stamp(self.clock()), busy) if self.rules.schedules else []
 
     def wallet_is_empty(self) -> bool:
-        totals = self.store.totals(*day_of(self.clock(), self.rules)) if self.rules.period_budget else {}
-        return sum(tokens for _, tokens in totals.values()) >= self.rules.daily_tokens
+        """Say whether today's shifts have spent the daily budget."""
+        if not self.rules.period_budget:
+            return False
+        return self.store.tokens(*day_of(self.clock(), self.rules)) >= self.rules.daily_tokens
+
+    async def rest(self) -> None:
+        """Drop idle connections. The next shift opens new ones, and reads robots.txt afresh."""
+        await self.watcher.close()
 
     async def run(self, watch: Watch, held: bool) -> Shift:
-        """`held` is whether the wallet was empty as the sweep began. Research that has started is never cut off."""
-        now = self.clock()
+        """Run one shift. `held` is whether the wallet was empty as the sweep began."""
+        ending = Outcomes(watch, self.clock(), self.rules, self.clock)
         if watch.paused:
-            return Shift(watch.spec.name, "paused", reason="the watch is paused", at=stamp(now))
+            return ending.skipped("the watch is paused")
         try:
-            return await self._save(self._held(watch, now)) if held else await self._look(watch, now)
-        except Exception as error:  # a degradation boundary: the baseline stays, so the change is found again
-            return await self._save(self._failed(watch, now, Failure("error", clip(repr(error), 200))))
+            return await (self._save(ending.over_budget()) if held else self._look(watch, ending))
+        except Exception as error:  # a boundary: the baseline stays, so the change is found again
+            log.info("the shift of %s failed", watch.spec.name, exc_info=True)
+            return await self._save(ending.failed(Failure("error", cause_of(error))))
 
-    async def _save(self, entry: Entry) -> Shift:
-        await self.recorder.save(entry)
-        return entry.shift
+    async def _save(self, record: ShiftRecord) -> Shift:
+        await self.recorder.save(record)
+        return record.shift
 
-    def _entry(self, watch: Watch, now: datetime, shift: Shift, quiet: int) -> Entry:
-        schedule = Schedule(watch.spec.every, datetime.fromisoformat(watch.created_at), self.rules.zone)
-        nth = min(2 ** min(quiet, 10), self.rules.max_backoff) if self.rules.adaptive_scan else 1
-        shift.at, shift.missed = stamp(now), schedule.missed(datetime.fromisoformat(watch.due_at), now)
-        due = stamp(schedule.next(max(now, self.clock()), nth))
-        after = replace(watch, due_at=due, checked_at=shift.at, quiet=quiet, failures=0, problem="")
-        entry = Entry(watch, after, shift)
-        if watch.failures and shift.outcome in ("researched", "no_change"):
-            note = f"It can be read again, after {watch.failures} failed check{'s' * (watch.failures > 1)}."
-            entry.messages.append(Message("digest", f"{watch.spec.name}: recovered", note, watch.spec.name))
-        return entry
-
-    def _held(self, watch: Watch, now: datetime) -> Entry:
-        start, end = day_of(now, self.rules)
-        entry = self._entry(watch, now, Shift(watch.spec.name, "paused", reason="today's token budget is spent"), 0)
-        entry.after = replace(watch, due_at=end)
-        body = f"DAILY_TOKEN_BUDGET is {self.rules.daily_tokens:,}. Shifts start again at {end}."
-        entry.messages.append(Message("alert", "Today's token budget is spent", body, key=f"budget:{start}"))
-        return entry
-
-    def _failed(self, watch: Watch, now: datetime, failure: Failure) -> Entry:
-        name = watch.spec.name
-        entry = self._entry(watch, now, Shift(name, "source_failed", reason=str(failure)), 0)
-        due = max(entry.after.due_at, stamp(now + timedelta(seconds=failure.retry_after or 0)))
-        entry.after = replace(entry.after, due_at=due, failures=watch.failures + 1, problem=str(failure))
-        if not watch.failures:
-            body = inert(f"Could not see {watch.spec.target} ({failure}). Whether it has changed is unknown.")
-            entry.messages.append(Message("alert", f"{name}: could not see the source", body, name))
-        return entry
-
-    def _quiet(self, watch: Watch, now: datetime, reason: str = "") -> Entry:
-        return self._entry(watch, now, Shift(watch.spec.name, "no_change", reason=reason), watch.quiet + 1)
-
-    async def _look(self, watch: Watch, now: datetime) -> Shift:
-        detect = self.rules.source_watch
-        capture = await self.watcher.look(watch, stamp(now), conditional=detect)
+    async def _look(self, watch: Watch, ending: Outcomes) -> Shift:
+        capture = await self.watcher.look(watch, stamp(ending.now), conditional=self.rules.source_watch)
+        if capture is NOT_MODIFIED:
+            return await self._save(ending.quiet())
         if isinstance(capture, Failure):
-            return await self._save(
-                self._quiet(watch, now) if capture is NOT_MODIFIED else self._failed(watch, now, capture)
-            )
-        if detect and _digest(capture) == watch.digest:
-            entry = self._quiet(watch, now)
-            entry.after = replace(entry.after, validators=capture.validators)
-            return await self._save(entry)
+            return await self._save(ending.failed(capture))
+        if self.rules.source_watch and capture.digest == watch.digest:
+            record = ending.quiet()
+            record.after = replace(record.after, validators=capture.validators)
+            return await self._save(record)
         try:
-            lock = FileLock(self.locks / f"watch-{watch.id}.lock", thread_local=False).acquire(timeout=0)
-        except Timeout:
-            return Shift(watch.spec.name, "paused", reason="another process is running this shift", at=stamp(now))
-        with lock:
-            if not watch.digest and not self.rules.first_look:
-                problem = await asyncio.to_thread(problem_with, capture, watch.spec)
-                if not problem:
-                    first = self._entry(watch, now, Shift(watch.spec.name, "no_change", reason="first snapshot"), 0)
-                    return await self._save(_advanced(first, capture, []))
-            async with self._thinking:  # a sweep can find many changes at once, and each must ask the wallet anew
-                spent = await asyncio.to_thread(self.wallet_is_empty)
-                return await self._save(self._held(watch, now) if spent else await self._examine(watch, now, capture))
+            holding = self.lock(f"watch-{watch.id}").holding()
+        except LockTakenError:
+            return ending.skipped("another process is running this shift")
+        with holding:
+            return await self._take_up(watch, capture, ending)
 
-    async def _examine(self, watch: Watch, now: datetime, capture: Capture) -> Entry:
+    async def _take_up(self, watch: Watch, capture: Capture, ending: Outcomes) -> Shift:
+        only_snapshot = not watch.digest and not self.rules.first_look
+        if only_snapshot and not await asyncio.to_thread(problem_with, capture, watch.spec):
+            return await self._save(with_baseline(ending.first_snapshot(), capture, []))
+        async with self._examining:
+            # A sweep can find many changes at once, so each asks anew. Research that has started is never cut off.
+            if await asyncio.to_thread(self.wallet_is_empty):
+                return await self._save(ending.over_budget())
+            return await self._save(await self._examine(watch, capture, ending))
+
+    async def _examine(self, watch: Watch, capture: Capture, ending: Outcomes) -> ShiftRecord:
         spec = watch.spec
         baseline = await asyncio.to_thread(self.store.baseline, watch) if self.rules.source_watch else None
-        if baseline and spec.kind == "search":
-            capture = replace(capture, body=with_earlier_results(capture, baseline[0]))
-        view = await asyncio.to_thread(view_of, capture, spec)
-        if isinstance(view, Failure) and view.reason == "needs_browser" and capture.via == "http":
-            rendered = await self.watcher.render(spec.target, self.watcher.policy_for(watch), False)
-            capture, view = (
-                (capture, rendered)
-                if isinstance(rendered, Failure)
-                else (rendered, await asyncio.to_thread(view_of, rendered, spec))
-            )
-        if isinstance(view, Failure):
-            return self._failed(watch, now, view)
-        new = briefing.Side(capture, view)
-        earlier = await asyncio.to_thread(view_of, baseline[0], spec) if baseline else None
-        if baseline is None or earlier is None or isinstance(earlier, Failure):
-            request = await asyncio.to_thread(briefing.full_request, spec.topic, new)
-            return await self._report(
-                watch, now, new, request, Grade("minor", briefing.word("first", spec.topic)), [], []
-            )
-        if earlier.items and not view.items:
-            return self._failed(watch, now, Failure("empty", "it has suddenly no entries"))
-        found = await asyncio.to_thread(compare, earlier, view, spec.ignore)
-        if capture.via != "file" and is_stand_in(earlier, view, found, spec.topic):
-            shown = f"an unrelated page is in its place: “{clip(squeeze(view.text), 200)}”"
-            return self._failed(watch, now, Failure("replaced", shown))
-        grade, changes = await asyncio.to_thread(assess, found, spec.topic, view.title, view.text)
-        if not changes:
-            return _advanced(self._quiet(watch, now, grade.reason if found else "noise only"), capture, baseline[1])
-        if self.rules.incremental_run:
-            request = briefing.change_request(
-                spec.topic, changes, briefing.Side(baseline[0], earlier), new, baseline[1]
-            )
-        else:
-            request = await asyncio.to_thread(briefing.full_request, spec.topic, new)
-        return await self._report(watch, now, new, request, grade, changes, baseline[1])
+        earlier, conclusions = baseline or (None, [])
+        if earlier and spec.kind == "search":
+            capture = replace(capture, body=with_earlier_results(capture, earlier))
+        new = await self._read(watch, capture)
+        if isinstance(new, Failure):
+            return ending.failed(new)
+        old = await asyncio.to_thread(_side, earlier, spec) if earlier else None
+        if not isinstance(old, Side):
+            request = await asyncio.to_thread(full_request, spec.topic, new)
+            return await self._report(watch, new, _News(request, Grade("minor", word("first", spec.topic))), ending)
 
-    async def _report(
-        self,
-        watch: Watch,
-        now: datetime,
-        new: briefing.Side,
-        request: Request,
-        grade: Grade,
-        changes: list[Change],
-        conclusions: list[briefing.Conclusion],
-    ) -> Entry:
-        spec, tokens = watch.spec, 0
-        result = await self.research(request, SHIFT_RUN + digest(f"{watch.id}:{watch.version}:{new.view.text}")[:14])
-        if changes and self.rules.proactivity:
-            grade, tokens = await self.grade(spec.topic, changes, grade)
-        elif changes:
-            grade = Grade("minor", "grading is off")
-        tokens += result.usage.prompt_tokens + result.usage.completion_tokens
-        text = briefing.brief(spec.topic, changes, new.capture, result)
+        found = await asyncio.to_thread(_differences, old, new, spec)
+        if isinstance(found, Failure):
+            return ending.failed(found)
+        grade, changes = await asyncio.to_thread(assess, found, spec.topic, new.view.title, new.view.text)
+        if not changes:
+            return with_baseline(ending.quiet(grade.reason if found else "noise only"), new.capture, conclusions)
+        if self.rules.incremental_run:
+            request = change_request(spec.topic, changes, old, new, conclusions)
+        else:
+            request = await asyncio.to_thread(full_request, spec.topic, new)
+        return await self._report(watch, new, _News(request, grade, changes, conclusions), ending)
+
+    async def _read(self, watch: Watch, capture: Capture) -> Side | Failure:
+        """Read a capture, turning to the browser if it is only a shell."""
+        side = await asyncio.to_thread(_side, capture, watch.spec)
+        is_shell = isinstance(side, Failure) and side.reason == "needs_browser"
+        if not is_shell or capture.via != "http":
+            return side
+        rendered = await self.watcher.rendered(watch)
+        return rendered if isinstance(rendered, Failure) else await asyncio.to_thread(_side, rendered, watch.spec)
+
+    async def _report(self, watch: Watch, new: Side, news: _News, ending: Outcomes) -> ShiftRecord:
+        topic = watch.spec.topic
+        # The same change always gets the same id, so after a kill its research is resumed and not repeated.
+        run_id = SHIFT_RUN + digest(f"{watch.id}:{watch.version}:{new.view.text}")[:14]
+        result = await self.research(news.request, run_id)
+        grade, grading_tokens = await self._final_grade(topic, news)
+        blocks = brief_blocks(topic, news.changes, new.capture, result)
         shift = Shift(
-            spec.name,
+            watch.spec.name,
             "researched",
             grade.level,
             grade.reason,
-            tokens=tokens,
+            tokens=grading_tokens + result.usage.tokens,
             run_id=result.run_id,
-            brief=text,
-            changes=changes[:_KEPT_CHANGES],
+            brief=blocks_markdown(blocks),
+            changes=news.changes[:_KEPT_CHANGES],
+            blocks=blocks,
         )
-        entry = self._entry(watch, now, shift, 0)
-        major = grade.level == "major"
-        headline = grade.reason if major or not changes else changes[0].now or changes[0].was
-        title = f"{spec.name}: {clip(headline, 140)}"
-        if grade.level != "none":
-            acts = spec.action if major and spec.agency == "act" else ""
-            entry.messages.append(
-                Message("notify" if major else "digest", title, text, spec.name, run_id=result.run_id, action=acts)
-            )
-        if major and spec.agency == "propose":
-            proposal = Message(
-                "proposal",
-                f"{spec.name}: publish this brief?",
-                text,
-                spec.name,
-                None,
-                "waiting",
-                result.run_id,
-                spec.action,
-            )
-            entry.messages.append(proposal)
-        return _advanced(entry, new.capture, briefing.conclusions_after(conclusions, result, changes, new))
+        conclusions = conclusions_after(news.conclusions, result, news.changes, new)
+        return with_baseline(ending.researched(shift), new.capture, conclusions)
+
+    async def _final_grade(self, topic: str, news: _News) -> tuple[Grade, int]:
+        if not news.changes:
+            return news.grade, 0
+        if not self.rules.proactivity:
+            return Grade("minor", "grading is off"), 0
+        return await self.grade(topic, news.changes, news.grade)
+
+    locks = Retired("ambient:lock_folder")
 
 
-def _digest(capture: Capture) -> str:
-    return hashlib.sha256(capture.body).hexdigest()
+def _side(capture: Capture, spec: WatchSpec) -> Side | Failure:
+    view = view_of(capture, spec)
+    return view if isinstance(view, Failure) else Side(capture, view)
 
 
-def _advanced(entry: Entry, capture: Capture, conclusions: list[briefing.Conclusion]) -> Entry:
-    """Validators move only with content that was processed; otherwise a 304 would hide a change for good."""
-    entry.after = replace(
-        entry.after, version=entry.before.version + 1, digest=_digest(capture), validators=capture.validators
-    )
-    entry.capture, entry.conclusions = capture, conclusions
-    return entry
+def _differences(old: Side, new: Side, spec: WatchSpec) -> list[Change] | Failure:
+    """Return the changes, or a failure if what was fetched is not the source at all."""
+    if old.view.items and not new.view.items:
+        return Failure("empty", "it has suddenly no entries")
+    changes = compare(old.view, new.view, spec.ignore)
+    if new.capture.via != "file" and is_stand_in(old.view, new.view, changes, spec.topic):
+        return Failure("replaced", f"an unrelated page is in its place: “{clip(squeeze(new.view.text), 200)}”")
+    return changes

@@ -1,17 +1,20 @@
 """The command line. Commands are imported only when run, so that --help is instant."""
 
-import importlib
+import pkgutil
 import sys
 from collections.abc import Sequence
 
-from evidencekit.hosting.terminal import run_command
-from research_assistant.cli.parser import parse
+from evidencekit.hosting.terminal import run_command, start_logging
+from research_assistant.cli.parser import PROGRAM, parse
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit code."""
+
     def command() -> int:
         arguments = parse(list(sys.argv[1:] if argv is None else argv))
-        module, _, name = arguments.handler.partition(":")
-        return int(getattr(importlib.import_module(f"research_assistant.cli.{module}"), name)(arguments))
+        start_logging(arguments.verbose)
+        handler = pkgutil.resolve_name(f"research_assistant.cli.{arguments.handler}")
+        return int(handler(arguments))
 
-    return run_command("research-assistant", command)
+    return run_command(PROGRAM, command, tracebacks=False)

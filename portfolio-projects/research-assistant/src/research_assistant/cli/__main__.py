@@ -1,3 +1,5 @@
+"""`python -m research_assistant.cli`."""
+
 import sys
 
 from research_assistant.cli import main

@@ -1,26 +1,28 @@
-"""Every command and flag."""
+"""Every command and flag. A command's handler is named as "module:function", inside this package."""
 
 import argparse
 import difflib
+from argparse import ArgumentParser, Namespace
+from itertools import takewhile
 from typing import Any
 
+from evidencekit.hosting.arguments import add_command, add_verbose
 from research_assistant import __version__
 
 PROGRAM = "research-assistant"
+_NEAR_MISS = 0.8  # how like a command a word must be to count as mistyped
+_LONGEST_ITEM_NUMBER = 7  # digits: a run's id begins with eight
 
 
-def _command(commands: Any, name: str, handler: str, summary: str, json: bool = True) -> argparse.ArgumentParser:
-    parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=summary)
+def _command(commands: Any, name: str, handler: str, summary: str, *, json: bool = True) -> ArgumentParser:
+    parser = add_command(commands, name, summary, json=json)
     parser.set_defaults(handler=handler)
-    if json:
-        parser.add_argument("--json", action="store_true", help="print exactly one JSON value")
     return parser
 
 
-def _research(commands: Any) -> None:
-    add = _command(
-        commands, "ask", "research:ask", 'write a cited report (the default: "ask" may be left out)'
-    ).add_argument
+def _asking(commands: Any) -> None:
+    ask = _command(commands, "ask", "research:ask", 'write a cited report (the default: "ask" may be left out)')
+    add = ask.add_argument
     add("question")
     add("--source", action="append", default=[], metavar="PATH_OR_URL", help="a file, folder or site; repeatable")
     add("--web", action="store_true", help="search the web as well as the sources")
@@ -35,37 +37,47 @@ def _research(commands: Any) -> None:
     add("--publish", metavar="FOLDER_OR_URL", help="also deliver the report to a folder or a webhook")
     add("--approval", action="store_true", help="wait for `approve` before publishing")
     add("--dry-run", action="store_true", help="show what would be published, and send nothing")
-    _command(commands, "read", "documents:read", "print one document's main text").add_argument("source")
-    add = _command(commands, "verify", "documents:verify", "check a report's quotes and sentences again").add_argument
-    add("report")
-    add("--live", action="store_true", help="also check each quote against its source as it is now")
+
+
+def _documents(commands: Any) -> None:
+    read = _command(commands, "read", "documents:read", "print one document's main text")
+    read.add_argument("source")
+
+    verify = _command(commands, "verify", "documents:verify", "check a report's quotes and sentences again")
+    verify.add_argument("report")
+    verify.add_argument("--live", action="store_true", help="also check each quote against its source as it is now")
 
 
 def _history(commands: Any) -> None:
-    add = _command(commands, "runs", "history:runs", "list runs, the newest first").add_argument
-    add("--limit", type=int, default=100, help="how many (default: 100)")
-    _command(commands, "show", "history:show", "a run's trace, cost and report").add_argument("run")
-    _command(commands, "resume", "research:resume", "continue a killed or interrupted run").add_argument("run")
+    runs = _command(commands, "runs", "history:runs", "list runs, the newest first")
+    runs.add_argument("--limit", type=int, default=100, help="how many (default: 100)")
+
+    show = _command(commands, "show", "history:show", "a run's trace, cost and report")
+    show.add_argument("run")
+
+    resume = _command(commands, "resume", "research:resume", "continue a killed, interrupted or crashed run")
+    resume.add_argument("run")
+
     for name in ("approve", "reject"):
-        _command(commands, name, "research:decide", f"{name} something that waits for you").add_argument("id")
-    add = _command(commands, "publish", "research:publish", "publish a finished run; never twice").add_argument
-    add("run")
-    add("--to", metavar="FOLDER_OR_URL", help="default: the run's own --publish")
-    add("--dry-run", action="store_true", help="send nothing")
-    memory = _command(commands, "memory", "history:memory", "list or forget remembered findings").add_argument
-    memory("action", nargs="?", choices=["list", "forget"], default="list")
-    memory("ids", nargs="*", metavar="ID", help="of findings or runs")
-    memory("--all", action="store_true", help="forget everything")
+        decide = _command(commands, name, "research:decide", f"{name} something that waits for you")
+        decide.add_argument("id")
+
+    publish = _command(commands, "publish", "research:publish", "publish a finished run; never twice")
+    publish.add_argument("run")
+    publish.add_argument("--to", metavar="FOLDER_OR_URL", help="default: the run's own --publish")
+    publish.add_argument("--dry-run", action="store_true", help="send nothing")
+
+    memory = _command(commands, "memory", "history:memory", "list or forget remembered findings")
+    memory.add_argument("action", nargs="?", choices=["list", "forget"], default="list")
+    memory.add_argument("ids", nargs="*", metavar="ID", help="of findings or runs")
+    memory.add_argument("--all", action="store_true", help="forget everything")
 
 
-def _watch_options(parser: argparse.ArgumentParser, new: bool) -> None:
+def _watch_options(parser: ArgumentParser, *, new: bool) -> None:
     add = parser.add_argument
+    every = 'an interval such as 30m or 1d, or a cron expression such as "0 9 * * 1-5" (default: 6h)'
     add("--topic", required=new, help="what you care about; changes are graded against it")
-    add(
-        "--every",
-        "--cron",
-        help='an interval such as 30m or 1d, or a cron expression such as "0 9 * * 1-5" (default: 6h)',
-    )
+    add("--every", "--cron", help=every)
     add("--kind", choices=["auto", "page", "feed", "json", "search"], help="with search, the target is a query")
     add("--selector", metavar="CSS", help="watch only this part of a page")
     add("--ignore", action="append", metavar="REGEX", help="text that is noise; repeatable")
@@ -74,37 +86,60 @@ def _watch_options(parser: argparse.ArgumentParser, new: bool) -> None:
     add("--action", metavar="FOLDER_OR_URL", help="where the action publishes the report")
 
 
-def _ambient(commands: Any) -> None:
-    watch = commands.add_parser("watch", help="add, check and manage watches").add_subparsers(
-        dest="verb", required=True
-    )
-    parser = _command(watch, "add", "watching:add", "watch a page, feed, API, file or search")
-    parser.add_argument("target", metavar="URL_OR_PATH")
-    parser.add_argument("--name", required=True)
-    _watch_options(parser, new=True)
-    parser = _command(watch, "edit", "watching:edit", "change a watch")
-    parser.add_argument("name")
-    parser.add_argument("--target", metavar="URL_OR_PATH")
-    _watch_options(parser, new=False)
-    _command(watch, "list", "watching:listing", "list watches, with their health")
+def _watches(commands: Any) -> None:
+    watch = commands.add_parser("watch", help="add, check and manage watches")
+    verbs = watch.add_subparsers(dest="verb", required=True)
+
+    add = _command(verbs, "add", "watching:add", "watch a page, feed, API, file or search")
+    add.add_argument("target", metavar="URL_OR_PATH")
+    add.add_argument("--name", required=True)
+    _watch_options(add, new=True)
+
+    edit = _command(verbs, "edit", "watching:edit", "change a watch")
+    edit.add_argument("name")
+    edit.add_argument("--target", metavar="URL_OR_PATH")
+    _watch_options(edit, new=False)
+
+    _command(verbs, "list", "watching:listing", "list watches, with their health")
     for verb in ("pause", "resume", "remove"):
-        _command(watch, verb, "watching:manage", f"{verb} a watch").add_argument("name")
-    _command(watch, "check", "watching:check", "run a shift now, due or not").add_argument("name", nargs="?")
-    _command(watch, "history", "watching:history", "the last 100 shifts").add_argument("name", nargs="?")
-    _command(watch, "report", "watching:report", "the living report of a watch's topic").add_argument("name")
-    _command(watch, "import", "watching:import_opml", "add the watches in an OPML file").add_argument("file")
-    _command(watch, "export", "watching:export", "write the watches as OPML", False).add_argument("file", nargs="?")
-    add = _command(commands, "inbox", "watching:inbox", "list messages, mark them read, or send a test").add_argument
-    add("action", nargs="?", choices=["list", "read", "test"], default="list")
-    add("ids", nargs="*", type=int, metavar="ID", help="to mark as read (default: all)")
-    add("--channel", choices=["notify", "digest", "alert", "approval", "proposal"])
-    add("--unread", action="store_true")
-    add = _command(commands, "daemon", "watching:daemon", "run the resident loop").add_argument
-    add("action", nargs="?", choices=["run", "status"], default="run", help="status exits 1 unless it is healthy")
+        _command(verbs, verb, "watching:manage", f"{verb} a watch").add_argument("name")
+    _command(verbs, "check", "watching:check", "run a shift now, due or not").add_argument("name", nargs="?")
+    _command(verbs, "history", "watching:history", "the last 100 shifts").add_argument("name", nargs="?")
+    _command(verbs, "report", "watching:report", "the living report of a watch's topic").add_argument("name")
+    _command(verbs, "import", "watching:import_opml", "add the watches in an OPML file").add_argument("file")
+    export = _command(verbs, "export", "watching:export", "write the watches as OPML", json=False)
+    export.add_argument("file", nargs="?")
 
 
-def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
-    parser = argparse.ArgumentParser(
+def _resident(commands: Any) -> None:
+    inbox = _command(commands, "inbox", "watching:inbox", "list messages, mark them read, or send a test")
+    inbox.add_argument("action", nargs="?", choices=["list", "read", "test"], default="list")
+    inbox.add_argument("ids", nargs="*", type=int, metavar="ID", help="to mark as read (default: all)")
+    inbox.add_argument("--channel", choices=["notify", "digest", "alert", "approval", "proposal"])
+    inbox.add_argument("--unread", action="store_true")
+
+    daemon = _command(commands, "daemon", "watching:daemon", "run the resident loop")
+    daemon.add_argument(
+        "action", nargs="?", choices=["run", "status"], default="run", help="status exits 1 unless it is healthy"
+    )
+
+
+def _servers(commands: Any) -> None:
+    serve = _command(commands, "serve", "serving:serve", "the web app and its HTTP API", json=False)
+    serve.add_argument("--host", default="127.0.0.1", help="any address but loopback needs SERVER_TOKEN")
+    serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks a free one")
+    serve.add_argument("--daemon", action="store_true", help="run the resident loop too")
+
+    mcp = _command(commands, "mcp", "serving:mcp", "an MCP server on standard input and output", json=False)
+    for server in (serve, mcp):
+        server.add_argument(
+            "--allow", action="append", default=[], metavar="FOLDER", help="callers may read it; repeatable"
+        )
+
+
+def build() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
+    """Return the parser, and each command's own."""
+    parser = ArgumentParser(
         PROGRAM,
         usage=f'{PROGRAM} "QUESTION" [--source PATH_OR_URL]... [--out FILE] [--json]\n       {PROGRAM} COMMAND ...',
         description="Research a question and write a report whose every claim can be checked.",
@@ -112,33 +147,34 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
         "Exit codes: 0 a report, 1 could not look, 2 a wrong call or setting, 3 the sources hold no answer.",
     )
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
+    add_verbose(parser)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND", prog=PROGRAM)
-    _research(commands)
-    _history(commands)
-    _ambient(commands)
-    serve = _command(commands, "serve", "serving:serve", "the web app and its HTTP API", False)
-    serve.add_argument("--host", default="127.0.0.1", help="any address but loopback needs SERVER_TOKEN")
-    serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks a free one")
-    serve.add_argument("--daemon", action="store_true", help="run the resident loop too")
-    for remote in (
-        serve,
-        _command(commands, "mcp", "serving:mcp", "an MCP server on standard input and output", False),
-    ):
-        remote.add_argument(
-            "--allow", action="append", default=[], metavar="FOLDER", help="callers may read it; repeatable"
-        )
+    for add_group in (_asking, _documents, _history, _watches, _resident, _servers):
+        add_group(commands)
     _command(commands, "doctor", "doctor:doctor", "what is configured, and what is missing")
     return parser, dict(commands.choices)
 
 
-def parse(argv: list[str]) -> argparse.Namespace:
+def parse(argv: list[str]) -> Namespace:
+    """Read a command line. One that begins with no command is a question."""
     parser, commands = build()
-    if argv and argv[0] not in (*commands, "-h", "--help", "--version"):
-        # A mistyped command must not become a web search.
-        if " " not in argv[0] and (close := difflib.get_close_matches(argv[0], list(commands), 1, 0.8)):
-            parser.error(f'did you mean "{close[0]}"? To research this word, write: ask {argv[0]}')
-        argv = ["ask", *argv]
-    arguments = parser.parse_args(argv)
-    if arguments.handler == "research:decide" and arguments.id.isdecimal() and len(arguments.id) < 8:
-        arguments.handler = "watching:decide"  # an inbox item, not a run
+    leading = list(takewhile(lambda word: word == "--verbose", argv))
+    rest = argv[len(leading) :]
+    if rest and rest[0] not in (*commands, "-h", "--help", "--version"):
+        _refuse_a_mistyped_command(parser, rest[0], list(commands))
+        rest = ["ask", *rest]
+    arguments = parser.parse_args(leading + rest)
+    if arguments.handler == "research:decide" and _is_inbox_item(arguments.id):
+        arguments.handler = "watching:decide"
     return arguments
+
+
+def _refuse_a_mistyped_command(parser: ArgumentParser, first: str, commands: list[str]) -> None:
+    """It must not become a web search."""
+    close = difflib.get_close_matches(first, commands, n=1, cutoff=_NEAR_MISS)
+    if close and " " not in first:
+        parser.error(f'did you mean "{close[0]}"? To research this word, write: ask {first}')
+
+
+def _is_inbox_item(name: str) -> bool:
+    return name.isdecimal() and len(name) <= _LONGEST_ITEM_NUMBER

@@ -3,119 +3,147 @@
 import asyncio
 from argparse import Namespace
 from collections.abc import Coroutine
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from evidencekit.core.files import write_atomically
+from evidencekit.core.decoding import read_text
 from evidencekit.core.outcomes import UsageError
-from evidencekit.hosting.terminal import err, out, out_json, out_markdown
+from evidencekit.hosting.terminal import err, out_either, out_json, out_markdown
 from research_assistant.cli.progress import Progress
-from research_assistant.intake import make_request
-from research_assistant.records import Publication, Result
-from research_assistant.report.export import export, require
-from research_assistant.service import ResearchService
+from research_assistant.domain.result import Publication, Result, UsageRecord
+from research_assistant.report.export import require
+from research_assistant.report.verify import citations_in
+from research_assistant.services.intake import make_request
+from research_assistant.services.research import ResearchService
 
 EXIT_CODES = {"complete": 0, "partial": 0, "failed": 1, "no_evidence": 3}
 
 
-def _listed(values: list[str]) -> list[str]:
-    return [item.strip() for value in values for item in value.split(",") if item.strip()]
-
-
 def ask(arguments: Namespace) -> int:
+    """Research a question, and print and save its report."""
     target = Path(arguments.out) if arguments.out else None
-    if target and target.is_dir():
-        raise UsageError(f"--out {target} is a folder; give a file name")
-    if target and target.exists():
-        inside = any(
-            target.resolve().is_relative_to(Path(source).resolve())
-            for source in arguments.source
-            if "://" not in source
-        )
-        if inside and b"`sha256:" not in target.read_bytes():
-            raise UsageError(f"--out {target} is one of the sources, and would be overwritten")
-    kind = {"htm": "html"}.get(suffix := target.suffix.lower().strip("."), suffix) if target else "md"
-    require(kind)
+    if target:
+        _check_target(target, arguments.source)
     request = make_request(
         question=arguments.question,
         sources=arguments.source,
+        web=arguments.web,
         include_domains=_listed(arguments.include_domain),
         exclude_domains=_listed(arguments.exclude_domain),
+        lang=arguments.lang,
+        depth=arguments.depth,
+        browser=arguments.browser,
+        follow_up=arguments.follow_up,
         memory=not arguments.no_memory,
         reports_dir=None if target else "reports",
-        **{
-            name: getattr(arguments, name)
-            for name in ("web", "browser", "lang", "depth", "follow_up", "publish", "approval", "dry_run")
-        },
+        publish=arguments.publish,
+        approval=arguments.approval,
+        dry_run=arguments.dry_run,
     )
+    progress = Progress()
     with ResearchService() as service:
-        progress = Progress()
         result = _wait(service.research(request, progress), progress)
         if target:
-            try:
-                write_atomically(target, export(result, kind))
-            except OSError as error:
-                raise UsageError(
-                    f"could not write {target} ({error.strerror}); `show {result.run_id}` has it"
-                ) from None
-            result.report_path = str(target.absolute())
-            service.runs.attach(result)
+            service.save(result, target, _kind_of(target))
     return _present(result, arguments.json)
 
 
+def _listed(values: list[str]) -> list[str]:
+    """A flag may be repeated, or hold several values between commas."""
+    items = ",".join(values).split(",")
+    return [item.strip() for item in items if item.strip()]
+
+
+def _kind_of(target: Path) -> str:
+    suffix = target.suffix.lower().removeprefix(".")
+    return "html" if suffix == "htm" else suffix
+
+
+def _check_target(target: Path, sources: list[str]) -> None:
+    """Refuse now what would fail, or do harm, after the research."""
+    if target.is_dir():
+        raise UsageError(f"--out {target} is a folder; give a file name")
+    places = [Path(source).resolve() for source in sources if "://" not in source]
+    is_source = target.is_file() and any(map(target.resolve().is_relative_to, places))
+    if is_source and not _is_cited_report(target):
+        raise UsageError(f"--out {target} is one of the sources, and would be overwritten")
+    require(_kind_of(target))
+
+
+def _is_cited_report(path: Path) -> bool:
+    try:
+        return bool(citations_in(read_text(path)))
+    except UsageError:
+        return False
+
+
 def resume(arguments: Namespace) -> int:
+    """Continue a run from its last checkpoint."""
+    progress = Progress()
     with ResearchService() as service:
-        progress = Progress()
-        return _present(_wait(service.resume(arguments.run, progress), progress), arguments.json)
+        result = _wait(service.resume(arguments.run, progress), progress)
+    return _present(result, arguments.json)
 
 
 def decide(arguments: Namespace) -> int:
+    """Approve or reject a run that waits."""
     with ResearchService() as service:
         result = asyncio.run(service.decide(arguments.id, arguments.command == "approve"))
     assert result.publication is not None
-    out_json(result.public()) if arguments.json else out(_publication(result.publication, result.run_id))
-    return int(result.publication.status == "failed")
+    out_either(arguments.json, result.public(), _publication(result.publication, result.run_id))
+    return 1 if result.publication.status == "failed" else 0
 
 
 def publish(arguments: Namespace) -> int:
+    """Publish a finished run."""
     with ResearchService() as service:
         outcome = asyncio.run(service.publish(arguments.run, arguments.to, dry_run=arguments.dry_run))
-    out_json(outcome.model_dump()) if arguments.json else out(_publication(outcome, arguments.run))
-    return int(outcome.status == "failed")
+    out_either(arguments.json, outcome.model_dump(), _publication(outcome, arguments.run))
+    return 1 if outcome.status == "failed" else 0
 
 
 def _wait(work: Coroutine[Any, Any, Result], progress: Progress) -> Result:
     try:
         return asyncio.run(work)
-    except KeyboardInterrupt:
+    except UsageError:
+        raise
+    except (KeyboardInterrupt, Exception):
         if progress.run_id:
             err(f"\nTo continue: research-assistant resume {progress.run_id}")
         raise
 
 
 def _publication(outcome: Publication, run_id: str) -> str:
-    next_step = {
-        "awaiting_approval": f"research-assistant approve {run_id} (or reject)",
-        "failed": f"try again with: research-assistant publish {run_id}",
-    }
-    notes = [outcome.detail, outcome.key and f"key {outcome.key}", next_step.get(outcome.status, "")]
-    return "; ".join(filter(None, [f"Publishing to {outcome.target}: {outcome.status}", *notes]))
+    notes = [f"Publishing to {outcome.target}: {outcome.status}"]
+    if outcome.detail:
+        notes.append(outcome.detail)
+    if outcome.key:
+        notes.append(f"key {outcome.key}")
+    if outcome.status == "awaiting_approval":
+        notes.append(f"research-assistant approve {run_id} (or reject)")
+    if outcome.status == "failed":
+        notes.append(f"try again with: research-assistant publish {run_id}")
+    return "; ".join(notes)
 
 
 def _present(result: Result, as_json: bool) -> int:
-    if result.report_path:
-        with suppress(ValueError):
-            result.report_path = Path(result.report_path).relative_to(Path.cwd()).as_posix()
-    out_json(result.public()) if as_json else out_markdown(result.markdown)
-    usage = result.usage
+    if result.report_path and Path(result.report_path).is_relative_to(Path.cwd()):
+        result.report_path = Path(result.report_path).relative_to(Path.cwd()).as_posix()
+    if as_json:
+        out_json(result.public())
+    else:
+        out_markdown(result.markdown)
     for warning in result.warnings:
         err(f"! {warning}")
-    tokens = f"{'about ' * usage.estimated}{usage.prompt_tokens + usage.completion_tokens:,} tokens"
-    cost = "" if usage.cost is None else f", cost {usage.cost:.4f}"
-    err(f"{result.status}: {result.engine}, {usage.model_calls} model calls, {tokens}{cost}")
+    err(f"{result.status}: {result.engine}, {_cost(result.usage)}")
     if result.report_path:
         err(f"Saved: {result.report_path}")
     if result.publication:
         err(_publication(result.publication, result.run_id))
     return EXIT_CODES[result.status]
+
+
+def _cost(usage: UsageRecord) -> str:
+    about = "about " if usage.estimated else ""
+    money = "" if usage.cost is None else f", cost {usage.cost:.4f}"
+    return f"{usage.model_calls} model calls, {about}{usage.tokens:,} tokens{money}"

@@ -4,17 +4,21 @@ from argparse import Namespace
 from pathlib import Path
 
 from evidencekit.core.outcomes import UsageError, require_extra
-from research_assistant.service import ResearchService
+from research_assistant.services.research import ResearchService
 
 
 def _readable(service: ResearchService, arguments: Namespace) -> list[str]:
-    folders = [Path(folder).expanduser().resolve() for folder in [*service.settings.allowed_folders, *arguments.allow]]
-    if missing := [str(folder) for folder in folders if not folder.is_dir()]:
-        raise UsageError(f"not a folder, so it cannot be allowed: {missing[0]}")
-    return list(dict.fromkeys(map(str, folders)))
+    readable = []
+    for given in [*service.settings.allowed_folders, *arguments.allow]:
+        folder = Path(given).expanduser().resolve()
+        if not folder.is_dir():
+            raise UsageError(f"not a folder, so it cannot be allowed: {folder}")
+        readable.append(str(folder))
+    return list(dict.fromkeys(readable))
 
 
 def serve(arguments: Namespace) -> int:
+    """Serve the web app until Ctrl-C."""
     require_extra("serve", "web", "fastapi", "uvicorn")
     from evidencekit.hosting import server
     from research_assistant.web.app import build_app
@@ -27,6 +31,7 @@ def serve(arguments: Namespace) -> int:
 
 
 def mcp(arguments: Namespace) -> int:
+    """Serve MCP on standard input and output."""
     require_extra("mcp", "mcp", "mcp")
     from research_assistant.mcp_server import build_server
 

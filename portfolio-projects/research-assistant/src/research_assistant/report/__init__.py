@@ -1,1 +1,1 @@
-"""The report as text: writing it, and checking it again later."""
+"""Laying a report out as data, drawing it in each format, publishing it, and checking it again later."""

@@ -1,27 +1,39 @@
 """A run's trace, added up."""
 
+from collections import defaultdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from research_assistant.records import Event, Notice
+from research_assistant.domain.run import Event, degradations
 from research_assistant.report.phrases import explain
 
-_NODE_OF = {"plan": "split", "calculate": "calculator", "write": "writer", "review": "reviewer"}
+_NODE_OF = {"plan": "split", "calculate": "calculator", "write": "writer", "review": "reviewer"}  # by a call's purpose
+
+
+@dataclass
+class _Totals:
+    steps: int = 0
+    seconds: float = 0.0
+    model_calls: int = 0
+    tokens: int = 0
 
 
 def summarise(events: list[Event]) -> dict[str, Any]:
-    nodes: dict[str, dict[str, float]] = {}
+    """Return the steps, time and tokens of each node, and what went wrong."""
+    nodes: dict[str, _Totals] = defaultdict(_Totals)
     for event in events:
-        if event.kind in ("step", "model"):
-            name = event.data.get("node") or _NODE_OF.get(event.data["purpose"], "researcher")
-            node = nodes.setdefault(name, {"steps": 0, "seconds": 0.0, "model_calls": 0, "tokens": 0})
-            node["steps" if event.kind == "step" else "model_calls"] += 1
-            node["seconds"] = round(node["seconds"] + event.data.get("seconds", 0), 3)
-            node["tokens"] += event.data.get("prompt_tokens", 0) + event.data.get("completion_tokens", 0)
-    notices = dict.fromkeys(Notice(**event.data["notice"]) for event in events if event.kind == "degraded")
+        if event.kind == "step":
+            node = nodes[event.data["node"]]
+            node.steps += 1
+            node.seconds = round(node.seconds + event.data["seconds"], 3)
+        elif event.kind == "model":
+            node = nodes[_NODE_OF.get(event.data["purpose"], "researcher")]
+            node.model_calls += 1
+            node.tokens += event.data["prompt_tokens"] + event.data["completion_tokens"]
     return {
-        "steps": sum(node["steps"] for node in nodes.values()),
-        "tokens": sum(node["tokens"] for node in nodes.values()),
-        "nodes": nodes,
-        "retries": sum(event.kind == "retry" for event in events),
-        "degradations": [explain(notice, "en") for notice in notices],
+        "steps": sum(node.steps for node in nodes.values()),
+        "tokens": sum(node.tokens for node in nodes.values()),
+        "nodes": {name: asdict(node) for name, node in nodes.items()},
+        "retries": len([event for event in events if event.kind == "retry"]),
+        "degradations": [explain(notice, "en") for notice in degradations(events)],
     }

@@ -1,36 +1,37 @@
 """One event as one line."""
 
-from research_assistant.records import Event, Notice
+from research_assistant.domain.findings import Notice
+from research_assistant.domain.run import Event
 from research_assistant.report.phrases import explain
+
+_LINES = {
+    "started": "Run {run_id}",
+    "indexed": "  indexed {documents} documents from {source}",
+    "page": "  {outcome}: {url}",
+    "browser": "  browser {decision}: {why} ({pages} pages of evidence)",
+    "retry": "  {service}: {reason}; trying again in {wait} s",
+    "draft": "  draft by {engine}: {sentences} claims",
+    "model": "  {model} ({purpose}): {prompt_tokens} + {completion_tokens} tokens",
+}
 
 
 def describe(event: Event) -> str:
+    """Word an event for a person."""
     data = event.data
+    if event.kind in _LINES:
+        return _LINES[event.kind].format(**data)
     match event.kind:
-        case "started":
-            return f"Run {data['run_id']}"
         case "plan":
             return "\n".join(f"  ? {question}" for question in data["questions"])
-        case "indexed":
-            return f"  indexed {data['documents']} documents from {data['source']}"
         case "search":
-            return f"  search “{data['query']}”: {data.get('failure') or str(data['results']) + ' results'}"
-        case "page":
-            return f"  {data['outcome']}: {data['url']}"
+            outcome = data.get("failure") or f"{data['results']} results"
+            return f"  search “{data['query']}”: {outcome}"
         case "researched":
-            return f"  {'+' if data['answered'] else '-'} {data['question']} ({data['evidence']} quotes)"
-        case "browser":
-            return f"  browser {data['decision']}: {data['why']} ({data['pages']} pages of evidence)"
-        case "retry":
-            return f"  {data['service']}: {data['reason']}; trying again in {data['wait']} s"
-        case "draft":
-            return f"  draft by {data['engine']}: {data['sentences']} claims"
+            sign = "+" if data["answered"] else "-"
+            return f"  {sign} {data['question']} ({data['evidence']} quotes)"
         case "review":
             return f"  review: {data['verdict']} {'; '.join(data.get('questions', []))}".rstrip()
-        case "model":
-            return (
-                f"  {data['model']} ({data['purpose']}): {data['prompt_tokens']} + {data['completion_tokens']} tokens"
-            )
         case "degraded":
             return f"  ! {explain(Notice(**data['notice']), 'en')}"
-    return f"  {event.kind}: " + ", ".join(f"{name} {value}" for name, value in data.items() if value != "")
+    details = [f"{name} {value}" for name, value in data.items() if value != ""]
+    return f"  {event.kind}: {', '.join(details)}"

@@ -1,24 +1,35 @@
-"""Repeat the citation check on a saved report, which anyone may have edited since."""
+"""Repeat the citation check on a saved report, which anyone may have edited since.
+
+Whatever stands in the file as the run drew it is checked from the run's own data. Only the rest is read.
+"""
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from typing import Any, get_args
 from urllib.parse import unquote
-
-from markdown_it import MarkdownIt
 
 from evidencekit.citations.check import check_claim
 from evidencekit.citations.prose import check_prose
 from evidencekit.core.evidence import Evidence, digest
 from evidencekit.core.outcomes import UsageError
 from evidencekit.core.text import clip, squeeze
-from research_assistant.records import Result
+from evidencekit.language.scripts import Language
+from research_assistant.domain.findings import computed_figures
+from research_assistant.domain.result import Result
+from research_assistant.report.formats.markdown import blocks_markdown
+from research_assistant.report.imported import take_references
+from research_assistant.report.phrases import say
 
-_REFERENCE = re.compile(r"^\[(\d{1,6})\] .*[<`](\S+)[>`] · `sha256:(\w+)`[ \t]*\n+((?:>.*\n?)*)", re.M)
+_DIGEST = re.compile(r"\b[0-9a-f]{64}\b")
+_MARKER = re.compile(r"\[\d+\]")
+_HEADING_OR_LABEL = re.compile(r"^(?:#+ |(?:- )?\*\*.*?\*\* — )")  # an edited heading is checked as a sentence
 
 
 @dataclass(frozen=True)
 class Citation:
+    """A reference, as it stands in a saved report."""
+
     id: int
     url: str
     sha256: str
@@ -27,48 +38,101 @@ class Citation:
 
 @dataclass
 class Verification:
+    """How much was checked, and what was wrong."""
+
     quotes: int = 0
     sentences: int = 0
     problems: list[str] = field(default_factory=list)
 
+    def public(self) -> dict[str, Any]:
+        """Return it as `--json`, the HTTP API and MCP give it."""
+        return {"ok": not self.problems, **asdict(self)}
 
-def citations_in(markdown: str) -> list[Citation]:
-    def plain(quoted: str) -> str:
-        tokens = MarkdownIt("commonmark").parseInline(squeeze(re.sub(r"(?m)^>", "", quoted)))
-        return "".join(child.content for token in tokens for child in token.children or [])
 
-    found = [Citation(int(m[1]), m[2], m[3], plain(m[4])) for m in _REFERENCE.finditer(markdown)]
-    if not found and not re.search(r"^## (?:References|参考资料)", markdown, re.M):
-        raise UsageError("this is not a report by research-assistant: it has no references")
-    return found
+def digests_in(markdown: str) -> list[str]:
+    """Return the snapshot digests that a file mentions. They lead to the runs that may have written it."""
+    return list(dict.fromkeys(_DIGEST.findall(markdown)))
+
+
+def author_of(markdown: str, written: list[Result]) -> Result | None:
+    """Return the run whose report has most lines in common with this text."""
+    lines = set(_lines(markdown))
+    return max(written, key=lambda result: len(lines & set(_lines(result.markdown))), default=None)
+
+
+def citations_in(markdown: str, author: Result | None = None) -> list[Citation]:
+    """Return a report's references, or raise `UsageError` if it is no report of ours."""
+    citations, _ = _take_citations(markdown, author)
+    return citations
 
 
 def verify(markdown: str, written: list[Result], snapshot: Callable[[str], str | None]) -> Verification:
-    """`written` are the runs that may have produced this report."""
-    citations = citations_in(markdown)
-    outcome = Verification(quotes=len(citations))
-    lines = [line.rstrip() for line in markdown.split("\n")]
-    run = max(written, key=lambda result: len(set(lines) & set(result.markdown.split("\n"))), default=None)
-    recorded = {item.id: item for item in run.evidence} if run else {}
-    evidence: dict[int, Evidence] = {}
+    """Check a report's quotes against their snapshots, and its claims against its quotes.
+
+    `written` are the runs that may have produced it.
+    """
+    author = author_of(markdown, written)
+    citations, body = _take_citations(markdown, author)
+    recorded = {item.id: item for item in author.evidence} if author else {}
+    problems = []
     for cited in citations:
-        text, known = snapshot(cited.sha256), recorded.get(cited.id)
-        if text is None or digest(text) != cited.sha256:
-            outcome.problems.append(f"[{cited.id}] its snapshot is missing from this RESEARCH_HOME, or damaged")
-        elif not cited.quote or squeeze(cited.quote) not in squeeze(text):
-            outcome.problems.append(f"[{cited.id}] the quote is not in the snapshot: {clip(cited.quote, 80)}")
-        elif known is None or (unquote(known.url), known.sha256) != (unquote(cited.url), cited.sha256):
-            outcome.problems.append(f"[{cited.id}] {cited.url} is not what this run read")
-        if known:
-            evidence[cited.id] = known
-    computed = {item.result: list(item.sources.values()) for item in run.calculations} if run else {}
-    stored = [claim for claim in run.claims if claim.supported] if run else []
-    claims = [check_claim(claim.text, claim.evidence, evidence, computed) for claim in stored]
-    untouched = {line.rstrip() for line in run.markdown.split("\n")} if run else set()
-    for line in _REFERENCE.sub("", markdown).split("\n"):
-        if line.rstrip() not in untouched and (citations or re.search(r"\[\d+\]", line)):
-            edited = re.sub(r"^(?:#+ |(?:- )?\*\*.*?\*\* — )", "", line)
-            claims += [claim for section in check_prose(edited, evidence, computed) for claim in section.claims]
-    outcome.sentences = len(claims)
-    outcome.problems += [f"{clip(claim.text, 80)} ({claim.problems[0]})" for claim in claims if claim.problems]
-    return outcome
+        if problem := _problem_with(cited, recorded.get(cited.id), snapshot(cited.sha256)):
+            problems.append(f"[{cited.id}] {problem}")
+
+    evidence = {cited.id: recorded[cited.id] for cited in citations if cited.id in recorded}
+    computed = computed_figures(author.calculations) if author else {}
+    claims = [check_claim(text, list(cited), evidence, computed) for text, cited in _claims_of(author)]
+    for line in _edited_lines(body, author):
+        if citations or _MARKER.search(line):
+            for section in check_prose(_HEADING_OR_LABEL.sub("", line), evidence, computed):
+                claims += section.claims
+    problems += [f"{clip(claim.text, 80)} ({claim.problems[0]})" for claim in claims if claim.problems]
+    return Verification(quotes=len(citations), sentences=len(claims), problems=problems)
+
+
+def _lines(markdown: str) -> list[str]:
+    return [line.rstrip() for line in markdown.split("\n")]
+
+
+def _take_citations(markdown: str, author: Result | None) -> tuple[list[Citation], str]:
+    """Return the references, and the text without them."""
+    body = "\n".join(_lines(markdown)) + "\n\n"
+    references = []
+    for reference in author.report.references() if author and author.report else []:
+        as_drawn = f"\n{blocks_markdown([reference])}\n\n"
+        if as_drawn in body:
+            references.append(reference)
+            body = body.replace(as_drawn, "\n")
+    if digests_in(body) or _edited_lines(body, author):
+        edited, body = take_references(body)
+        references += edited
+    headings = {f"## {say('references', language)}" for language in get_args(Language)}
+    if not references and headings.isdisjoint(_lines(body)):
+        raise UsageError("this is not a report by research-assistant: it has no references")
+    references.sort(key=lambda reference: reference.number)
+    return [Citation(each.number, each.url, each.sha256, each.quote) for each in references], body
+
+
+def _edited_lines(body: str, author: Result | None) -> list[str]:
+    drawn = set(_lines(author.markdown)) if author else set()
+    return [line for line in _lines(body) if line and line not in drawn]
+
+
+def _problem_with(cited: Citation, recorded: Evidence | None, snapshot: str | None) -> str | None:
+    if snapshot is None or digest(snapshot) != cited.sha256:
+        return "its snapshot is missing from this RESEARCH_HOME, or damaged"
+    if not cited.quote or squeeze(cited.quote) not in squeeze(snapshot):
+        return f"the quote is not in the snapshot: {clip(cited.quote, 80)}"
+    if recorded is None or recorded.sha256 != cited.sha256 or unquote(recorded.url) != unquote(cited.url):
+        return f"{cited.url} is not what this run read"
+    return None
+
+
+def _claims_of(author: Result | None) -> list[tuple[str, tuple[int, ...]]]:
+    """Return each different claim that the run made, with what it cited."""
+    if author is None:
+        return []
+    if author.report is None:
+        return [(claim.text, tuple(claim.evidence)) for claim in author.claims if claim.supported]
+    made = [(statement.claim, tuple(statement.evidence)) for statement in author.report.statements()]
+    return list(dict.fromkeys(made))

@@ -1,96 +1,163 @@
 """The graph's final state as a result: its status, its numbering, and only the evidence that is cited."""
 
-import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from evidencekit.citations.check import Claim, check_claim, in_order_of_citation
+from evidencekit.citations.check import Claim, check_claim, in_order_of_citation, renumbered
 from evidencekit.citations.prose import Section
-from research_assistant.records import ClaimRecord, Notice, Result, Status
-from research_assistant.report.markdown import Report, render
+from evidencekit.core.evidence import Evidence
+from evidencekit.language.scripts import Language
+from evidencekit.language.wordlists import pattern
+from research_assistant.domain.findings import Calculation, Conflict, Notice
+from research_assistant.domain.result import ClaimRecord, Result, Status
+from research_assistant.report.formats.markdown import report_markdown
+from research_assistant.report.layout import Material, lay_out
 from research_assistant.report.phrases import calculation_sentence, explain
 from research_assistant.research.context import RunContext
-from research_assistant.research.state import Dossier, RunState
+from research_assistant.research.engines import extractive
+from research_assistant.research.state import Dossier, Draft, RunState
 
-_RANKING = re.compile(
-    r"\bwhich\b.*\b(?:small|larg|bigg|high|low|cheap|fast|slow)est\b|哪.*最[大小高低多少快慢贵便]", re.I
-)
+_SUPERLATIVE = pattern("questions.superlative")
 _CUTS_SHORT = {"budget", "steps", "loop", "reviews", "truncated", "unanswered", "unranked", "snippets"}
 
 
 def assemble(state: RunState, run: RunContext, degradations: list[Notice]) -> Result:
+    """Build the result. Unsupported sentences leave the report, and are listed among its claims."""
     dossier, draft, request = state["dossier"], state["draft"], run.request
-    evidence, calculations = dossier.numbered, state["calculations"]
-    computed = [
-        Claim(calculation_sentence(item, request.language), sorted(set(item.sources.values()))) for item in calculations
-    ]
-    sections = [Section(part.heading, [claim for claim in part.claims if claim.supported]) for part in draft.sections]
-    summary = [claim for claim in draft.summary if claim.supported]
-    summary = computed + (summary or [claim for section in sections for claim in section.claims][:1])
-    sections = [section for section in sections if section.claims] or ([Section("", summary)] if summary else [])
-    conflicts = list({(c.first, c.second): c for c in [*dossier.conflicts, *state["review"].conflicts]}.values())
-    aside = dict.fromkeys([*(number for c in conflicts for number in (c.first, c.second)), *dossier.remembered])
-    quoted = [check_claim(evidence[number].text, [number], evidence) for number in aside]
-    shown = [*summary, *(claim for section in sections for claim in section.claims), *quoted]
-    order = in_order_of_citation(shown)
-
-    def renumber(claim: Claim) -> Claim:
-        return replace(claim, evidence=[order[number] for number in claim.evidence if number in order])
-
+    summary, sections = _supported(draft, state["calculations"], request.language)
+    conflicts = _conflicts(state)
+    shown = [*summary, *_claims_in(sections), *_quoted_aside(dossier, conflicts)]
     removed = [claim for claim in draft.claims if not claim.supported]
+    numbering = _Numbering(in_order_of_citation(shown))
+    evidence = numbering.evidence(dossier)
+
     notices = [*_gaps(dossier), *dossier.notices, *degradations]
-    notices += [Notice("removed", detail=str(len(removed)))] if removed else []
-    ranks = draft.engine == "extractive" and summary and not calculations and _RANKING.search(request.question)
-    notices += [Notice("unranked")] if ranks and len(evidence) > 1 else []
-    notices += [Notice("truncated")] if draft.truncated else []
-    notices += [Notice("estimated")] if run.usage.estimated else []
-    notices += [Notice("injection", evidence[n].url) for n in order if "injection" in evidence[n].flags]
-    notices += [Notice("snippets")] if any(evidence[number].via == "snippet" for number in order) else []
-    report = Report(
-        request.question,
-        request.language,
-        _status(bool(summary), dossier, notices),
-        draft.engine,
-        [renumber(claim) for claim in summary],
-        [Section(section.heading, [renumber(claim) for claim in section.claims]) for section in sections],
-        [replace(evidence[old], id=new) for old, new in order.items()],
-        [order[number] for number in dossier.remembered],
-        [replace(c, first=order[c.first], second=order[c.second]) for c in conflicts],
-        [replace(c, sources={name: order[number] for name, number in c.sources.items()}) for c in calculations],
-        dossier.unread,
-        list(dict.fromkeys(notices)),
+    notices += _about_the_draft(state, run, answered=bool(summary), removed=len(removed))
+    notices += _about_the_evidence(evidence)
+    material = Material(
+        question=request.question,
+        language=request.language,
+        status=_status(bool(summary), dossier, notices),
+        engine=draft.engine,
+        summary=numbering.claims(summary),
+        sections=[Section(section.heading, numbering.claims(section.claims)) for section in sections],
+        evidence=evidence,
+        remembered=[numbering.new[number] for number in dossier.remembered],
+        conflicts=[numbering.conflict(conflict) for conflict in conflicts],
+        calculations=[numbering.calculation(item) for item in state["calculations"]],
+        unread=dossier.unread,
+        notices=list(dict.fromkeys(notices)),
     )
-    claims = {(claim.text, *claim.evidence): claim for claim in map(renumber, [*shown, *removed])}
+    understood = " ".join(finding.part.whole for finding in dossier.findings) if run.earlier else ""
+    return _result(material, run, numbering.claims([*shown, *removed]), understood)
+
+
+def _result(material: Material, run: RunContext, claims: list[Claim], understood: str) -> Result:
+    report = lay_out(material)
+    distinct = {(claim.text, *claim.evidence): claim for claim in claims}
     return Result(
         run_id=run.journal.run_id,
-        question=request.question,
-        understood_as=" ".join(finding.part.whole for finding in dossier.findings) if run.earlier else "",
-        status=report.status,
-        engine=draft.engine,
-        language=request.language,
-        markdown=render(report),
-        summary=" ".join(claim.text for claim in summary),
-        claims=[
-            ClaimRecord(text=claim.text, supported=claim.supported, evidence=claim.evidence, problems=claim.problems)
-            for claim in claims.values()
-        ],
-        evidence=report.evidence,
-        unread=dossier.unread,
-        warnings=[explain(notice, request.language) for notice in report.notices],
-        calculations=report.calculations,
-        conflicts=report.conflicts,
+        question=material.question,
+        understood_as=understood,
+        status=material.status,
+        engine=material.engine,
+        language=material.language,
+        report=report,
+        markdown=report_markdown(report),
+        summary=" ".join(claim.text for claim in material.summary),
+        claims=[ClaimRecord(supported=claim.supported, **vars(claim)) for claim in distinct.values()],
+        evidence=material.evidence,
+        unread=material.unread,
+        warnings=[explain(notice, material.language) for notice in material.notices],
+        calculations=material.calculations,
+        conflicts=material.conflicts,
         usage=run.usage.model_copy(),
     )
 
 
+@dataclass(frozen=True)
+class _Numbering:
+    """From the dossier's numbers to the report's."""
+
+    new: dict[int, int]
+
+    def evidence(self, dossier: Dossier) -> list[Evidence]:
+        return [replace(dossier.item(old), id=new) for old, new in self.new.items()]
+
+    def claims(self, claims: list[Claim]) -> list[Claim]:
+        return [renumbered(claim, self.new) for claim in claims]
+
+    def conflict(self, conflict: Conflict) -> Conflict:
+        return Conflict(conflict.question, self.new[conflict.first], self.new[conflict.second])
+
+    def calculation(self, item: Calculation) -> Calculation:
+        return replace(item, sources={name: self.new[number] for name, number in item.sources.items()})
+
+
+def _claims_in(sections: list[Section]) -> list[Claim]:
+    return [claim for section in sections for claim in section.claims]
+
+
+def _supported(draft: Draft, calculations: list[Calculation], language: Language) -> tuple[list[Claim], list[Section]]:
+    """Return the summary and the sections that passed the check. Where one is empty, the other stands in for it."""
+    sections = []
+    for section in draft.sections:
+        if passed := [claim for claim in section.claims if claim.supported]:
+            sections.append(Section(section.heading, passed))
+    written = [claim for claim in draft.summary if claim.supported] or _claims_in(sections)[:1]
+    computed = [Claim(calculation_sentence(item, language), item.evidence) for item in calculations]
+    summary = computed + written
+    if summary and not sections:
+        sections = [Section("", summary)]
+    return summary, sections
+
+
+def _conflicts(state: RunState) -> list[Conflict]:
+    found = [*state["dossier"].conflicts, *state["review"].conflicts]
+    by_pair = {(conflict.first, conflict.second): conflict for conflict in found}
+    return list(by_pair.values())
+
+
+def _quoted_aside(dossier: Dossier, conflicts: list[Conflict]) -> list[Claim]:
+    """Return the quotes that are shown beside the findings: the sides of conflicts, and what was remembered."""
+    sides = [number for conflict in conflicts for number in (conflict.first, conflict.second)]
+    numbers = dict.fromkeys([*sides, *dossier.remembered])
+    return [check_claim(dossier.item(number).text, [number], dossier.numbered) for number in numbers]
+
+
 def _gaps(dossier: Dossier) -> list[Notice]:
-    gaps = [finding for finding in dossier.findings if not finding.evidence and dossier.looked]
-    unnamed = [
-        Notice("unnamed", finding.missing) for finding in dossier.findings if finding.evidence and finding.missing
-    ]
-    return [Notice("unanswered", finding.part.text, detail=finding.missing) for finding in gaps] + unnamed
+    unanswered, unnamed = [], []
+    for finding in dossier.findings:
+        if not finding.evidence and dossier.looked:
+            unanswered.append(Notice("unanswered", finding.part.text, detail=finding.missing))
+        elif finding.evidence and finding.missing:
+            unnamed.append(Notice("unnamed", finding.missing))
+    return unanswered + unnamed
+
+
+def _about_the_draft(state: RunState, run: RunContext, answered: bool, removed: int) -> list[Notice]:
+    notices = []
+    if removed:
+        notices.append(Notice("removed", detail=str(removed)))
+    only_quotes = answered and state["draft"].engine == extractive.NAME and not state["calculations"]
+    if only_quotes and len(state["dossier"].evidence) > 1 and _SUPERLATIVE.search(run.request.question):
+        notices.append(Notice("unranked"))
+    if state["draft"].truncated:
+        notices.append(Notice("truncated"))
+    if run.usage.estimated:
+        notices.append(Notice("estimated"))
+    return notices
+
+
+def _about_the_evidence(evidence: list[Evidence]) -> list[Notice]:
+    notices = [Notice("injection", item.url) for item in evidence if "injection" in item.flags]
+    if any(item.via == "snippet" for item in evidence):
+        notices.append(Notice("snippets"))
+    return notices
 
 
 def _status(answered: bool, dossier: Dossier, notices: list[Notice]) -> Status:
-    if answered:
-        return "partial" if any(notice.kind in _CUTS_SHORT for notice in notices) else "complete"
-    return "no_evidence" if dossier.looked else "failed"
+    if not answered:
+        return "no_evidence" if dossier.looked else "failed"
+    if any(notice.kind in _CUTS_SHORT for notice in notices):
+        return "partial"
+    return "complete"

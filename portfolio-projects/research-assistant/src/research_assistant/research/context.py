@@ -7,27 +7,36 @@ from typing import Protocol
 
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.core.evidence import Evidence
-from research_assistant.records import Calculation, Found, Request, Result, UsageRecord
-from research_assistant.reliability.publisher import Publisher
-from research_assistant.reliability.sandbox import Sandbox
+from research_assistant.domain.findings import Calculation, Found
+from research_assistant.domain.request import Request
+from research_assistant.domain.result import Result, UsageRecord
+from research_assistant.report.publisher import Publisher
+from research_assistant.research.sandbox import Sandbox
 from research_assistant.research.state import Dossier, Draft, Review
 from research_assistant.store.journal import Journal
-from research_assistant.store.memory import MemoryStore
+from research_assistant.store.memory import MemoryRepository
 
 
 class Sources(Protocol):
-    breadth: int
+    """All of a run's sources, as its researchers see them."""
+
+    breadth: int  # how many times more is read than a report may quote
 
     @property
-    def can_widen(self) -> bool: ...
+    def can_widen(self) -> bool:
+        """Whether looking again could find more."""
 
-    async def look(self, part: SubQuestion, characters: int, wider: bool) -> Found: ...
+    async def look(self, part: SubQuestion, characters: int, wider: bool) -> Found:
+        """Return quotes for a sub-question, of about `characters` in all."""
 
-    async def is_withdrawn(self, item: Evidence) -> bool: ...
+    async def is_withdrawn(self, item: Evidence) -> bool:
+        """Say whether this run has read the place that `item` came from, and its words are gone."""
 
 
 @dataclass(frozen=True)
 class Brief:
+    """What an engine is given to write from."""
+
     request: Request
     dossier: Dossier
     calculations: list[Calculation] = field(default_factory=list)
@@ -36,19 +45,28 @@ class Brief:
 
 
 class Engine(Protocol):
-    async def plan(self, request: Request, earlier: str) -> list[SubQuestion]: ...
+    """What does a run's thinking, step by step."""
 
-    async def read(self, part: SubQuestion, found: Found) -> Found: ...
+    async def plan(self, request: Request, earlier: str) -> list[SubQuestion]:
+        """Split a question into sub-questions. `earlier` is the question that it follows, if any."""
 
-    async def calculate(self, brief: Brief) -> list[Calculation]: ...
+    async def read(self, part: SubQuestion, found: Found) -> Found:
+        """Keep the quotes that answer a sub-question."""
 
-    async def write(self, brief: Brief) -> Draft: ...
+    async def calculate(self, brief: Brief) -> list[Calculation]:
+        """Propose the calculations that the question needs."""
 
-    async def review(self, brief: Brief, draft: Draft) -> Review: ...
+    async def write(self, brief: Brief) -> Draft:
+        """Write a draft, and check each of its sentences."""
+
+    async def review(self, brief: Brief, draft: Draft) -> Review:
+        """Judge a draft."""
 
 
 @dataclass(frozen=True)
 class Limits:
+    """When a run must stop going round."""
+
     reviews: int = 3
     steps: float = math.inf
     detect_loops: bool = True
@@ -57,14 +75,17 @@ class Limits:
 
 @dataclass(frozen=True)
 class RunContext:
+    """Everything that one run's nodes may use."""
+
     request: Request
     engine: Engine
     sources: Sources
     journal: Journal
-    memory: MemoryStore
+    memory: MemoryRepository
     usage: UsageRecord
     limits: Limits
     sandbox: Sandbox
     publisher: Publisher
     earlier: Result | None = None  # the run that this one follows up
     deepen: Callable[[SubQuestion, Found], Awaitable[Found]] | None = None  # the browser, where it is on
+    may_reach: Callable[[str], Awaitable[bool]] | None = None  # for a remote caller: could it fetch this address?

@@ -9,24 +9,22 @@ run:   team -> calculator -> writer -> reviewer -> finalise -> approval -> publi
 import time
 from collections.abc import Awaitable, Callable
 from functools import cache, wraps
-from pathlib import Path
 from typing import Any
 
-import aiosqlite
-from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
-from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from research_assistant.records import Publication, Result
-from research_assistant.reliability.publisher import shown
+from research_assistant.domain.places import shown
+from research_assistant.domain.result import Publication, Result
+from research_assistant.research.checkpoints import Checkpoints
 from research_assistant.research.context import RunContext
 from research_assistant.research.nodes import calculator, delivery, editorial, team
-from research_assistant.research.state import CHECKPOINTED, Review, RunState, TeamState
+from research_assistant.research.state import Review, RunState, TeamState
 
 Node = Callable[[Any, Runtime[RunContext]], Awaitable[Any]]
 _FIXED_STEPS = 4  # split, summarise, writer, reviewer
+_MOST_RESEARCHERS = 100
 
 
 def _timed(node: Node) -> Any:
@@ -34,7 +32,8 @@ def _timed(node: Node) -> Any:
     async def step(state: Any, runtime: Runtime[RunContext]) -> Any:
         started = time.monotonic()
         update = await node(state, runtime)
-        await runtime.context.journal.note("step", node=node.__name__, seconds=round(time.monotonic() - started, 3))
+        seconds = round(time.monotonic() - started, 3)
+        await runtime.context.journal.note("step", node=node.__name__, seconds=seconds)
         return update
 
     return step
@@ -52,11 +51,16 @@ def _team_graph() -> Any:
 
 
 async def research_team(state: RunState, runtime: Runtime[RunContext]) -> RunState:
-    left = min(runtime.context.limits.steps - state["steps"] - _FIXED_STEPS, 100)
-    asked = {"tasks": state["review"].tasks, "earlier": state["branches"], "steps_left": max(1, int(left))}
+    """Run the inner graph: for the whole question at first, and later for what the reviewer asks."""
+    steps_left = min(runtime.context.limits.steps - state["steps"] - _FIXED_STEPS, _MOST_RESEARCHERS)
+    asked = TeamState(tasks=state["review"].tasks, earlier=state["branches"], steps_left=max(1, int(steps_left)))
     done = await _team_graph().ainvoke(asked, context=runtime.context)
-    steps = 2 + sum(bool(task.characters) for task in done["tasks"])
-    return {"branches": [*state["branches"], *done["branches"]], "dossier": done["dossier"], "steps": steps}
+    researched = [task for task in done["tasks"] if task.characters]
+    return {
+        "branches": [*state["branches"], *done["branches"]],
+        "dossier": done["dossier"],
+        "steps": editorial.TEAM_STEPS + len(researched),
+    }
 
 
 def _after_review(state: RunState) -> str:
@@ -73,29 +77,33 @@ def _run_graph() -> StateGraph[RunState, RunContext, RunState, RunState]:
     for node in (calculator.calculator, editorial.writer, editorial.reviewer, delivery.finalise):
         graph.add_node(node.__name__, _timed(node))
     graph.add_sequence([delivery.approval, delivery.publish])
-    for earlier, later in ((START, "research_team"), ("research_team", "calculator"), ("calculator", "writer")):
-        graph.add_edge(earlier, later)
+    graph.add_edge(START, "research_team")
+    graph.add_edge("research_team", "calculator")
+    graph.add_edge("calculator", "writer")
     graph.add_edge("writer", "reviewer")
     graph.add_conditional_edges("reviewer", _after_review, ["finalise", "writer", "research_team"])
     graph.add_conditional_edges("finalise", _after_report, ["approval", END])
     return graph
 
 
-async def run_graph(context: RunContext, checkpoints: Path, decision: str | None = None) -> Result:
+async def execute(context: RunContext, checkpoints: Checkpoints, decision: str | None = None) -> Result:
     """Start the run, or continue it from its checkpoint. `decision` answers a pending approval."""
-    checkpoints.parent.mkdir(exist_ok=True)
-    serde = JsonPlusSerializer(allowed_msgpack_modules=[(kind.__module__, kind.__name__) for kind in CHECKPOINTED])
-    async with aiosqlite.connect(checkpoints) as connection:
-        graph: Any = _run_graph().compile(checkpointer=AsyncSqliteSaver(connection, serde=serde))
+    async with checkpoints.saver() as saver:
+        graph: Any = _run_graph().compile(checkpointer=saver)
         config = {"configurable": {"thread_id": context.journal.run_id}}
         saved = await graph.aget_state(config)
-        start = RunState(steps=0, branches=[], review=Review(), seen=[], corrected=False)
-        # Passing the input again would restart the graph and double its lists.
-        given: Any = (
-            start if saved.created_at is None else Command(resume=decision) if decision and saved.interrupts else None
-        )
-        state = await graph.ainvoke(given, config, context=context, durability="sync")
+        state = await graph.ainvoke(_input(saved, decision), config, context=context, durability="sync")
     result: Result = state["result"]
-    waiting = Publication(status="awaiting_approval", target=shown(context.request.publish or ""))
-    result.publication = waiting if state.get("__interrupt__") else state.get("publication")
+    if state.get("__interrupt__"):
+        result.publication = Publication(status="awaiting_approval", target=shown(context.request.publish or ""))
+    else:
+        result.publication = state.get("publication")
     return result
+
+
+def _input(saved: Any, decision: str | None) -> Any:
+    if saved.created_at is None:
+        return RunState(steps=0, branches=[], review=Review(), seen=[], corrected=False)
+    if decision and saved.interrupts:
+        return Command(resume=decision)
+    return None  # go on: passing the first input again would restart the graph and double its lists

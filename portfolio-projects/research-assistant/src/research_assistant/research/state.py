@@ -1,4 +1,4 @@
-"""What flows through the graph. All of it is checkpointed, so these classes keep their names and modules."""
+"""What flows through the graph. Checkpoints name these classes, so one that moves needs a line in moved.toml."""
 
 import operator
 from dataclasses import dataclass, field
@@ -9,11 +9,14 @@ from evidencekit.citations.check import Claim
 from evidencekit.citations.prose import Section
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Unread
-from research_assistant.records import Calculation, Conflict, Found, Notice, Publication, Result
+from research_assistant.domain.findings import Calculation, Conflict, Found, Notice
+from research_assistant.domain.result import Publication, Result
 
 
 @dataclass(frozen=True)
 class Task:
+    """One researcher's assignment. With no `characters` to quote, there is no step left to do it."""
+
     part: SubQuestion
     topic: str  # the planned sub-question that it serves
     round: int = 0
@@ -22,12 +25,16 @@ class Task:
 
 @dataclass(frozen=True)
 class Branch:
+    """A task, and what was found for it."""
+
     task: Task
     found: Found
 
 
 @dataclass(frozen=True)
 class Finding:
+    """A planned sub-question, and the numbers of its evidence, the best first."""
+
     part: SubQuestion
     evidence: list[int]
     missing: str = ""
@@ -45,19 +52,27 @@ class Dossier:
     notices: list[Notice] = field(default_factory=list)
     looked: bool = False
 
+    def item(self, number: int) -> Evidence:
+        """Return the evidence of this number."""
+        return self.evidence[number - 1]
+
     @property
     def numbered(self) -> dict[int, Evidence]:
+        """All the evidence, by its number."""
         return {item.id: item for item in self.evidence}
 
     @property
     def answering(self) -> list[Evidence]:
         """Each finding's best evidence first, so that a cut from the end costs every finding alike."""
-        ranked = sorted((at, number) for finding in self.findings for at, number in enumerate(finding.evidence))
-        return [self.evidence[number - 1] for number in dict.fromkeys(number for _, number in ranked)]
+        ranked = sorted((rank, number) for finding in self.findings for rank, number in enumerate(finding.evidence))
+        numbers = dict.fromkeys(number for _, number in ranked)
+        return [self.item(number) for number in numbers]
 
 
 @dataclass(frozen=True)
 class Draft:
+    """A written answer, with each sentence checked."""
+
     engine: str
     summary: list[Claim] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
@@ -66,11 +81,15 @@ class Draft:
 
     @property
     def claims(self) -> list[Claim]:
-        return [*self.summary, *(claim for section in self.sections for claim in section.claims), *self.rejected]
+        """Every sentence, supported or not."""
+        in_sections = [claim for section in self.sections for claim in section.claims]
+        return [*self.summary, *in_sections, *self.rejected]
 
 
 @dataclass(frozen=True)
 class Review:
+    """What is to happen to a draft."""
+
     verdict: Literal["pass", "revise", "research"] = "pass"
     feedback: str = ""
     tasks: list[Task] = field(default_factory=list)
@@ -78,6 +97,8 @@ class Review:
 
 
 class TeamState(TypedDict, total=False):
+    """The state of the inner graph."""
+
     tasks: list[Task]
     steps_left: int
     earlier: list[Branch]
@@ -86,6 +107,8 @@ class TeamState(TypedDict, total=False):
 
 
 class RunState(TypedDict, total=False):
+    """The state of the outer graph."""
+
     steps: Annotated[int, operator.add]
     branches: list[Branch]
     dossier: Dossier
@@ -99,6 +122,21 @@ class RunState(TypedDict, total=False):
 
 
 CHECKPOINTED = (
-    *(Task, Branch, Finding, Dossier, Draft, Review, SubQuestion, Claim, Section, Evidence, Unread),
-    *(Calculation, Conflict, Found, Notice, Publication, Result),
+    Branch,
+    Calculation,
+    Claim,
+    Conflict,
+    Dossier,
+    Draft,
+    Evidence,
+    Finding,
+    Found,
+    Notice,
+    Publication,
+    Result,
+    Review,
+    Section,
+    SubQuestion,
+    Task,
+    Unread,
 )

@@ -1,1 +1,1 @@
-"""SQLite under RESEARCH_HOME, through SQLAlchemy Core."""
+"""Storage: repositories behind one unit of work. Only `home.py` knows that it is SQLite and files."""

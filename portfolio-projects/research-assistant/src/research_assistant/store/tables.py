@@ -1,25 +1,33 @@
 """The tables as queries see them. The revisions in versions/ create them."""
 
-from pathlib import Path
+from typing import Any
 
-from sqlalchemy import JSON, column, table
+from sqlalchemy import JSON, Boolean, ColumnClause, TableClause, column, table
 
-from evidencekit.core.database import Database
-from evidencekit.core.sqlite import SqliteDatabase
 
-runs = table(
-    "runs",
-    *map(column, ("id", "question", "status", "decision", "created_at", "finished_at")),
-    column("request", JSON),
-    column("result", JSON),
+def _table(name: str, plain: str, *, json: str = "", boolean: str = "") -> TableClause:
+    columns: list[ColumnClause[Any]] = [column(each) for each in plain.split()]
+    columns += [column(each, JSON) for each in json.split()]
+    columns += [column(each, Boolean) for each in boolean.split()]
+    return table(name, *columns)
+
+
+runs = _table("runs", "id question status decision cause created_at finished_at", json="request result")
+events = _table("events", "id run_id at kind", json="data")
+branches = _table("branches", "run_id key", json="found")
+snapshots = _table("snapshots", "sha256 text")
+citations = _table("citations", "sha256 run_id")
+memory = _table("memory", "id run_id question terms found_at", json="evidence")
+publications = _table("publications", "key at")
+
+watches = _table(
+    "watches",
+    "id name created_at due_at checked_at version digest validators quiet failures problem",
+    json="spec",
+    boolean="paused",
 )
-events = table("events", *map(column, ("id", "run_id", "at", "kind")), column("data", JSON))
-branches = table("branches", column("run_id"), column("key"), column("found", JSON))
-snapshots = table("snapshots", column("sha256"), column("text"))
-citations = table("citations", column("sha256"), column("run_id"))
-memory = table("memory", *map(column, ("id", "run_id", "question", "terms", "found_at")), column("evidence", JSON))
-publications = table("publications", column("key"), column("at"))
-
-
-def open_database(home: Path) -> Database:
-    return SqliteDatabase(home / "research.sqlite", Path(__file__).parent / "versions")
+baselines = _table("baselines", "watch_id body", json="about conclusions")
+shifts = _table("shifts", "id watch_id at outcome tokens", json="record")
+inbox = _table("inbox", "id key at channel watch title body state run_id action", json="blocks", boolean="read")
+outbox = _table("outbox", "item_id target due_at attempts problem")
+marks = _table("marks", "name value")

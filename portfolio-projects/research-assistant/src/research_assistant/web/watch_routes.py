@@ -8,21 +8,32 @@ from lxml.builder import ElementMaker
 from lxml.etree import tostring
 
 from evidencekit.core.clock import stamp
-from research_assistant.ambient.model import Channel, Shift, WatchSpec
-from research_assistant.ambient_service import AmbientService
-from research_assistant.reliability.publisher import shown
-from research_assistant.report.html import to_html
+from research_assistant.domain.places import shown
+from research_assistant.domain.watch import Channel, Message, Shift, WatchSpec
+from research_assistant.report.export import blocks_or_imported
+from research_assistant.report.formats.html import blocks_html, report_html
+from research_assistant.report.formats.markdown import report_markdown
+from research_assistant.services.ambient import AmbientService, public
 
 _ATOM = ElementMaker(namespace="http://www.w3.org/2005/Atom", nsmap={None: "http://www.w3.org/2005/Atom"})
+_LISTED_MESSAGES = 500
+_FEED_ENTRIES = 100
 
 
 def watch_routes(ambient: AmbientService, readable: list[str]) -> APIRouter:
+    """Return the routes. A route's docstring is its description in /openapi.json."""
     router = APIRouter(tags=["watches"])
+    _add_watches(router, ambient, readable)
+    _add_shifts(router, ambient)
+    _add_inbox(router, ambient)
+    return router
 
+
+def _add_watches(router: APIRouter, ambient: AmbientService, readable: list[str]) -> None:
     @router.get("/watches")
     def watches() -> list[dict[str, Any]]:
         """Every watch, with its health."""
-        return [ambient.describe(watch) for watch in ambient.store.all()]
+        return [ambient.describe(watch) for watch in ambient.watches()]
 
     @router.post("/watches", status_code=201)
     def add(spec: WatchSpec) -> dict[str, Any]:
@@ -33,23 +44,25 @@ def watch_routes(ambient: AmbientService, readable: list[str]) -> APIRouter:
     def edit(spec: WatchSpec) -> dict[str, Any]:
         """Change the watch of this name."""
         fields = spec.model_dump(exclude_unset=True)
-        if spec.action == shown(ambient.store.get(spec.name).spec.action):  # a webhook comes back as it was shown
+        stored = ambient.watch(spec.name).spec
+        if spec.action == shown(stored.action):  # a webhook comes back as it was shown, without its secret
             fields.pop("action", None)
         return ambient.describe(ambient.edit(spec.name, readable, **fields))
 
     @router.delete("/watches")
     def remove(name: str) -> dict[str, str]:
         """Remove a watch. Its messages and reports stay."""
-        ambient.store.remove(name)
+        ambient.remove(name)
         return {"removed": name}
 
     @router.post("/watches/pause")
     def pause(name: str, paused: bool = True) -> dict[str, Any]:
         """Pause a watch, or let it go on."""
-        ambient.store.pause(name, paused)
-        return ambient.describe(ambient.store.get(name))
+        return ambient.describe(ambient.pause(name, paused))
 
-    @router.post("/watches/check")
+
+def _add_shifts(router: APIRouter, ambient: AmbientService) -> None:
+    @router.post("/watches/check", response_model_exclude={"__all__": {"blocks"}})
     async def check(name: str | None = None) -> list[Shift]:
         """Run a shift now, for one watch or for all."""
         return await ambient.check(name)
@@ -57,48 +70,13 @@ def watch_routes(ambient: AmbientService, readable: list[str]) -> APIRouter:
     @router.get("/watches/shifts")
     def shifts(name: str) -> list[dict[str, Any]]:
         """A watch's last 100 shifts, the newest first, with their changes."""
-        return [
-            {**vars(shift), "html": to_html(shift.brief)}
-            for shift in ambient.store.shifts([ambient.store.get(name).id])
-        ]
+        return [{**shift.public(), "html": _brief_html(shift)} for shift in ambient.past_shifts(name)]
 
     @router.get("/watches/report")
     def report(name: str) -> dict[str, str]:
         """The living report of a watch's topic."""
-        text = ambient.living_report(name)
-        return {"markdown": text, "html": to_html(text)}
-
-    @router.get("/inbox")
-    def inbox(channel: Channel | None = None, unread: bool = False) -> list[dict[str, Any]]:
-        """The latest 500 messages, oldest first."""
-        return [{**message, "html": to_html(message["body"])} for message in ambient.messages(channel, unread)[-500:]]
-
-    @router.post("/inbox/read")
-    def mark_read(id: int | None = None) -> dict[str, int]:
-        """Mark one message as read, or all."""
-        return {"read": ambient.inbox.mark_read(None if id is None else [id])}
-
-    @router.post("/inbox/{number}/{decision}")
-    async def decide(number: int, decision: Literal["approve", "reject"]) -> dict[str, Any]:
-        """Decide an approval or a proposal."""
-        return await ambient.decide(number, decision == "approve")
-
-    @router.get("/inbox.atom", response_class=Response)
-    def feed() -> Response:
-        """The latest 100 messages as an Atom feed."""
-        entries = [
-            _ATOM.entry(
-                _ATOM.id(f"urn:research-assistant:inbox:{message['at']}:{message['id']}"),
-                _ATOM.title(message["title"]),
-                _ATOM.updated(message["at"]),
-                _ATOM.category(term=message["channel"]),
-                _ATOM.content(to_html(message["body"]), type="html"),
-            )
-            for message in reversed(ambient.messages()[-100:])
-        ]
-        head = [_ATOM.id("urn:research-assistant:inbox"), _ATOM.title("Inbox"), _ATOM.updated(stamp(ambient.clock()))]
-        document = _ATOM.feed(*head, _ATOM.author(_ATOM.name("research-assistant")), *entries)
-        return Response(tostring(document, encoding="utf-8", xml_declaration=True), media_type="application/atom+xml")
+        living = ambient.topic_report(name)
+        return {"markdown": report_markdown(living), "html": report_html(living)}
 
     @router.get("/usage")
     def usage() -> list[dict[str, Any]]:
@@ -110,4 +88,53 @@ def watch_routes(ambient: AmbientService, readable: list[str]) -> APIRouter:
         """The daemon's health."""
         return ambient.status()
 
-    return router
+
+def _add_inbox(router: APIRouter, ambient: AmbientService) -> None:
+    @router.get("/inbox")
+    def inbox(channel: Channel | None = None, unread: bool = False) -> list[dict[str, Any]]:
+        """The latest 500 messages, oldest first."""
+        latest = ambient.read_inbox(channel, unread)[-_LISTED_MESSAGES:]
+        return [{**public(message), "html": _body_html(message)} for message in latest]
+
+    @router.post("/inbox/read")
+    def mark_read(id: int | None = None) -> dict[str, int]:
+        """Mark one message as read, or all."""
+        return {"read": ambient.mark_read(None if id is None else [id])}
+
+    @router.post("/inbox/{number}/{decision}")
+    async def decide(number: int, decision: Literal["approve", "reject"]) -> dict[str, Any]:
+        """Decide an approval or a proposal."""
+        return await ambient.decide(number, decision == "approve")
+
+    @router.get("/inbox.atom", response_class=Response)
+    def feed() -> Response:
+        """The latest 100 messages as an Atom feed."""
+        latest = ambient.read_inbox()[-_FEED_ENTRIES:]
+        return Response(_atom_feed(latest, stamp(ambient.clock())), media_type="application/atom+xml")
+
+
+def _brief_html(shift: Shift) -> str:
+    return blocks_html(blocks_or_imported(shift.blocks, shift.brief))
+
+
+def _body_html(message: Message) -> str:
+    return blocks_html(blocks_or_imported(message.blocks, message.body))
+
+
+def _atom_feed(messages: list[Message], now: str) -> bytes:
+    feed = _ATOM.feed(
+        _ATOM.id("urn:research-assistant:inbox"),
+        _ATOM.title("Inbox"),
+        _ATOM.updated(now),
+        _ATOM.author(_ATOM.name("research-assistant")),
+    )
+    for message in reversed(messages):
+        entry = _ATOM.entry(
+            _ATOM.id(f"urn:research-assistant:inbox:{message.at}:{message.id}"),
+            _ATOM.title(message.title),
+            _ATOM.updated(message.at),
+            _ATOM.category(term=message.channel),
+            _ATOM.content(_body_html(message), type="html"),
+        )
+        feed.append(entry)
+    return tostring(feed, encoding="utf-8", xml_declaration=True)

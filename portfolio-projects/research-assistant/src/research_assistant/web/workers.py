@@ -1,21 +1,27 @@
 """Runs belong to the server, not to a connection: a reload or a dropped line loses nothing."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any
 
 from fastapi import HTTPException
 
-from evidencekit.core.outcomes import UsageError
-from evidencekit.hosting.terminal import err
-from research_assistant.records import Event, Request, Result
-from research_assistant.service import ResearchService
-from research_assistant.store.journal import Listener
+from evidencekit.core.outcomes import UsageError, cause_of
+from research_assistant.domain.request import Request
+from research_assistant.domain.result import Result
+from research_assistant.domain.run import Event, Listener
+from research_assistant.services.research import ResearchService
+
+log = logging.getLogger(__name__)
 
 MAX_WAITING = 100
 
 
 class Workers:
+    """The runs that this server has under way. Only so many work at once, and the others wait their turn."""
+
     def __init__(self, service: ResearchService) -> None:
         self._service = service
         self._turn = asyncio.Semaphore(service.settings.max_parallel_runs)
@@ -23,13 +29,14 @@ class Workers:
         self.progress: dict[str, Event] = {}  # the latest passing event of each run
 
     async def submit(self, request: Request) -> str:
+        """Start a run, and return its id."""
         run_id = self._service.new_run_id()
-        return await self._start(
-            run_id, lambda heard: self._service.research(request, heard, run_id=run_id, turn=self._turn)
-        )
+        work = partial(self._service.research, request, run_id=run_id, turn=self._turn)
+        return await self._start(run_id, work)
 
     async def resume(self, run_id: str) -> str:
-        return await self._start(run_id, lambda heard: self._service.resume(run_id, heard, turn=self._turn))
+        """Continue a run."""
+        return await self._start(run_id, partial(self._service.resume, run_id, turn=self._turn))
 
     async def _start(self, run_id: str, work: Callable[[Listener], Coroutine[Any, Any, Result]]) -> str:
         """Returns once the run is recorded, so that a wrong call is the caller's error."""
@@ -48,21 +55,26 @@ class Workers:
         def ended(task: asyncio.Task[Result]) -> None:
             del self._tasks[run_id]
             self.progress.pop(run_id, None)
-            if accepted.done() and not task.cancelled() and task.exception():
-                err(f"run {run_id} stopped: {task.exception()!r}")
+            error = None if task.cancelled() else task.exception()
+            if error and accepted.done():
+                log.warning("run %s crashed (%s)", run_id, cause_of(error))
 
-        self._tasks[run_id] = task = asyncio.create_task(work(heard))
+        task = asyncio.create_task(work(heard))
+        self._tasks[run_id] = task
         task.add_done_callback(ended)
         await asyncio.wait([accepted, task], return_when=asyncio.FIRST_COMPLETED)
         if not accepted.done():
-            task.result()
+            task.result()  # it raises why the run was refused
         return run_id
 
     async def cancel(self, run_id: str) -> None:
-        if (task := self._tasks.get(run_id)) is None:
+        """Stop a run, and wait until it has."""
+        task = self._tasks.get(run_id)
+        if task is None:
             raise UsageError(f"run {run_id} is not running in this server")
         task.cancel()
         await asyncio.wait([task])
 
     async def stop(self) -> None:
+        """Stop every run."""
         await asyncio.gather(*map(self.cancel, list(self._tasks)), return_exceptions=True)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from evidencekit.answering.conversation import follow_up
 from evidencekit.answering.lead import lead_sentences
 from evidencekit.answering.questions import SubQuestion, split_question
-from evidencekit.citations.check import check_claim
+from evidencekit.citations.check import Claim, check_claim
 from evidencekit.citations.prose import Section
-from research_assistant.records import Calculation, Found, Request
+from research_assistant.domain.findings import Calculation, Found
+from research_assistant.domain.request import Request
 from research_assistant.research.context import Brief
 from research_assistant.research.engines.arithmetic import propose
 from research_assistant.research.state import Draft, Review
@@ -16,33 +17,46 @@ NAME = "extractive"
 
 
 def _as_heading(question: str) -> str:
-    first = question.partition(" ")[0]
-    return question.replace(first, first.capitalize(), 1) if first.isalpha() and first.islower() else question
+    first_word = question.partition(" ")[0]
+    if first_word.isalpha() and first_word.islower():
+        return question[0].upper() + question[1:]
+    return question
 
 
 class ExtractiveEngine:
+    """Does each step by rule."""
+
     async def plan(self, request: Request, earlier: str) -> list[SubQuestion]:
+        """Split the question where it asks several things."""
         return [follow_up(part, earlier) for part in split_question(request.question, request.limits.parts)]
 
     async def read(self, part: SubQuestion, found: Found) -> Found:
+        """Keep the quotes only if ranking found that they answer."""
         return found if found.answered else replace(found, evidence=[])
 
     async def calculate(self, brief: Brief) -> list[Calculation]:
+        """Propose a calculation on two quoted figures, if the question plainly asks for one."""
         return propose(brief.request.question, brief.dossier.answering)
 
     async def write(self, brief: Brief) -> Draft:
+        """Give each sub-question a section of quotes, and the summary the lead of its best one."""
         evidence = brief.dossier.numbered
-        summary, sections, quoted = [], [], set()
-        for finding in (finding for finding in brief.dossier.findings if finding.evidence):
+        summary: list[Claim] = []
+        sections: list[Section] = []
+        quoted: set[int] = set()
+        for finding in brief.dossier.findings:
+            if not finding.evidence:
+                continue
             best = evidence[finding.evidence[0]]
             lead = check_claim(lead_sentences(finding.part.text, best), [best.id], evidence)
-            summary += [lead] * (lead not in summary)
-            fresh = [number for number in finding.evidence if number not in quoted] or finding.evidence[:1]
+            if lead not in summary:
+                summary.append(lead)
+            fresh = [number for number in finding.evidence if number not in quoted] or [best.id]
             quoted.update(fresh)
             claims = [check_claim(evidence[number].text, [number], evidence) for number in fresh]
             sections.append(Section(_as_heading(finding.part.text), claims))
         return Draft(NAME, summary, sections)
 
     async def review(self, brief: Brief, draft: Draft) -> Review:
-        """Gaps and conflicts are found by the reviewer node, for every engine; a quote needs no rewriting."""
+        """Pass it: a quote needs no rewriting, and the reviewer node looks for gaps and conflicts."""
         return Review()

@@ -15,19 +15,27 @@ _LANGUAGES = {"en": "English", "zh": "Chinese"}
 
 
 class Plan(BaseModel):
+    """The reply to `plan`."""
+
     sub_questions: list[str] = Field(min_length=1)
 
 
 class Reading(BaseModel):
+    """The reply to `read`."""
+
     relevant: list[int]
 
 
 class Input(BaseModel):
+    """A figure, and the source that gives it."""
+
     value: str | float
     source: int
 
 
 class Proposal(BaseModel):
+    """One calculation."""
+
     label: str
     inputs: dict[str, Input]
     code: str
@@ -35,10 +43,14 @@ class Proposal(BaseModel):
 
 
 class Proposals(BaseModel):
+    """The reply to `calculate`."""
+
     calculations: list[Proposal]
 
 
 class Verdict(BaseModel):
+    """The reply to `review`."""
+
     verdict: Literal["pass", "revise", "research"]
     feedback: str = ""
     questions: list[str] = []
@@ -46,17 +58,25 @@ class Verdict(BaseModel):
 
 
 def _prompt(instruction: str, task: str, evidence: list[Evidence] | None = None, material: str = "") -> Prompt:
+    """Return a prompt that fits any room. Beside evidence, other material gets a third of it."""
+
     def build(room: int) -> list[Message]:
-        share = room // 3 if evidence else room
-        data = [fence("context", clip(material, max(1, share * (3 if material.isascii() else 1))))] if material else []
-        data += [fence_evidence(evidence, room - (share if material else 0))] if evidence else []
-        system = f"{instruction} {DATA_RULE}" if data else instruction
-        return [{"role": "system", "content": system}, {"role": "user", "content": "\n".join([*data, task])}]
+        fenced = []
+        if material:
+            tokens = room // 3 if evidence else room
+            characters = tokens * 3 if material.isascii() else tokens
+            fenced.append(fence("context", clip(material, max(1, characters))))
+            room -= tokens
+        if evidence:
+            fenced.append(fence_evidence(evidence, room))
+        system = f"{instruction} {DATA_RULE}" if fenced else instruction
+        return [{"role": "system", "content": system}, {"role": "user", "content": "\n".join([*fenced, task])}]
 
     return build
 
 
 def plan(question: str, most: int, language: Language, earlier: str) -> Prompt:
+    """Ask for at most `most` sub-questions."""
     return _prompt(
         f"You plan research. Split the question into 1 to {most} short, self-contained sub-questions in "
         f"{_LANGUAGES[language]}, as few as cover it. Keep names and versions exact. "
@@ -67,6 +87,7 @@ def plan(question: str, most: int, language: Language, earlier: str) -> Prompt:
 
 
 def read(question: str, evidence: list[Evidence]) -> Prompt:
+    """Ask which of some quotes help to answer a question."""
     return _prompt(
         "You select evidence. List the ids of the sources that help to answer the question, best first; "
         'none if none does. Reply with JSON: {"relevant": [1]}',
@@ -76,6 +97,7 @@ def read(question: str, evidence: list[Evidence]) -> Prompt:
 
 
 def calculate(question: str, evidence: list[Evidence]) -> Prompt:
+    """Ask for the code of any calculation that a question needs."""
     return _prompt(
         "You set up calculations. For each number that the question needs computed, name its inputs exactly as the "
         "sources give them, and write Python whose last line is the result. Reply with JSON: "
@@ -87,6 +109,7 @@ def calculate(question: str, evidence: list[Evidence]) -> Prompt:
 
 
 def write(question: str, language: Language, evidence: list[Evidence], background: str, notes: list[str]) -> Prompt:
+    """Ask for the report."""
     return _prompt(
         f'You write a research report in {_LANGUAGES[language]}, in Markdown: "## Summary" with the direct answer, '
         'then "## Findings". Use only the sources. End every sentence with the ids of its sources, like [1]. '
@@ -98,6 +121,7 @@ def write(question: str, language: Language, evidence: list[Evidence], backgroun
 
 
 def review(question: str, draft: str) -> Prompt:
+    """Ask for a verdict on a draft."""
     return _prompt(
         'You review a draft. "pass" if it answers the question; "revise" with feedback if it is badly written; '
         '"research" with short questions if facts are missing. List pairs of source ids that contradict each other. '

@@ -9,10 +9,10 @@ from langgraph.runtime import Runtime
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Failure
 from evidencekit.language.figures import figures_in
-from research_assistant.records import Calculation, Notice
-from research_assistant.reliability.sandbox import Sandbox
+from research_assistant.domain.findings import Calculation, Notice
 from research_assistant.research.context import Brief, RunContext
 from research_assistant.research.engines.arithmetic import asks_for_arithmetic
+from research_assistant.research.sandbox import Sandbox
 from research_assistant.research.state import RunState
 
 # Any other literal could smuggle an invented figure in as a "result".
@@ -20,6 +20,7 @@ _CONSTANTS = {0, 0.5, 1, 2, 3, 4, 7, 8, 10, 12, 24, 60, 100, 365, 1000, 1024, 36
 
 
 async def calculator(state: RunState, runtime: Runtime[RunContext]) -> RunState:
+    """Run the calculations that the engine proposes, and keep those that hold."""
     run, dossier = runtime.context, state["dossier"]
     if run.request.supplied or not dossier.answering or not asks_for_arithmetic(run.request.question):
         return {"calculations": []}
@@ -40,25 +41,51 @@ async def _run(
 ) -> Calculation | Failure:
     values: dict[str, float] = {}
     for name, written in proposal.inputs.items():
-        source, figures = evidence.get(proposal.sources[name]), figures_in(written)
-        single = len(figures.numbers) == 1 and figures.numbers[0].value.count(".") < 2 and name.isidentifier()
-        if source is None or not single or not figures_in(source.grounds).holds(figures.numbers[0]):
+        value = _quoted_value(written, evidence.get(proposal.sources[name]))
+        if value is None or not name.isidentifier():
             return Failure("code_ungrounded", f"its input {written} is not in the source that it names")
-        negative = re.search(rf"(?<![\w.])[-−]{re.escape(figures.numbers[0].written)}(?!\d)", source.text)
-        values[name] = float(figures.numbers[0].value) * (-1 if negative else 1)
+        values[name] = value
     result = await sandbox.evaluate(proposal.code, values)
     if isinstance(result, Failure):
         return result
-    shifted = {name: value * (1.37 + at) + 1 for at, (name, value) in enumerate(values.items())}
-    asked = {float(number.value) for number in figures_in(question).numbers if number.value.count(".") < 2}
-    if not _literals(proposal.code) <= _CONSTANTS | asked or await sandbox.evaluate(proposal.code, shifted) == result:
+    if _has_own_figures(proposal.code, question) or await sandbox.evaluate(proposal.code, _disturbed(values)) == result:
         return Failure("code_ungrounded", "its result does not come from the quoted inputs alone")
-    grounds = figures_in("\n".join([question, *(evidence[number].grounds for number in proposal.sources.values())]))
-    label = "" if figures_in(proposal.label).missing_from(grounds) else proposal.label
-    shown = f"{result:.2f}".rstrip("0").rstrip(".") if abs(result) >= 0.1 else f"{result:.3g}"
+    grounds = "\n".join([question, *(evidence[number].grounds for number in proposal.evidence)])
+    label_invents = figures_in(proposal.label).missing_from(figures_in(grounds))
     return replace(
-        proposal, label=label, inputs={name: f"{value:.15g}" for name, value in values.items()}, result=shown
+        proposal,
+        label="" if label_invents else proposal.label,
+        inputs={name: f"{value:.15g}" for name, value in values.items()},
+        result=_rounded(result),
     )
+
+
+def _quoted_value(written: str, source: Evidence | None) -> float | None:
+    """Return an input's value, with the sign that its source gives it; None if the source does not hold it."""
+    numbers = figures_in(written).numbers
+    if source is None or len(numbers) != 1:
+        return None
+    (number,) = numbers
+    if number.is_version or not figures_in(source.grounds).holds(number):
+        return None
+    is_negative = re.search(rf"(?<![\w.])[-−]{re.escape(number.written)}(?!\d)", source.text)
+    return -float(number.value) if is_negative else float(number.value)
+
+
+def _disturbed(values: dict[str, float]) -> dict[str, float]:
+    """Change each input in a different way. Code that really uses them then gives another result."""
+    return {name: value * (1.37 + position) + 1 for position, (name, value) in enumerate(values.items())}
+
+
+def _has_own_figures(code: str, question: str) -> bool:
+    asked = {float(number.value) for number in figures_in(question).numbers if not number.is_version}
+    return not _literals(code) <= _CONSTANTS | asked
+
+
+def _rounded(result: float) -> str:
+    if abs(result) < 0.1:
+        return f"{result:.3g}"
+    return f"{result:.2f}".rstrip("0").rstrip(".")
 
 
 def _literals(code: str) -> set[object]:

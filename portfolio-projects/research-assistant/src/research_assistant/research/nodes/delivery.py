@@ -7,41 +7,50 @@ from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
 from evidencekit.core.files import slug, write_atomically
-from research_assistant.records import Publication, Result
-from research_assistant.reliability.publisher import shown
+from research_assistant.domain.places import shown
+from research_assistant.domain.result import ANSWERED, Publication, Result
 from research_assistant.research.assembly import assemble
 from research_assistant.research.context import RunContext
-from research_assistant.research.state import RunState
+from research_assistant.research.state import Dossier, RunState
+
+_REMEMBERED = 2  # quotes for each sub-question
 
 
 async def finalise(state: RunState, runtime: Runtime[RunContext]) -> RunState:
+    """Turn the reviewed draft into the result, save its report, and remember its best quotes."""
     run = runtime.context
     result = assemble(state, run, await run.journal.notices())
-    await asyncio.to_thread(_keep, result, state, run)
+    if run.request.reports_dir is not None:
+        await asyncio.to_thread(_save, result, Path(run.request.reports_dir))
+    if run.request.memory:
+        await asyncio.to_thread(_remember, result, state["dossier"], run)
     return {"result": result}
 
 
-def _keep(result: Result, state: RunState, run: RunContext) -> None:
-    if run.request.reports_dir is not None:
-        # Named after the run: it overwrites no other report, and a resumed run writes no second copy.
-        path = Path(run.request.reports_dir, f"{slug(result.question, 48)}-{result.run_id}.md")
-        try:
-            write_atomically(path, result.markdown.encode())
-            result.report_path = str(path)
-        except OSError as error:
-            result.warnings.append(f"Not saved to {path.parent} ({error.strerror}); `show {result.run_id}` has it.")
-    if run.request.memory:
-        cited = {(item.url, item.quote) for item in result.evidence}
-        for finding in state["dossier"].findings:
-            for item in (state["dossier"].evidence[number - 1] for number in finding.evidence[:2]):
-                if (item.url, item.quote) in cited and item.via != "snippet":
-                    run.memory.keep(result.run_id, finding.part.whole, item)
+def _save(result: Result, folder: Path) -> None:
+    # Named after the run: it overwrites no other report, and a resumed run writes no second copy.
+    path = folder / f"{slug(result.question, 48)}-{result.run_id}.md"
+    try:
+        write_atomically(path, result.markdown.encode())
+    except OSError as error:
+        result.warnings.append(f"Not saved to {folder} ({error.strerror}); `show {result.run_id}` has it.")
+    else:
+        result.report_path = str(path)
+
+
+def _remember(result: Result, dossier: Dossier, run: RunContext) -> None:
+    cited = {(item.url, item.quote) for item in result.evidence}
+    for finding in dossier.findings:
+        for item in map(dossier.item, finding.evidence[:_REMEMBERED]):
+            if (item.url, item.quote) in cited and item.via != "snippet":
+                run.memory.keep(result.run_id, finding.part.whole, item)
 
 
 async def approval(state: RunState, runtime: Runtime[RunContext]) -> RunState:
+    """Stop the graph until someone decides, if the request asks for that."""
     request = runtime.context.request
     target = shown(request.publish or "")
-    if state["result"].status not in ("complete", "partial"):
+    if state["result"].status not in ANSWERED:
         return {"publication": Publication(status="skipped", target=target, detail="there is no answer to publish")}
     if request.approval and interrupt({"target": target}) != "approved":
         return {"publication": Publication(status="rejected", target=target)}
@@ -49,6 +58,7 @@ async def approval(state: RunState, runtime: Runtime[RunContext]) -> RunState:
 
 
 async def publish(state: RunState, runtime: Runtime[RunContext]) -> RunState:
+    """Publish the report, unless the step before has already settled that."""
     run = runtime.context
     if "publication" in state:
         return {}

@@ -8,18 +8,19 @@ from evidencekit.answering.questions import SubQuestion
 from evidencekit.core.evidence import digest
 from evidencekit.core.text import clip
 from evidencekit.language.scripts import language_of
-from research_assistant.records import Notice
+from research_assistant.domain.findings import Notice
+from research_assistant.report.phrases import say
 from research_assistant.research.context import Brief, RunContext
 from research_assistant.research.engines import extractive
 from research_assistant.research.state import Draft, Review, RunState, Task
 
-
-def _brief(state: RunState, run: RunContext) -> Brief:
-    background = run.request.background or (run.earlier.summary if run.earlier else "")
-    return Brief(run.request, state["dossier"], state["calculations"], background, state["review"].feedback)
+TEAM_STEPS = 2  # split and summarise, beside one for each researcher
+_ROUND_STEPS = 3  # this review, another draft, and its review
+_LISTED_FAULTS = 8
 
 
 async def writer(state: RunState, runtime: Runtime[RunContext]) -> RunState:
+    """Have the engine write a draft."""
     run = runtime.context
     draft = await run.engine.write(_brief(state, run))
     await run.journal.note("draft", engine=draft.engine, sentences=len(draft.claims))
@@ -27,28 +28,33 @@ async def writer(state: RunState, runtime: Runtime[RunContext]) -> RunState:
 
 
 async def reviewer(state: RunState, runtime: Runtime[RunContext]) -> RunState:
+    """Pass the draft, send it back, or ask for more research."""
     run, draft = runtime.context, state["draft"]
     faults = _faults(draft, run)
-    update: RunState = {"steps": 1}
-    if faults and not state["corrected"] and state["steps"] + 3 <= run.limits.steps:
+    if faults and not state["corrected"] and state["steps"] + _ROUND_STEPS <= run.limits.steps:
         await run.journal.note("review", verdict="revise", feedback=faults)
-        return {**update, "corrected": True, "review": Review("revise", faults)}
-    if draft.engine != extractive.NAME and (not any(c.supported for c in draft.claims) or _wrong_language(draft, run)):
-        await run.journal.degraded(Notice("fallback", "write", "unusable_draft"))
-        rejected = [claim for claim in draft.claims if not claim.supported]
-        update["draft"] = draft = replace(
-            await extractive.ExtractiveEngine().write(_brief(state, run)), rejected=rejected
-        )
+        return {"steps": 1, "corrected": True, "review": Review("revise", faults)}
+    if _is_unusable(draft, run):
+        draft = await _quotes_instead(state, run)
+
     review = _reflect(state, run)
     if review.verdict == "pass" and draft.engine != extractive.NAME and not run.request.supplied:
         review = await run.engine.review(_brief(state, run), draft)
     fingerprint = digest(repr([review.verdict, draft.claims, len(state["dossier"].evidence)]))
-    if review.verdict != "pass" and (stop := _must_stop(state, run, review, fingerprint)):
-        await run.journal.degraded(Notice(stop))
+    if review.verdict != "pass" and (why := _must_stop(state, run, review, fingerprint)):
+        await run.journal.degraded(Notice(why))
         review = Review(conflicts=review.conflicts)
-    tasks = [replace(task, round=len(state["seen"]) + 1) for task in review.tasks]
+
+    seen = [*state["seen"], fingerprint]
+    tasks = [replace(task, round=len(seen)) for task in review.tasks]
     await run.journal.note("review", verdict=review.verdict, questions=[task.part.text for task in tasks])
-    return {**update, "review": replace(review, tasks=tasks), "seen": [*state["seen"], fingerprint]}
+    return {"steps": 1, "draft": draft, "review": replace(review, tasks=tasks), "seen": seen}
+
+
+def _brief(state: RunState, run: RunContext) -> Brief:
+    earlier = run.earlier.summary if run.earlier else ""
+    background = run.request.background or earlier
+    return Brief(run.request, state["dossier"], state["calculations"], background, state["review"].feedback)
 
 
 def _wrong_language(draft: Draft, run: RunContext) -> bool:
@@ -56,32 +62,57 @@ def _wrong_language(draft: Draft, run: RunContext) -> bool:
 
 
 def _faults(draft: Draft, run: RunContext) -> str:
+    """Return what the writer must mend, as feedback."""
     if draft.engine == extractive.NAME:
         return ""
-    lines = [f"- {clip(c.text, 100)} ({clip(c.problems[0], 100)})" for c in draft.claims if not c.supported][:8]
+    failed = [claim for claim in draft.claims if not claim.supported]
+    lines = [f"- {clip(claim.text, 100)} ({clip(claim.problems[0], 100)})" for claim in failed[:_LISTED_FAULTS]]
     if not draft.claims or _wrong_language(draft, run):
         lines.append("- Write cited sentences, in the language that was asked for.")
     return "\n".join(lines)
 
 
+def _is_unusable(draft: Draft, run: RunContext) -> bool:
+    if draft.engine == extractive.NAME:
+        return False
+    return not any(claim.supported for claim in draft.claims) or _wrong_language(draft, run)
+
+
+async def _quotes_instead(state: RunState, run: RunContext) -> Draft:
+    await run.journal.degraded(Notice("fallback", "write", "unusable_draft"))
+    quotes = await extractive.ExtractiveEngine().write(_brief(state, run))
+    return replace(quotes, rejected=[claim for claim in state["draft"].claims if not claim.supported])
+
+
+def _is_last_review(state: RunState, run: RunContext) -> bool:
+    return len(state["seen"]) + 1 >= run.limits.reviews
+
+
 def _reflect(state: RunState, run: RunContext) -> Review:
     """Look once more for each unanswered part and each conflict, where there is anywhere further to look."""
     dossier = state["dossier"]
+    if not run.sources.can_widen or not dossier.looked or _is_last_review(state, run):
+        return Review()
     retried = {branch.task.topic for branch in state["branches"] if branch.task.round}
     disputed = {conflict.question for conflict in dossier.conflicts}
-    latest = "最新" if run.request.language == "zh" else "latest official"
-    tasks = [
-        Task(SubQuestion(f"{part.text} {latest}", part.context) if part.text in disputed else part, part.text)
-        for finding in dossier.findings
-        if (part := finding.part).text not in retried and (not finding.evidence or part.text in disputed)
-    ]
-    worthwhile = tasks and run.sources.can_widen and dossier.looked and len(state["seen"]) + 1 < run.limits.reviews
-    return Review("research", tasks=tasks) if worthwhile else Review()
+    tasks = []
+    for finding in dossier.findings:
+        part = finding.part
+        if part.text in retried:
+            continue
+        if part.text in disputed:
+            sharper = f"{part.text} {say('search_again', run.request.language)}"
+            tasks.append(Task(SubQuestion(sharper, part.context), part.text))
+        elif not finding.evidence:
+            tasks.append(Task(part, part.text))
+    return Review("research", tasks=tasks) if tasks else Review()
 
 
 def _must_stop(state: RunState, run: RunContext, review: Review, fingerprint: str) -> str | None:
+    """Return the kind of notice that says why there can be no further round, if so."""
     if run.limits.detect_loops and fingerprint in state["seen"]:
         return "loop"
-    if state["steps"] + 3 + len(review.tasks) + 2 * bool(review.tasks) > run.limits.steps:
+    research_steps = TEAM_STEPS + len(review.tasks) if review.tasks else 0
+    if state["steps"] + _ROUND_STEPS + research_steps > run.limits.steps:
         return "steps"
-    return "reviews" if len(state["seen"]) + 1 >= run.limits.reviews else None
+    return "reviews" if _is_last_review(state, run) else None

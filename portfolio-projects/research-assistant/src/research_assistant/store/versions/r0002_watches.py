@@ -8,6 +8,7 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    """Create the tables."""
     op.create_table(
         "watches",
         Column("id", Text, primary_key=True),

@@ -1,0 +1,50 @@
+"""Released functions from when a report was Markdown text."""
+
+from markdown_it import MarkdownIt
+
+from evidencekit.core.evidence import Evidence
+from evidencekit.language.scripts import Language
+from research_assistant.ambient.deliver.briefing import brief_blocks, topic_report
+from research_assistant.domain.result import Result
+from research_assistant.domain.watch import Capture, Change, Conclusion, Shift
+from research_assistant.report.formats.html import as_page, blocks_html
+from research_assistant.report.formats.markdown import BRIEF_LEVEL, blocks_markdown, report_markdown
+from research_assistant.report.imported import import_blocks
+from research_assistant.report.layout import Material, lay_out, reference_to
+
+
+def render(report: Material) -> str:
+    """Lay a report out as Markdown."""
+    return report_markdown(lay_out(report))
+
+
+def reference(item: Evidence, language: Language) -> str:
+    """Return one reference as Markdown."""
+    return blocks_markdown([reference_to(item, language)])
+
+
+def parser() -> MarkdownIt:
+    """Return a Markdown parser with raw HTML, images and written links switched off."""
+    return MarkdownIt("commonmark", {"html": False, "breaks": True}).disable(["image", "link", "reference"])
+
+
+def to_html(markdown: str) -> str:
+    """Draw a report's Markdown as HTML."""
+    if markdown.startswith("# "):
+        return blocks_html(import_blocks(markdown), level=1)
+    return blocks_html(import_blocks(markdown), level=2 if markdown.startswith("## ") else BRIEF_LEVEL)
+
+
+def standalone(markdown: str, title: str, language: str) -> str:
+    """Draw a report's Markdown as a page of its own."""
+    return as_page(to_html(markdown), title, language)
+
+
+def brief(topic: str, changes: list[Change], capture: Capture, result: Result) -> str:
+    """Return a shift's brief as Markdown."""
+    return blocks_markdown(brief_blocks(topic, changes, capture, result))
+
+
+def living_report(topic: str, conclusions: list[Conclusion], shifts: list[Shift]) -> str:
+    """Return a topic's living report as Markdown."""
+    return report_markdown(topic_report(topic, conclusions, shifts))

@@ -1,0 +1,62 @@
+"""Bring the index, and then its vectors, up to date with the folders."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from evidencekit.core.clock import stamp, system_clock
+from evidencekit.retrieval.dense import DenseIndex
+from evidencekit.retrieval.folder_sync import ReadFile, fingerprint, index_file, sync_folder
+from evidencekit.retrieval.index import PassageIndex
+from kb_qa.embedders import EmbeddingError
+from kb_qa.records import Ingested, source_of
+from kb_qa.store import Repository
+
+Step = tuple[str, int, int]  # stage, done, total
+
+
+@dataclass
+class Ingestion:
+    """One ingest. Its methods yield after each piece of work, so that a caller can show progress or stop."""
+
+    store: Repository
+    index: PassageIndex
+    dense: DenseIndex | None
+    report: Ingested = field(default_factory=Ingested)
+
+    def steps(self, roots: list[Path], read: ReadFile, reindex: bool) -> Iterator[Step]:
+        """Read each root, and embed what is new; with `reindex`, everything."""
+        for root in roots:
+            yield from self._read(root, read)
+        self.report.passages = self.index.size()
+        if self.dense:
+            yield from self._embed(self.dense, reindex)
+
+    def reread_outdated(self) -> None:
+        """Read again the unchanged files that an older reader read. Those read by a vision model wait for an ingest."""
+        outdated = [entry for entry in self.index.entries().values() if entry.is_outdated]
+        for entry in outdated:
+            path = Path(source_of(entry.key))
+            if entry.fingerprint == fingerprint(path):
+                index_file(self.index, path, entry.accessed_at)
+        if outdated and self.dense and not self.dense.built_with():
+            list(self._embed(self.dense, reindex=False))
+
+    def _read(self, root: Path, read: ReadFile) -> Iterator[Step]:
+        self.store.set_root(root)
+        for state in sync_folder(self.index, root, stamp(system_clock()), read):
+            yield "reading", state.done, state.total
+        self.report.indexed += state.indexed
+        self.report.unchanged += state.unchanged
+        self.report.removed += state.removed
+        self.report.unread += state.unread
+
+    def _embed(self, dense: DenseIndex, reindex: bool) -> Iterator[Step]:
+        if reindex:
+            dense.clear()
+        try:
+            for done, total in dense.fill():
+                yield "embedding", done, total
+        except EmbeddingError as error:
+            warning = f"Some passages have no vectors ({error}). Search is lexical for them until the next ingest."
+            self.report.warnings.append(warning)

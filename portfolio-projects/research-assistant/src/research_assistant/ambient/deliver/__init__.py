@@ -1,0 +1,1 @@
+"""Word a change, put it in the inbox, and see that it arrives."""

@@ -1,0 +1,1 @@
+"""Look at a source, and tell exactly what has changed in it."""

@@ -1,0 +1,110 @@
+"""Look at a source. A look that fails is a `Failure`: it can never be taken for "nothing changed"."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.resilience import Guard
+from evidencekit.documents.reader import MAX_FILE_BYTES
+from evidencekit.language.scripts import language_of
+from evidencekit.net.fetcher import Fetcher
+from evidencekit.net.pages import NOT_MODIFIED, validators_of
+from evidencekit.net.policy import AddressPolicy, host_of
+from research_assistant.domain.watch import Capture, Watch
+from research_assistant.sources.search import WebSearch
+
+_RESULTS = 10  # of one search
+_REMEMBERED_RESULTS = 500
+_AT_ONCE = 16  # requests to one host
+_NEVER = 2**31
+
+
+@dataclass
+class Watcher:
+    """Fetches what watches watch. `render` is given an address, its policy, and whether the watch asked for it."""
+
+    policy: AddressPolicy
+    seconds: float
+    search: Callable[[], WebSearch]
+    render: Callable[[str, AddressPolicy, bool], Awaitable[Capture | Failure]]
+    _fetchers: dict[str, Fetcher] = field(default_factory=dict)
+
+    async def close(self) -> None:
+        """Drop the connections, and what was learned from each robots.txt."""
+        while self._fetchers:
+            _, fetcher = self._fetchers.popitem()
+            await fetcher.close()
+
+    def policy_for(self, watch: Watch) -> AddressPolicy:
+        """Return what a watch may reach: its own host may be private if the operator added it."""
+        return self.policy.allowing([watch.spec.target]) if watch.trusted else self.policy
+
+    async def look(self, watch: Watch, now: str, *, conditional: bool = True) -> Capture | Failure:
+        """Capture a source. With `conditional`, a server may answer `NOT_MODIFIED`."""
+        spec = watch.spec
+        if spec.kind == "search":
+            return await self._search(spec.target, now)
+        if not host_of(spec.target):
+            return await asyncio.to_thread(_read, Path(spec.target), now)
+        if spec.browser:
+            return await self.render(spec.target, self.policy_for(watch), True)
+        return await self._fetch(watch, now, watch.validators if conditional else "")
+
+    async def rendered(self, watch: Watch) -> Capture | Failure:
+        """Capture a page through the browser, if that is on, though the watch did not ask for it."""
+        return await self.render(watch.spec.target, self.policy_for(watch), False)
+
+    def _fetcher(self, watch: Watch) -> Fetcher:
+        key = host_of(watch.spec.target) if watch.trusted else ""
+        if key not in self._fetchers:
+            # The next shift is the retry. No breaker either: one failing feed must not silence its neighbours.
+            guard = Guard(retries=0, breaker_threshold=_NEVER)
+            self._fetchers[key] = Fetcher(self.policy_for(watch), guard, self.seconds, per_host=_AT_ONCE)
+        return self._fetchers[key]
+
+    async def _fetch(self, watch: Watch, now: str, validators: str) -> Capture | Failure:
+        response = await self._fetcher(watch).get(watch.spec.target, json.loads(validators or "{}"))
+        if isinstance(response, Failure):
+            return response
+        if response.status == 304:
+            return NOT_MODIFIED if validators else response.failure()
+        return Capture(
+            response.body, response.url, response.media_type, response.charset, "http", now, validators_of(response)
+        )
+
+    async def _search(self, query: str, now: str) -> Capture | Failure:
+        results = await self.search().web_search(query, language_of(query))
+        if isinstance(results, Failure):
+            return results
+        entries = []
+        for result in results[:_RESULTS]:
+            place = result.url.partition("://")[2]
+            entries.append({"id": result.url, "title": f"{result.title} ({place})", "content_text": result.snippet})
+        return Capture(_as_feed(query, entries), f"search:{query}", "application/json", via="snippet", at=now)
+
+
+def _as_feed(title: str, entries: list[dict[str, str]]) -> bytes:
+    return json.dumps({"version": "https://jsonfeed.org/version/1.1", "title": title, "items": entries}).encode()
+
+
+def with_earlier_results(new: Capture, old: Capture) -> bytes:
+    """Results come and go and snippets get reworded, so only an address never seen before is news."""
+    feed = json.loads(new.body)
+    earlier = json.loads(old.body)["items"]
+    known = {entry["id"] for entry in earlier}
+    fresh = [entry for entry in feed["items"] if entry["id"] not in known]
+    return _as_feed(feed["title"], [*fresh, *earlier][:_REMEMBERED_RESULTS])
+
+
+def _read(path: Path, now: str) -> Capture | Failure:
+    try:
+        if path.resolve() != path or not path.is_file():  # it was resolved when added: a link now could lead anywhere
+            return Failure("not_found", "the file is gone, or has been replaced by a link")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            return Failure("too_large", f"it is over {MAX_FILE_BYTES >> 20} MB")
+        return Capture(path.read_bytes(), path.as_uri(), via="file", at=now)
+    except OSError as error:
+        return Failure("unreadable", error.strerror or "")

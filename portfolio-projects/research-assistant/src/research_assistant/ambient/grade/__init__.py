@@ -1,0 +1,1 @@
+"""Judge how much a change matters to a watch's topic."""

@@ -1,0 +1,105 @@
+"""Each way that a shift can end, as the record that it leaves: the watch's next state, and any messages."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from evidencekit.core.clock import Clock, stamp
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.text import clip
+from research_assistant.ambient.deliver.inbox import compose, day_of
+from research_assistant.ambient.schedule import Schedule
+from research_assistant.domain.watch import Capture, Channel, Conclusion, Message, Rules, Shift, ShiftRecord, Watch
+
+_LONGEST_HEADLINE = 140
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """The endings of one shift, which began at `now`."""
+
+    watch: Watch
+    now: datetime
+    rules: Rules
+    clock: Clock
+
+    @property
+    def _name(self) -> str:
+        return self.watch.spec.name
+
+    def skipped(self, why: str) -> Shift:
+        """Return a shift that did not take place, and leaves no record."""
+        return Shift(self._name, "paused", reason=why, at=stamp(self.now))
+
+    def quiet(self, reason: str = "") -> ShiftRecord:
+        """Record that nothing changed."""
+        return self._record(Shift(self._name, "no_change", reason=reason), quiet=self.watch.quiet + 1)
+
+    def first_snapshot(self) -> ShiftRecord:
+        """Record a first look that was not researched."""
+        return self._record(Shift(self._name, "no_change", reason="first snapshot"))
+
+    def over_budget(self) -> ShiftRecord:
+        """Record that the watch must wait for tomorrow."""
+        start, end = day_of(self.now, self.rules)
+        record = self._record(Shift(self._name, "paused", reason="today's token budget is spent"))
+        record.after = replace(self.watch, due_at=end)
+        body = f"DAILY_TOKEN_BUDGET is {self.rules.daily_tokens:,}. Shifts start again at {end}."
+        record.messages.append(compose("alert", "Today's token budget is spent", body, key=f"budget:{start}"))
+        return record
+
+    def failed(self, failure: Failure) -> ShiftRecord:
+        """Record that the source could not be seen. Only the first failure in a row is an alert."""
+        record = self._record(Shift(self._name, "source_failed", reason=str(failure)))
+        not_before = stamp(self.now + timedelta(seconds=failure.retry_after or 0))
+        due = max(record.after.due_at, not_before)
+        record.after = replace(record.after, due_at=due, failures=self.watch.failures + 1, problem=str(failure))
+        if not self.watch.failures:
+            body = f"Could not see {self.watch.spec.target} ({failure}). Whether it has changed is unknown."
+            record.messages.append(compose("alert", f"{self._name}: could not see the source", body, watch=self._name))
+        return record
+
+    def researched(self, shift: Shift) -> ShiftRecord:
+        """Record a change, with the messages that its grade and the watch's agency call for."""
+        record = self._record(shift)
+        if shift.level != "none":
+            record.messages.append(self._news(shift))
+        if shift.level == "major" and self.watch.spec.agency == "propose":
+            title = f"{self._name}: publish this brief?"
+            record.messages.append(self._with_brief("proposal", title, shift, self.watch.spec.action, "waiting"))
+        return record
+
+    def _news(self, shift: Shift) -> Message:
+        spec = self.watch.spec
+        is_major = shift.level == "major"
+        headline = shift.reason
+        if shift.changes and not is_major:
+            headline = shift.changes[0].now or shift.changes[0].was
+        title = f"{self._name}: {clip(headline, _LONGEST_HEADLINE)}"
+        action = spec.action if is_major and spec.agency == "act" else ""
+        return self._with_brief("notify" if is_major else "digest", title, shift, action)
+
+    def _with_brief(self, channel: Channel, title: str, shift: Shift, action: str, state: str = "") -> Message:
+        blocks = shift.blocks or []
+        return compose(channel, title, blocks, watch=self._name, state=state, run_id=shift.run_id, action=action)
+
+    def _record(self, shift: Shift, quiet: int = 0) -> ShiftRecord:
+        watch = self.watch
+        schedule = Schedule(watch.spec.every, datetime.fromisoformat(watch.created_at), self.rules.zone)
+        shift.at = stamp(self.now)
+        shift.missed = schedule.missed(datetime.fromisoformat(watch.due_at), self.now)
+        every_nth = min(2**quiet, self.rules.max_backoff) if self.rules.adaptive_scan else 1
+        due = schedule.next(max(self.now, self.clock()), every_nth)
+        after = replace(watch, due_at=stamp(due), checked_at=shift.at, quiet=quiet, failures=0, problem="")
+        record = ShiftRecord(watch, after, shift)
+        if watch.failures and shift.outcome in ("researched", "no_change"):
+            checks = "check" if watch.failures == 1 else "checks"
+            body = f"It can be read again, after {watch.failures} failed {checks}."
+            record.messages.append(compose("digest", f"{self._name}: recovered", body, watch=self._name))
+        return record
+
+
+def with_baseline(record: ShiftRecord, capture: Capture, conclusions: list[Conclusion]) -> ShiftRecord:
+    """Make a capture the new baseline. Validators move only now: earlier, a 304 would hide a change for good."""
+    version = record.before.version + 1
+    after = replace(record.after, version=version, digest=capture.digest, validators=capture.validators)
+    return replace(record, after=after, capture=capture, conclusions=conclusions)

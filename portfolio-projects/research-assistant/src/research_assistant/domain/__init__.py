@@ -1,0 +1,1 @@
+"""The product's nouns: requests, findings, reports, results, runs and watches. Nothing here does I/O."""

@@ -1,0 +1,62 @@
+"""What research turns up on the way to a report."""
+
+from dataclasses import dataclass, field
+
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.outcomes import Unread
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that the reader must be told. `kind` chooses the sentence, in the report's language."""
+
+    kind: str
+    subject: str = ""
+    reason: str = ""
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Calculation:
+    """Code that computes a figure from quoted ones."""
+
+    label: str  # a model's words, or from a rule "operation|side|side"
+    code: str
+    inputs: dict[str, str]  # name -> the number as quoted
+    sources: dict[str, int]  # name -> the evidence that holds it
+    result: str = ""
+    unit: str = ""
+
+    @property
+    def evidence(self) -> list[int]:
+        """The evidence that a sentence giving the result must cite."""
+        return sorted(set(self.sources.values()))
+
+
+def computed_figures(calculations: list[Calculation]) -> dict[str, list[int]]:
+    """Return each result with its evidence, as the citation check takes them."""
+    return {item.result: item.evidence for item in calculations}
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Two pieces of evidence that disagree about a question."""
+
+    question: str
+    first: int
+    second: int
+
+
+@dataclass(frozen=True)
+class Found:
+    """What the sources gave for one sub-question."""
+
+    evidence: list[Evidence] = field(default_factory=list)
+    answered: bool = False
+    looked: bool = False  # something was read, or a search truly had no results
+    missing: str = ""  # names in the question that no source mentions
+    unread: list[Unread] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    leads: list[str] = field(default_factory=list)  # web pages that a browser could open, best first
+    snippets: list[Evidence] = field(default_factory=list)  # what the search engine showed of unread leads
+    browsed: list[str] = field(default_factory=list)  # leads that a browser has read

@@ -1,0 +1,91 @@
+"""What goes into a run. It is stored as JSON."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from evidencekit.answering.questions import MAX_QUESTION
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.text import has_words, one_line
+from evidencekit.language.scripts import Language, language_of
+from evidencekit.net.policy import AddressPolicy
+
+
+@dataclass(frozen=True)
+class Depth:
+    """How much a run reads and quotes."""
+
+    parts: int  # sub-questions
+    pages: int  # search results read for each
+    site_pages: int
+    site_seconds: int
+    characters: int  # of quoted findings
+
+
+DEPTHS = {
+    "quick": Depth(parts=3, pages=3, site_pages=60, site_seconds=30, characters=2400),
+    "standard": Depth(parts=6, pages=5, site_pages=600, site_seconds=150, characters=4500),
+    "deep": Depth(parts=8, pages=10, site_pages=6000, site_seconds=900, characters=12000),
+}
+
+
+class Supplied(BaseModel):
+    """A sub-question that comes with its own material, so that nothing is searched for it."""
+
+    question: str
+    evidence: list[Evidence]
+
+
+class Request(BaseModel):
+    """A question, where to look, and what to do with the report."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    question: str
+    sources: list[str] = Field(default=[], max_length=200)
+    web: bool = False  # search the web beside `sources`; with no sources it always is
+    include_domains: list[str] = Field(default=[], max_length=200)
+    exclude_domains: list[str] = Field(default=[], max_length=200)
+    lang: Language | None = None
+    depth: Literal["quick", "standard", "deep"] = "standard"
+    browser: bool = False
+    follow_up: str | None = None
+    memory: bool = True
+    background: str = ""  # earlier conclusions: context for the writer, never evidence
+    supplied: list[Supplied] = []
+    reports_dir: str | None = "reports"  # None keeps the report in the store alone
+    publish: str | None = None
+    dry_run: bool = False
+    approval: bool = False
+    readable: list[str] | None = None  # for a remote caller: the only folders whose files may be recalled
+
+    @field_validator("question")
+    @classmethod
+    def _is_a_question(cls, value: str) -> str:
+        value = one_line(value)
+        if not has_words(value):
+            raise ValueError("the question is empty")
+        if len(value) > MAX_QUESTION:
+            raise ValueError(f"the question is over {MAX_QUESTION:,} characters")
+        return value
+
+    @property
+    def language(self) -> Language:
+        """The report's language."""
+        return self.lang or language_of(self.question)
+
+    @property
+    def limits(self) -> Depth:
+        """What its depth allows."""
+        return DEPTHS[self.depth]
+
+    @property
+    def domains(self) -> AddressPolicy:
+        """The domains that it keeps to, and away from."""
+        return AddressPolicy(include=tuple(self.include_domains), exclude=tuple(self.exclude_domains))
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether it came over HTTP or MCP, and not from the operator."""
+        return self.readable is not None

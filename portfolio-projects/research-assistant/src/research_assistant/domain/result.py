@@ -1,0 +1,79 @@
+"""What comes out of a run. It is stored as JSON."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from evidencekit.core.evidence import Evidence
+from evidencekit.core.outcomes import Unread
+from evidencekit.language.scripts import Language
+from research_assistant.domain.findings import Calculation, Conflict
+from research_assistant.domain.report import Report
+
+Status = Literal["complete", "partial", "no_evidence", "failed"]
+ANSWERED = ("complete", "partial")
+
+
+class ClaimRecord(BaseModel):
+    """A sentence that was written, and what the citation check made of it."""
+
+    text: str
+    supported: bool
+    evidence: list[int]
+    problems: list[str] = []
+
+
+class UsageRecord(BaseModel):
+    """What a run's model calls cost."""
+
+    model_calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    estimated: bool = False
+    cost: float | None = None
+
+    @property
+    def tokens(self) -> int:
+        """Sent and written together."""
+        return self.prompt_tokens + self.completion_tokens
+
+
+class Publication(BaseModel):
+    """What became of the wish to publish a report."""
+
+    status: Literal["awaiting_approval", "rejected", "published", "dry_run", "failed", "skipped"]
+    target: str
+    key: str = ""
+    detail: str = ""
+
+
+class Result(BaseModel):
+    """A finished run: its report, and everything that the report rests on."""
+
+    run_id: str
+    question: str
+    understood_as: str = ""  # a follow-up, spelled out
+    status: Status
+    engine: str
+    language: Language = "en"
+    report_path: str | None = None
+    report: Report | None = None  # release 1.0.0 kept only the Markdown
+    markdown: str
+    summary: str = ""
+    claims: list[ClaimRecord] = []
+    evidence: list[Evidence] = []
+    unread: list[Unread] = []
+    warnings: list[str] = []
+    calculations: list[Calculation] = []
+    conflicts: list[Conflict] = []
+    usage: UsageRecord = UsageRecord()
+    publication: Publication | None = None
+
+    @property
+    def awaits_approval(self) -> bool:
+        """Whether someone must still say if it is to be published."""
+        return self.publication is not None and self.publication.status == "awaiting_approval"
+
+    def public(self) -> dict[str, Any]:
+        """Return the JSON that `--json`, the HTTP API and MCP give."""
+        return self.model_dump(mode="json", exclude={"report": True, "evidence": {"__all__": {"snapshot"}}})

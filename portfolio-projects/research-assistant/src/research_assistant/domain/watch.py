@@ -1,0 +1,219 @@
+"""The words of the ambient layer."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from datetime import time, tzinfo
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from research_assistant.domain.report import Part
+
+Level = Literal["major", "minor", "none"]
+Outcome = Literal["researched", "no_change", "source_failed", "paused"]
+Channel = Literal["notify", "digest", "alert", "approval", "proposal"]
+Kind = Literal["auto", "page", "feed", "json", "search"]
+Agency = Literal["tell", "propose", "act"]
+Conclusion = dict[str, str]  # text, url, at
+
+
+class WatchSpec(BaseModel):
+    """What the user asked to have watched."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field(max_length=80)
+    target: str = Field(max_length=4000)  # a URL, a file, or for a search its query
+    topic: str = Field(max_length=1000)
+    every: str = Field(default="6h", max_length=100)  # an interval, or a cron expression
+    kind: Kind = "auto"
+    selector: str = Field(default="", max_length=500)
+    ignore: list[str] = Field(default=[], max_length=50)
+    browser: bool = False
+    agency: Agency = "tell"
+    action: str = Field(default="", max_length=4000)  # the folder or webhook that a major change is published to
+
+
+@dataclass(frozen=True)
+class Watch:
+    """A watch, with the state that its shifts have left."""
+
+    id: str
+    spec: WatchSpec
+    trusted: bool  # added by the operator, so its own host may be private
+    paused: bool
+    created_at: str
+    due_at: str
+    checked_at: str | None
+    version: int  # how many times its baseline has moved
+    digest: str  # of the baseline's bytes
+    validators: str
+    quiet: int  # shifts in a row without a change
+    failures: int  # failed looks in a row
+    problem: str
+
+    @property
+    def health(self) -> str:
+        """One word for how it is doing."""
+        if self.paused:
+            return "paused"
+        if self.failures:
+            return "failing"
+        return "ok" if self.digest else "new"
+
+
+@dataclass(frozen=True)
+class Capture:
+    """A source as it was fetched. It is kept raw: both sides of a comparison then go through today's reader."""
+
+    body: bytes
+    url: str
+    media_type: str = ""
+    charset: str | None = None
+    via: str = "http"
+    at: str = ""
+    validators: str = ""
+
+    @property
+    def digest(self) -> str:
+        """The SHA-256 of its bytes."""
+        return hashlib.sha256(self.body).hexdigest()
+
+
+@dataclass(frozen=True)
+class Item:
+    """The smallest thing that can change: a sentence, a row, a field or a feed's entry."""
+
+    text: str
+    context: str = ""  # its heading, record or path
+    keys: tuple[str, ...] = ()  # of a feed entry: whatever would identify it after an edit
+    date: str = ""
+
+
+@dataclass(frozen=True)
+class View:
+    """A capture as a list of items."""
+
+    title: str
+    items: list[Item]
+    rolling: bool = False  # old entries fall off its end
+
+    @property
+    def text(self) -> str:
+        """All of its items, a line each."""
+        return "\n".join(item.text for item in self.items)
+
+
+@dataclass(frozen=True)
+class Change:
+    """One item, before and after."""
+
+    was: str  # empty for an addition
+    now: str  # empty for a removal
+    context: str = ""
+
+    @property
+    def kind(self) -> str:
+        """Whether it was edited, added or removed."""
+        if self.was and self.now:
+            return "edited"
+        return "added" if self.now else "removed"
+
+
+@dataclass(frozen=True)
+class Grade:
+    """How much some changes matter, and why."""
+
+    level: Level
+    reason: str
+
+
+@dataclass
+class Shift:
+    """One look at a watch, and what came of it."""
+
+    watch: str
+    outcome: Outcome
+    level: Level = "none"
+    reason: str = ""
+    at: str = ""
+    missed: int = 0
+    tokens: int = 0
+    run_id: str = ""
+    channel: str = ""
+    brief: str = ""
+    changes: list[Change] = field(default_factory=list)
+    blocks: list[Part] | None = None  # the brief as data; release 1.0.0 kept only its Markdown
+
+    def public(self) -> dict[str, Any]:
+        """Return it as `--json` and the API give it."""
+        shown = {**vars(self), "changes": [asdict(change) for change in self.changes]}
+        del shown["blocks"]
+        return shown
+
+
+@dataclass(frozen=True)
+class Message:
+    """One item of the inbox. Its body is Markdown."""
+
+    channel: Channel
+    title: str
+    body: str
+    watch: str = ""
+    key: str | None = None  # a message with a key is posted once only
+    state: str = ""  # of an approval or a proposal: waiting, approved or rejected
+    run_id: str = ""
+    action: str = ""
+    id: int = 0
+    at: str = ""
+    read: bool = False
+    blocks: list[Part] | None = None  # the body as data; release 1.0.0 kept only its Markdown
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """A message that is waiting to reach one outside address."""
+
+    item_id: int
+    target: str
+    due_at: str
+    attempts: int = 0
+    problem: str = ""
+
+
+@dataclass
+class ShiftRecord:
+    """All that one shift leaves behind. It is stored in one transaction, which is what makes a change exactly-once."""
+
+    before: Watch
+    after: Watch
+    shift: Shift
+    capture: Capture | None = None
+    conclusions: list[Conclusion] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The eight switches, and their limits."""
+
+    zone: tzinfo
+    schedules: bool = True
+    source_watch: bool = True
+    incremental_run: bool = True
+    proactivity: bool = True
+    inbox: bool = True
+    period_budget: bool = True
+    adaptive_scan: bool = True
+    heartbeat: bool = True
+    first_look: bool = True
+    quota: int = 2
+    quiet_hours: tuple[time, time] | None = None
+    daily_tokens: int = 500_000
+    max_backoff: int = 4
+    absence_seconds: float = 600
+    keep_days: float = 90
+
+
+Log = Callable[[str], None]

@@ -1,1 +1,0 @@
-"""Budgets, the calculation sandbox, and publishing exactly once."""

@@ -1,1 +1,0 @@
-"""Where material comes from: search engines, sites and folders."""

@@ -1,0 +1,84 @@
+"""What is configured, and what is missing. No outside service is called."""
+
+import importlib.util
+import platform
+
+from evidencekit.core.outcomes import needs_extra
+from evidencekit.core.resilience import Guard
+from evidencekit.documents.formats import READERS
+from evidencekit.models.client import Usage
+from evidencekit.models.local import EMBEDDER, JUDGE, MULTILINGUAL, LocalModels
+from evidencekit.models.providers import PROVIDERS
+from research_assistant import __version__
+from research_assistant.config import Settings
+from research_assistant.domain.places import shown
+from research_assistant.domain.run import Run
+from research_assistant.services.wiring.browser import browser_problem
+from research_assistant.services.wiring.research import Wiring
+from research_assistant.sources.base import SOURCES
+from research_assistant.sources.search import SEARCH_ENGINES
+
+_EXTRAS = {  # and a module that each one brings
+    "zhipu": "zhipuai",
+    "web": "fastapi",
+    "mcp": "mcp",
+    "notify": "apprise",
+    "export": "reportlab",
+    "kb": "openpyxl",
+    "ocr": "rapidocr",
+}
+
+
+def diagnose(settings: Settings, orphans: list[Run]) -> dict[str, str]:
+    """Return one line for each part."""
+    orphaned = ", ".join(run.run_id for run in orphans)
+    found = {
+        "version": f"{__version__} on Python {platform.python_version()}",
+        "home": str(settings.research_home),
+        "engine": _engine(settings),
+        "search": _search(settings),
+        "ranking": _ranking(settings),
+        "browser": _browser(settings),
+        "private hosts": ", ".join(settings.allow_private_hosts) or "none allowed",
+        "orphaned runs": f"{orphaned} (use `resume`)" if orphans else "none",
+        "sources": ", ".join(SOURCES.loaded),
+        "readers": ", ".join(READERS.loaded),
+        "providers": ", ".join(PROVIDERS.names()),
+        "search engines": ", ".join(SEARCH_ENGINES.names()),
+    }
+    for extra, module in _EXTRAS.items():
+        installed = importlib.util.find_spec(module)
+        found[f"extra {extra}"] = "installed" if installed else needs_extra("missing: it", extra)
+    return found
+
+
+def _engine(settings: Settings) -> str:
+    client = Wiring(settings).model(Guard(), Usage())
+    if client is None:
+        return "extractive (no model is set; see .env.example)"
+    return f"{client.chat.provider}: {client.strong}, fast {client.fast}, context {client.context} tokens"
+
+
+def _search(settings: Settings) -> str:
+    name = settings.chosen_search_engine()
+    if name == "searxng" and settings.searxng_url:
+        return f"SearXNG at {shown(settings.searxng_url)}"
+    return name
+
+
+def _ranking(settings: Settings) -> str:
+    if settings.local_models == "off":
+        return "lexical only (LOCAL_MODELS=off)"
+    wanted = [EMBEDDER, JUDGE] if settings.local_models == "english" else [EMBEDDER, JUDGE, MULTILINGUAL]
+    cache = LocalModels(settings.model_cache)
+    states = []
+    for spec in wanted:
+        state = "ready" if cache.path(spec).is_dir() else "downloads on first use"
+        states.append(f"{spec.name} ({state})")
+    return ", ".join(states)
+
+
+def _browser(settings: Settings) -> str:
+    if problem := browser_problem(settings):
+        return problem
+    return "ready, on" if settings.enable_browser else "ready, off unless --browser"

@@ -1,0 +1,1 @@
+"""Settings in, adapters out. Nothing else chooses or builds one."""

@@ -1,0 +1,162 @@
+"""One run's adapters."""
+
+import math
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, replace
+
+from evidencekit.core.evidence import digest
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.resilience import Guard
+from evidencekit.models.client import Meter, ModelClient
+from evidencekit.models.local import LocalModels
+from evidencekit.models.providers import model_client
+from evidencekit.models.vision import file_reader, vision_model
+from evidencekit.net.policy import AddressPolicy
+from evidencekit.retrieval.index import PassageIndex
+from research_assistant.config import Settings
+from research_assistant.domain.places import is_url
+from research_assistant.domain.request import Request
+from research_assistant.domain.result import Result
+from research_assistant.report.publisher import Publisher
+from research_assistant.research.budget import Budget, Ledger
+from research_assistant.research.context import Engine, Limits, RunContext
+from research_assistant.research.engines.extractive import ExtractiveEngine
+from research_assistant.research.engines.model import ModelEngine
+from research_assistant.research.sandbox import Sandbox
+from research_assistant.services.wiring.browser import job_for, wanted_browser
+from research_assistant.services.wiring.network import page_reader
+from research_assistant.sources.base import Setup, open_sources
+from research_assistant.sources.browser.assistance import assisted
+from research_assistant.sources.browser.job import Job
+from research_assistant.sources.library import Library
+from research_assistant.sources.search import SEARCH_ENGINES, WebSearch
+from research_assistant.store.home import Home
+from research_assistant.store.journal import Journal
+from research_assistant.store.memory import MemoryRepository
+
+_LONGEST_RETRY_WAIT = 30  # seconds
+_MODEL_BREADTH = 2  # a model reads more candidates than a report can quote, and chooses among them itself
+
+
+@dataclass
+class Wiring:
+    """Each governing mechanism has a method, so that the chaos benchmark can wire it out."""
+
+    settings: Settings
+    models: LocalModels | None = None
+
+    def guard(self) -> Guard:
+        """Return fresh retries and breakers."""
+        settings = self.settings
+        return Guard(
+            settings.max_retries,
+            settings.retry_backoff,
+            _LONGEST_RETRY_WAIT,
+            settings.breaker_threshold,
+            settings.breaker_cooldown,
+        )
+
+    def budget(self) -> Budget:
+        """Return what one run may spend."""
+        settings = self.settings
+        money = settings.max_run_cost or math.inf
+        return Budget(settings.soft_token_limit, settings.hard_token_limit, money, settings.model_prices)
+
+    def limits(self) -> Limits:
+        """Return how long one run may go round."""
+        return Limits(self.settings.max_reviews, self.settings.max_steps, memory_days=self.settings.memory_days)
+
+    def publisher(self, journal: Journal, guard: Guard) -> Publisher:
+        """Return a publisher that keeps its receipts with the run."""
+        return Publisher(journal.store, guard, journal.clock, self.settings.fetch_timeout)
+
+    def search(self, guard: Guard) -> WebSearch:
+        """Return the configured search engine."""
+        engine = SEARCH_ENGINES.get(self.settings.chosen_search_engine())(self.settings)
+        return WebSearch(engine, guard, self.settings.fetch_timeout + 1)
+
+    def model(self, guard: Guard, meter: Meter) -> ModelClient | None:
+        """Return the configured model, if there is one."""
+        return model_client(self.settings, guard, meter)
+
+    def policy(self, request: Request) -> AddressPolicy:
+        """Return what a run may reach. The operator's own --source is trusted, and a remote caller's is not."""
+        policy = replace(request.domains, allowed_private=tuple(self.settings.allow_private_hosts))
+        if request.is_remote:
+            return policy
+        return policy.allowing(filter(is_url, request.sources))
+
+    @asynccontextmanager
+    async def run(
+        self, request: Request, journal: Journal, memory: MemoryRepository, earlier: Result | None
+    ) -> AsyncIterator[RunContext]:
+        """Open all that one run needs, and close it afterwards."""
+        guard = self._noting_retries(journal)
+        ledger = await self._ledger(journal)
+        async with AsyncExitStack() as closing:
+            client = self.model(guard, ledger)
+            if client:
+                closing.push_async_callback(client.close)
+            library = await self._library(request, journal, guard, client, closing)
+            engine: Engine = ModelEngine(client, journal) if client else ExtractiveEngine()
+            yield RunContext(
+                request=request,
+                engine=engine,
+                sources=library,
+                journal=journal,
+                memory=memory,
+                usage=ledger.usage,
+                limits=self.limits(),
+                sandbox=Sandbox(self.settings.code_timeout, self.settings.code_memory_mb),
+                publisher=self.publisher(journal, guard),
+                earlier=earlier,
+                deepen=library.deepen,
+                may_reach=self.policy(request).admits if request.is_remote else None,
+            )
+
+    def _noting_retries(self, journal: Journal) -> Guard:
+        async def retrying(service: str, failure: Failure, wait: float) -> None:
+            await journal.note("retry", service=service, reason=failure.reason, wait=round(wait, 2))
+
+        guard = self.guard()
+        guard.on_retry = retrying
+        return guard
+
+    async def _ledger(self, journal: Journal) -> Ledger:
+        ledger = Ledger(self.budget(), lambda call: journal.note("model", **call))
+        for event in await journal.events():
+            if event.kind == "model":  # a resumed run has already spent this
+                ledger.add(event.data)
+        return ledger
+
+    async def _library(
+        self, request: Request, journal: Journal, guard: Guard, client: ModelClient | None, closing: AsyncExitStack
+    ) -> Library:
+        reader = page_reader(self.settings, self.policy(request), guard, journal.clock)
+        closing.push_async_callback(reader.fetcher.close)
+        setup = Setup(
+            request=request,
+            settings=self.settings,
+            journal=journal,
+            reader=reader,
+            read_file=file_reader(self.settings, client),
+            open_index=self._open_index,
+            search=lambda: self.search(guard),
+            browser=lambda: wanted_browser(self.settings),
+            new_browser_job=lambda: self._browser_job(request, client),
+        )
+        sources = await open_sources(setup, closing)
+        if client is None:
+            return Library(request, sources, journal.clock, self.models)
+        light_models = self.models.light() if self.models else None
+        return Library(request, sources, journal.clock, light_models, _MODEL_BREADTH)
+
+    def _open_index(self, name: str) -> PassageIndex:
+        return PassageIndex(Home(self.settings.research_home).indexes / digest(name)[:24])
+
+    def _browser_job(self, request: Request, client: ModelClient | None) -> Job:
+        job = replace(job_for(self.settings, self.policy(request)), models=self.models)
+        if client is None:
+            return job
+        return assisted(job, client, vision_model(self.settings, client))

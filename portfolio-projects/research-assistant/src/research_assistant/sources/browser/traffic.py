@@ -1,0 +1,85 @@
+"""Judge each request of one page before it goes out, and remember where its main frame is heading."""
+
+import re
+from typing import Any
+
+from evidencekit.core.outcomes import Failure
+from evidencekit.net.policy import host_of, in_domains
+from research_assistant.sources.browser.safety import is_sensitive_url
+from research_assistant.sources.browser.session import Session, quietly
+
+_READING = ("GET", "HEAD", "OPTIONS")
+_JUDGED = ("Document", "XHR", "Fetch", "Ping", "Media")
+_NEVER_NEEDED = ("Ping", "Media")
+_SEARCH_PATH = re.compile(r"/search\b")
+
+
+class Traffic:
+    """It names refusals and stops forms. The proxy remains the boundary."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._job = session.job
+        self._page: Any = None
+        self.devtools: Any = None
+        self.target = ""  # of the latest navigation
+        self.refused: Failure | None = None  # why that was stopped
+        self.navigating = False
+        self.response: Any = None  # to the latest navigation
+
+    async def attach(self, page: Any) -> None:
+        """Start watching a new page."""
+        self._page = page
+        page.on("popup", lambda popup: quietly(popup.close()))
+        page.on("framenavigated", self._note_arrival)
+        page.on("response", self._note_response)
+        # Not Playwright's `route`: that turns the cache off and misses redirects.
+        self.devtools = await self._session.context.new_cdp_session(page)
+        self.devtools.on("Fetch.requestPaused", self._judge)
+        patterns = [{"resourceType": kind} for kind in _JUDGED]
+        patterns += [{"urlPattern": f"*{host}*"} for host in self._job.scope.cdn_hosts]
+        await self.devtools.send("Fetch.enable", {"patterns": patterns})
+        frames = await self.devtools.send("Page.getFrameTree")
+        self._main_frame = frames["frameTree"]["frame"]["id"]
+
+    @property
+    def is_oversized(self) -> bool:
+        """Whether the proxy cut the page off. Of a tunnel, it knows only the host."""
+        known_as = host_of(self.target) if self.target.startswith("https") else self.target
+        return known_as in self._session.proxy.oversized
+
+    def _note_arrival(self, frame: Any) -> None:
+        if frame.parent_frame is None:
+            self.navigating = False
+
+    def _note_response(self, response: Any) -> None:
+        if response.request.is_navigation_request() and response.frame == self._page.main_frame:
+            self.response = response
+
+    async def _judge(self, event: dict[str, Any]) -> None:
+        url, kind = event["request"]["url"], event["resourceType"]
+        refusal = self._refusal(url, event["request"]["method"], kind)
+        if refusal:
+            self._job.blocked.add(url.partition("?")[0] if is_sensitive_url(url) else host_of(url))
+        if kind == "Document" and event["frameId"] == self._main_frame:
+            self.target = url
+            self.refused = refusal
+            self.navigating = refusal is None
+        request = {"requestId": event["requestId"]}
+        if refusal or kind in _NEVER_NEEDED:
+            await quietly(self.devtools.send("Fetch.failRequest", {**request, "errorReason": "Aborted"}))
+        else:
+            await quietly(self.devtools.send("Fetch.continueRequest", request))
+
+    def _refusal(self, url: str, method: str, kind: str) -> Failure | None:
+        scope = self._job.scope
+        if refusal := scope.refusal(url):
+            is_library = method == "GET" and kind in ("Script", "Stylesheet")
+            if not is_library or not in_domains(host_of(url), scope.cdn_hosts):
+                return refusal
+            self._session.proxy.granted.add(host_of(url))
+        # Scripts often read by POST, but a page that is sent by POST is a submitted form.
+        may_post = kind != "Document" or _SEARCH_PATH.search(url)
+        if method in _READING or (method == "POST" and may_post):
+            return None
+        return Failure("sensitive", "the page tried to submit a form")

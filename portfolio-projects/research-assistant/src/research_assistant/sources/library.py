@@ -1,0 +1,107 @@
+"""All of a run's sources behind one question: what do you have on this?"""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from evidencekit.answering.questions import SubQuestion
+from evidencekit.answering.selection import Selection, select
+from evidencekit.core.clock import Clock, stamp
+from evidencekit.core.evidence import Evidence
+from evidencekit.language.scripts import language_of
+from evidencekit.models.local import LocalModels
+from research_assistant.domain.findings import Found, Notice
+from research_assistant.domain.request import Request
+from research_assistant.sources.base import Advisor, Deepener, Haul, Source
+
+
+@dataclass
+class Library:
+    """Asks every source, and ranks what they gather together."""
+
+    request: Request
+    sources: list[Source]
+    clock: Clock
+    models: LocalModels | None = None
+    breadth: int = 1  # how many times more is selected than a report may quote
+
+    @property
+    def can_widen(self) -> bool:
+        """Whether looking again could find more."""
+        return any(source.can_widen for source in self.sources)
+
+    async def look(self, part: SubQuestion, characters: int, wider: bool) -> Found:
+        """Return quotes for a sub-question. Sources that rank for themselves get equal shares of the room."""
+        for supplied in self.request.supplied:
+            if supplied.question == part.text:
+                return Found(supplied.evidence, answered=True, looked=True)
+        advisors = [source for source in self.sources if isinstance(source, Advisor)]
+        share = characters // (1 + len(advisors))
+        asking = [advisor.ask(part, share) for advisor in advisors]
+        found, *advice = await asyncio.gather(self._rank(part, share, wider), *asking)
+        for advised in advice:
+            found = _with_advice(found, advised)
+        return found
+
+    async def deepen(self, part: SubQuestion, found: Found) -> Found:
+        """Let each source that can go on from what was found do so."""
+        for source in self.sources:
+            if isinstance(source, Deepener):
+                found = await source.deepen(part, found)
+        return found
+
+    async def is_withdrawn(self, item: Evidence) -> bool:
+        """Say whether this run has read the place that `item` came from, and its words are no longer there."""
+        texts = [await source.current_text(item.url) for source in self.sources]
+        known = [text for text in texts if text is not None]
+        return bool(known) and not any(item.quote in text for text in known)
+
+    async def _rank(self, part: SubQuestion, characters: int, wider: bool) -> Found:
+        haul = _together([await source.gather(part, wider) for source in self.sources])
+        chosen = await asyncio.to_thread(select, haul.indexes, part, characters * self.breadth, self.models)
+        now = stamp(self.clock())  # a file that has not changed has just been confirmed
+        evidence = [replace(item, accessed_at=now) if item.via == "file" else item for item in chosen.evidence]
+        quoted_pages = [item.url for item in evidence if item.via == "http"]
+        return Found(
+            evidence=evidence,
+            answered=chosen.answered,
+            looked=haul.looked,
+            missing=", ".join(chosen.missing),
+            unread=haul.unread,
+            notices=haul.notices + self._about_ranking(part, chosen),
+            leads=list(dict.fromkeys(quoted_pages + haul.leads)),
+            snippets=haul.snippets,
+        )
+
+    def _about_ranking(self, part: SubQuestion, chosen: Selection) -> list[Notice]:
+        notices = []
+        if self.models and self.models.problems:
+            notices.append(Notice("lexical_only", detail=self.models.problems[0]))
+        languages = {language_of(item.quote) for item in chosen.evidence}
+        foreign = bool(languages) and language_of(part.whole) not in languages
+        bridged = self.models is not None and self.models.multilingual
+        if foreign and not chosen.answered and not bridged:
+            notices.append(Notice("other_language"))
+        return notices
+
+
+def _together(hauls: list[Haul]) -> Haul:
+    whole = Haul(looked=any(haul.looked for haul in hauls))
+    for haul in hauls:
+        whole.indexes += haul.indexes
+        whole.unread += haul.unread
+        whole.notices += haul.notices
+        whole.leads += haul.leads
+        whole.snippets += haul.snippets
+    return whole
+
+
+def _with_advice(own: Found, advice: Found) -> Found:
+    outdone = advice.answered and not own.answered
+    return replace(
+        own,
+        evidence=advice.evidence if outdone else advice.evidence + own.evidence,
+        answered=own.answered or advice.answered,
+        missing="" if advice.answered else own.missing,
+        looked=own.looked or advice.looked,
+        notices=own.notices + advice.notices,
+    )

@@ -1,0 +1,57 @@
+"""The seam for search engines: the `SearchEngine` protocol, and its registry."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from evidencekit.core.outcomes import Failure
+from evidencekit.core.registry import Registry
+from evidencekit.core.resilience import Guard
+from evidencekit.language.scripts import Language
+
+if TYPE_CHECKING:
+    from research_assistant.config import Settings
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    """A page that an engine suggests. It is never cited without being read."""
+
+    url: str
+    title: str
+    snippet: str
+
+
+class SearchEngine(Protocol):
+    """Finds pages for a query.
+
+        results = await engine.search("lantern audit logs", "en")
+
+    gives a list, which is empty only if there truly is nothing, or a `Failure`.
+    """
+
+    async def search(self, query: str, language: Language) -> list[SearchResult] | Failure:
+        """Ask once. Mark a failure `transient` if asking again could help."""
+
+
+# Each entry is called with the settings and returns an engine, so a class that takes them will do.
+SEARCH_ENGINES: "Registry[Callable[[Settings], SearchEngine]]" = Registry(
+    "research_assistant.search_engines",
+    {
+        "ddgs": "research_assistant.sources.search_engines:Ddgs.from_settings",
+        "searxng": "research_assistant.sources.search_engines:Searxng.from_settings",
+    },
+)
+
+
+@dataclass(frozen=True)
+class WebSearch:
+    """An engine under a run's retries, breaker and deadline."""
+
+    engine: SearchEngine
+    guard: Guard
+    seconds: float | None
+
+    async def web_search(self, query: str, language: Language) -> list[SearchResult] | Failure:
+        """Search, trying again where that may help."""
+        return await self.guard.call("the search engine", lambda: self.engine.search(query, language), self.seconds)

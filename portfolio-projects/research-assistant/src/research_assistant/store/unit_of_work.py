@@ -1,0 +1,24 @@
+"""The repositories, together."""
+
+from evidencekit.core.database import BaseUnitOfWork, Database
+from research_assistant.store.memory import MemoryRepository
+from research_assistant.store.messages import DeliveryRepository, MessageRepository
+from research_assistant.store.runs import RunRepository
+from research_assistant.store.watches import WatchRepository
+
+
+class UnitOfWork(BaseUnitOfWork):
+    """All that is stored.
+
+    with uow:                       # one transaction
+        uow.watches.save(records)
+        uow.messages.add(message)
+    """
+
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self.runs = RunRepository(database)
+        self.memory = MemoryRepository(database)
+        self.watches = WatchRepository(database)
+        self.messages = MessageRepository(database)
+        self.deliveries = DeliveryRepository(database)
