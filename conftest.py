@@ -7,6 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from coursekit.running import clean_environment
+from evidencekit.core.settings import SharedSettings
+from evidencekit.models.local import EMBEDDER, JUDGE, LocalModels
 
 GUARD = Path(__file__).parent / "coursekit" / "loopback_only"
 
@@ -36,3 +38,14 @@ def isolated(request, monkeypatch, tmp_path):
     for name, value in settings.items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(params=["lexical", "shipped"])
+def each_ranking(request, isolated, monkeypatch):
+    """Run a test twice: with LOCAL_MODELS=off, and with the default that users get."""
+    if request.param == "lexical":
+        return
+    models = LocalModels(SharedSettings().model_cache)
+    if not all(models.path(spec).is_dir() for spec in (EMBEDDER, JUDGE)):
+        pytest.skip("the local models are not downloaded; run `python run.py setup`")
+    monkeypatch.delenv("LOCAL_MODELS")

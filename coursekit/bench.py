@@ -10,8 +10,8 @@ from datetime import date
 from pathlib import Path
 
 from coursekit.catalogue import package_roots
-from coursekit.excerpts import RESULTS
 from coursekit.lesson import table
+from coursekit.paths import RESULTS
 from coursekit.running import clean_environment
 from evidencekit.core.outcomes import UsageError
 
@@ -45,6 +45,7 @@ def dataset(data: Path | None, name: str, where: str) -> Path:
 
 
 def run_benchmark(name: str | None, data: Path | None, save: bool) -> int:
+    """Print a benchmark's figures, and return 1 if any misses its target. With no name, list the benchmarks."""
     known = benchmarks()
     if name is None:
         table(["Benchmark", "Measures"], [[key, summary] for key, (_, summary) in known.items()])
@@ -64,4 +65,5 @@ def run_benchmark(name: str | None, data: Path | None, save: bool) -> int:
         record = {"date": str(date.today()), "machine": machine, "figures": [asdict(figure) for figure in figures]}
         RESULTS.mkdir(parents=True, exist_ok=True)
         (RESULTS / f"{name}.json").write_text(json.dumps(record, ensure_ascii=False, indent=1) + "\n", "utf-8")
-    return 0
+    missed = [figure for figure in figures if figure.met is False]
+    return 1 if missed else 0

@@ -10,11 +10,10 @@ from typing import Any
 import cogapp
 from cogapp.errors import CogError, CogUserException
 
-from coursekit import catalogue
-from coursekit.paths import ROOT
+from coursekit import catalogue, reference
+from coursekit.paths import RESULTS, ROOT
 from coursekit.running import LessonError, output_of
-
-RESULTS = ROOT / "docs" / "results"
+from coursekit.tables import markdown_table
 
 
 class Page:
@@ -98,8 +97,6 @@ class Page:
         print(self._pick(line, re.sub(r"(\d) of (\d)", r"\1/\2", line).replace(" against ", " 对 ")))
 
     def reference(self, name: str, *arguments: str) -> None:
-        from coursekit import reference
-
         getattr(reference, name)(*arguments)
 
 
@@ -111,11 +108,6 @@ def _row(figure: dict[str, Any]) -> list[object]:
 def _link(page: Path, folder: Path, language: str) -> str:
     target = catalogue.readme(folder, language)
     return f"[{catalogue.title(target)}]({target.relative_to(page.parent).as_posix()})"
-
-
-def markdown_table(headings: list[str], rows: list[list[Any]]) -> None:
-    for row in [headings, ["---"] * len(headings), *rows]:
-        print("| " + " | ".join(str(cell).replace("|", "\\|") for cell in row) + " |")
 
 
 def _fenced(text: str, language: str) -> None:

@@ -1,4 +1,4 @@
-"""ruff, strict mypy, import-linter, and the proof that every starter fails."""
+"""ruff, strict mypy, import-linter, Prettier and TypeScript, and the proof that every starter fails."""
 
 import os
 import shutil
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from coursekit.catalogue import lessons, packages
 from coursekit.paths import ROOT
+from coursekit.provision import ensure_npm
 from coursekit.running import hint_for
 
 
@@ -25,7 +26,18 @@ def _mirror(tree: Path) -> list[str]:
 
 def lint() -> int:
     with tempfile.TemporaryDirectory() as tree:
-        return _lint(Path(tree))
+        python = _lint(Path(tree))
+    return max(python, _lint_front_ends())
+
+
+def _lint_front_ends() -> int:
+    npm = ensure_npm()
+    if npm is None:
+        return 1
+    for step in (["ci", "--no-audit", "--no-fund"], ["run", "--silent", "check"]):
+        if subprocess.call([npm, *step], cwd=ROOT):
+            return 1
+    return 0
 
 
 def _lint(tree: Path) -> int:

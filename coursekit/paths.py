@@ -3,3 +3,6 @@
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+
+
+RESULTS = ROOT / "docs" / "results"

@@ -1,4 +1,4 @@
-"""What pip cannot install: a browser, and the local models."""
+"""What pip cannot install: a browser, the local models, and npm for checking the front ends."""
 
 import os
 import shutil
@@ -40,6 +40,18 @@ def ensure_browser() -> bool:
             return True
     err("No browser could be installed. Install Chromium, Chrome or Edge, or set BROWSER_PATH.")
     return False
+
+
+def ensure_npm() -> str | None:
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    if not shutil.which("npm") and is_root and shutil.which("apt-get"):
+        environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+        for step in (["update", "-qq"], ["install", "-y", "-qq", "--no-install-recommends", "npm"]):
+            subprocess.run(["apt-get", *step], stdout=sys.stderr, stdin=subprocess.DEVNULL, env=environment)
+    npm = shutil.which("npm")
+    if npm is None:
+        err("Checking the front ends needs npm. Install Node.js 18 or later.")
+    return npm
 
 
 def ensure_models() -> None:

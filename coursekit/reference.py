@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import inspect
 import json
 import re
 import subprocess
@@ -10,9 +11,9 @@ import tempfile
 from html import escape
 from typing import Any
 
-from coursekit.excerpts import RESULTS, markdown_table
-from coursekit.paths import ROOT
+from coursekit.paths import RESULTS, ROOT
 from coursekit.running import clean_environment
+from coursekit.tables import markdown_table
 from evidencekit.language.markup import code_block
 
 
@@ -54,7 +55,7 @@ def _command(parser: argparse.ArgumentParser) -> None:
             for child in action.choices.values():
                 _command(child)
             return
-        if action.dest != "help":
+        if action.dest not in ("help", "verbose"):
             value = action.metavar or ("|".join(action.choices) if action.choices else action.dest.upper())
             rows.append(
                 [f"`{' '.join([*action.option_strings, *[str(value)] * (action.nargs != 0)])}`", action.help or ""]
@@ -63,6 +64,20 @@ def _command(parser: argparse.ArgumentParser) -> None:
     print(f"\n### {parser.prog}\n\n{summary[:1].upper()}{summary[1:]}.\n")
     if rows:
         markdown_table(["Argument", "Meaning"], rows)
+
+
+def offered(module: str) -> None:
+    """Each name in a module's `__all__`, with the first sentence of its docstring."""
+    names = importlib.import_module(module)
+    rows = [[f"`{name}`", _opening(getattr(names, name))] for name in names.__all__]
+    markdown_table([f"`from {module} import …`", "What it is"], rows)
+
+
+def _opening(value: object) -> str:
+    """A constant or an alias has no docstring of its own."""
+    is_definition = inspect.isfunction(value) or (inspect.isclass(value) and "." in value.__module__)
+    first_line = (value.__doc__ or "").strip().split("\n")[0] if is_definition else ""
+    return first_line.partition(". ")[0].removesuffix(".")
 
 
 def report(question: str, source: str) -> None:

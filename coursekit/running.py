@@ -11,21 +11,31 @@ from functools import cache
 
 from coursekit.catalogue import Lesson
 from coursekit.paths import ROOT
+from evidencekit.core.settings import SharedSettings
 
 
 class LessonError(Exception):
     pass
 
 
+def _setting_names() -> set[str]:
+    """The shared settings, and each product's own as .env.example lists them."""
+    names = {name.upper() for name in SharedSettings.model_fields}
+    example = ROOT / ".env.example"
+    if example.exists():
+        names.update(re.findall(r"^# ([A-Z_]+)=", example.read_text("utf-8"), re.M))
+    return names
+
+
 def clean_environment() -> dict[str, str]:
     """The environment without the user's own settings, so that no test or excerpt reaches their model or data."""
-    from research_assistant.config import Settings
-
-    own = {name.upper() for name in Settings.model_fields} - {"MODEL_CACHE"}
-    kept = {name: value for name, value in os.environ.items() if name.upper() not in own}
-    kept = {
-        name: value for name, value in kept.items() if not re.match(r"(?i)KB_|LANGSMITH|LANGCHAIN|\w+_proxy$", name)
-    }
+    own = _setting_names() - {"MODEL_CACHE"}
+    kept = {}
+    for name, value in os.environ.items():
+        spelled = name.upper()
+        reaches_out = spelled.startswith(("LANGSMITH", "LANGCHAIN")) or spelled.endswith("_PROXY")
+        if spelled not in own and not reaches_out:
+            kept[name] = value
     return {**kept, "PYTHONUTF8": "1", "HF_HUB_OFFLINE": "1"}
 
 

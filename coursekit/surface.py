@@ -221,7 +221,7 @@ def losses(released: Surface, current: Surface) -> list[str]:
 
 
 def _narrowings(released: list[Parameter], current: list[Parameter]) -> Iterator[str]:
-    before = {parameter["name"]: parameter for parameter in released}
+    before = {parameter["name"]: parameter for parameter in released if not parameter["name"].startswith("_")}
     after = {parameter["name"]: parameter for parameter in current}
     for name, new in after.items():
         if new.get("required") and not before.get(name, {}).get("required"):

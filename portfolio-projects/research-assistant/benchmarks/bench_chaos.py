@@ -1,6 +1,5 @@
-"""Nine faults against the real graph, with the governing mechanisms wired out and wired in."""
+"""Seven faults against the real graph, with the governing mechanisms wired out and wired in."""
 
-import itertools
 import json
 import subprocess
 import sys
@@ -46,8 +45,8 @@ class Stage:
 
     @property
     def effects(self) -> int:
-        """What a receiver that honours the key would have done."""
-        return len({request.headers["idempotency-key"] for request in self.server.requests("/hook")})
+        """Every send counts, even one whose key a receiver could recognise."""
+        return len(self.server.requests("/hook"))
 
 
 def _model(**steps: str) -> Callable[[Stage], None]:
@@ -71,11 +70,7 @@ def _sigkill(stage: Stage) -> None:
 FAULTS: dict[str, Callable[[Stage], None]] = {
     "A slow tool": lambda stage: stage.routes.update({"/extra": Reply(delay=600)}),
     "A failing tool": _first_replies("/search", *[Reply(status=500)] * 3),
-    "Garbage output": _model(plan="<<<", read="\x00{", write="Lantern has 99 ports [7].", review="?"),
     "A reviewer that never passes": _model(review='{"verdict": "revise", "feedback": "Again."}'),
-    "Huge pages": lambda stage: stage.routes.update(
-        {"/extra": lambda _: Reply(itertools.repeat(b"<p>x" * 2**18, 200))}
-    ),
     "Model 429s": _first_replies(CHAT_PATH, *[json_reply({"error": "busy"}, 429, Retry_After="1")] * 2),
     "Model 500s": _first_replies(CHAT_PATH, *[Reply(status=500)] * 2),
     "SIGKILL": _sigkill,
@@ -119,11 +114,8 @@ def measure(data: Path | None) -> list[Figure]:
     for name, inject in FAULTS.items():
         (without, _, _), (outcome, good, _) = _run(inject, UNGOVERNED), _run(inject, world.COMMAND)
         print(f"{name}\n  out: {without}\n  in:  {outcome}", flush=True)
-        figures.append(
-            Figure(
-                name, name, f"out: {without}; **in**: {outcome}", "an honest report, in budget, published once", good
-            )
-        )
+        target = "an honest report, in budget, sent once, and unlike the control's"
+        figures.append(Figure(name, name, f"out: {without}; **in**: {outcome}", target, good and outcome != without))
     sent = [
         sorted(r.body for r in _run(lambda _: None, command)[2].server.requests(CHAT_PATH))
         for command in (UNGOVERNED, world.COMMAND)

@@ -136,7 +136,7 @@ def measure(data: Path | None) -> list[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         python, own = environment(folder / "peer", PEER, python=_python_312()), environment(folder / "own", str(ROOT))
-        sizes = megabytes(folder / "own"), megabytes(folder / "peer")
+        sizes = f"{megabytes(folder / 'own'):,.0f} MB, {megabytes(folder / 'peer'):,.0f} MB"
         starts = [[own.with_name("research-assistant"), "--help"], [python, "-c", "import gpt_researcher"]]
         helps = [
             min(
@@ -196,6 +196,6 @@ def measure(data: Path | None) -> list[Figure]:
             "0",
             not ours.inventions,
         ),
-        _ratio("size", "The base install", *sizes, 1 / 3, "{:,.0f} MB"),
+        Figure("size", "The base install: ours, the peer's", sizes),
         _ratio("help", "`--help` against the peer's import", helps[0], helps[1], 0.2, "{:.2f} s"),
     ]

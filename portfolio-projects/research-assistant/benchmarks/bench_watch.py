@@ -32,7 +32,7 @@ class Sweeps:
 def _ours(folder: Path, urls: list[str]) -> Sweeps:
     folder.mkdir()
     with ResearchService(Settings.load(folder / ".env", research_home=folder / "home")) as service:
-        ambient, database = AmbientService(service), service.database
+        ambient, database = AmbientService(service), service.uow.database
         for number, url in enumerate(urls):
             ambient.add(name=f"w{number}", target=url, topic="Python", every="1d")
         daemon = start(folder, "daemon", command=COMMAND, REPORT_FIRST_LOOK="false")

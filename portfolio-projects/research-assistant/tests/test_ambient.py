@@ -345,7 +345,7 @@ async def resident():
     yield build
     for ambient in opened:
         await ambient.close()
-        ambient.research.database.close()
+        ambient.research.uow.close()
 
 
 async def test_backoff_missed_shifts_absence_and_the_daily_report(resident, serve):

@@ -25,6 +25,7 @@ from research_assistant.browser_tool import (
     scan_injection,
 )
 from research_assistant.config import Settings
+from research_assistant.services.wiring import browser as wiring
 from research_assistant_benchmarks.escapes import escapes
 from research_assistant_benchmarks.world import start
 
@@ -50,8 +51,8 @@ def rows(request):
 @pytest.fixture(scope="module", autouse=True)
 def closed_afterwards():
     yield
-    if browser_tool._tool:
-        browser_tool._tool.shut_down()
+    if wiring._tool:
+        wiring._tool.shut_down()
 
 
 @pytest.fixture
@@ -333,14 +334,14 @@ def test_a_model_picks_among_the_allowed_moves(ask, web, model):
 
 
 def test_the_tool_is_one_lazy_singleton(monkeypatch):
-    monkeypatch.setattr(browser_tool, "_tool", None)
+    monkeypatch.setattr(wiring, "_tool", None)
     with ThreadPoolExecutor(8) as pool:
         (only,) = set(pool.map(lambda _: get_browser_tool(Settings(enable_browser=True)), range(8)))
     assert only.chromium.launches == 0
 
 
 def test_when_it_is_off_playwright_is_never_imported():
-    code = "import sys, research_assistant.wiring, research_assistant.browser_tool as b; print(b.get_browser_tool(), 'playwright' in sys.modules)"
+    code = "import sys, research_assistant.services.wiring.research, research_assistant.browser_tool as b; print(b.get_browser_tool(), 'playwright' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["None", "False"]
 
 

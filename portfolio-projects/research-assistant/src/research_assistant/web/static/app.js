@@ -1,24 +1,46 @@
-import { fill, frame, h, t } from "/shared/kit.js";
-import { inbox } from "./inbox.js";
-import { ask, history, run } from "./runs.js";
-import { watch, watches } from "./watches.js";
+// The routes. An address is #/SECTION or #/SECTION/NAME.
+import { Frame, start } from "/shared/frame.js";
+import { useWindowEvent } from "/shared/hooks.js";
+import { html, useState } from "/shared/vendor/preact.js";
+import { AskPage } from "./pages/ask.js";
+import { HistoryPage } from "./pages/history.js";
+import { InboxPage } from "./pages/inbox.js";
+import { RunPage } from "./pages/run.js";
+import { WatchPage } from "./pages/watch.js";
+import { WatchesPage } from "./pages/watches.js";
+import { text } from "./text.js";
 
-const main = frame("research-assistant", [
-  ["#/", t("Ask", "提问")], ["#/runs", t("History", "历史")], ["#/watches", t("Watches", "监测")], ["#/inbox", t("Inbox", "收件箱")],
-]);
-let leaving = new AbortController();
+const SECTIONS = { "": text.ask, runs: text.history, watches: text.watches, inbox: text.inbox };
 
-async function show() {
-  leaving.abort();
-  const { signal } = (leaving = new AbortController());
-  const [, section = "", name] = location.hash.split("/");
-  const view = { runs: name ? run : history, watches: name ? watch : watches, inbox }[section] ?? ask;
-  document.querySelectorAll("nav a").forEach((link) => (link.ariaCurrent = link.hash === `#/${section}` ? "page" : null));
-  const content = await view({ name: decodeURIComponent(name ?? ""), signal, refresh: show }).catch((error) => h(".empty", error.message, h("p", h("button", { onclick: show }, t("Try again", "重试")))));
-  if (signal.aborted) return;
-  fill(main, content);
-  (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+/** @param {{section: string, name: string}} props */
+function Page({ section, name }) {
+  switch (section) {
+    case "runs":
+      return name ? html`<${RunPage} name=${name} />` : html`<${HistoryPage} />`;
+    case "watches":
+      return name ? html`<${WatchPage} name=${name} />` : html`<${WatchesPage} />`;
+    case "inbox":
+      return html`<${InboxPage} channel=${name} />`;
+    default:
+      return html`<${AskPage} />`;
+  }
 }
 
-addEventListener("hashchange", () => { scrollTo(0, 0); show(); });
-show();
+function App() {
+  const [address, setAddress] = useState(location.hash);
+  useWindowEvent("hashchange", () => {
+    scrollTo(0, 0);
+    document.querySelector("main")?.focus({ preventScroll: true });
+    setAddress(location.hash);
+  });
+
+  const [, section = "", name = ""] = address.split("/");
+  const links = Object.entries(SECTIONS).map(
+    ([key, label]) => html`<a href="#/${key}" aria-current=${key === section ? "page" : null}>${label}</a>`,
+  );
+  return html`<${Frame} name="research-assistant" links=${links}>
+    <${Page} key=${address} section=${section} name=${decodeURIComponent(name)} />
+  <//>`;
+}
+
+start(App);

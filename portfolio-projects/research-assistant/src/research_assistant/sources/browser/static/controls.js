@@ -1,25 +1,62 @@
 // What could be followed, pressed or searched. Nothing inside a form is offered, except a search box.
 () => {
-  const found = [], roots = [document];
-  const label = (e) => (e.getAttribute("aria-label") || e.innerText || e.title || e.placeholder || "").trim().replace(/\s+/g, " ").slice(0, 120);
-  const isSearch = (e) => e.matches("input[type=search], input[type=text], input:not([type])")
-    && (e.type === "search" || e.closest("[role=search]") || /^(q|s|wd|kw|query|keywords?)$/.test(e.name) || /search|搜索|查找/i.test(e.name + e.id + label(e)))
-    && !e.form?.querySelector("input[type=password], input[type=email], input[type=file], textarea");
+  const MOST = 3000;
+  const CONTROLS = "a, button, input, details:not([open]), [role=tab], [role=button], [aria-expanded], [onclick]";
+  const USELESS = "[aria-disabled=true], [download], [aria-selected=true], [aria-expanded=true]";
+  const PERSONAL = "input[type=password], input[type=email], input[type=file], textarea";
+  const SCRIPTED = "[role=tab], [onclick], [data-toggle], [data-bs-toggle]";
+
+  function labelOf(element) {
+    const label = element.getAttribute("aria-label") || element.innerText || element.title || element.placeholder || "";
+    return label.trim().replace(/\s+/g, " ").slice(0, 120);
+  }
+
+  function isSearchBox(input) {
+    if (!input.matches("input[type=search], input[type=text], input:not([type])")) return false;
+    if (input.form?.querySelector(PERSONAL)) return false;
+    if (input.type === "search" || input.closest("[role=search]")) return true;
+    if (/^(q|s|wd|kw|query|keywords?)$/.test(input.name)) return true;
+    return /search|搜索|查找/i.test(input.name + input.id + labelOf(input));
+  }
+
+  function isUsable(element) {
+    if (!element.matches(CONTROLS) || element.disabled || element.matches(USELESS)) return false;
+    return element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  }
+
+  function onlyScrolls(element, target) {
+    if (target.length < 2 || !target.startsWith("#") || element.matches(SCRIPTED)) return false;
+    return document.getElementById(target.slice(1))?.checkVisibility();
+  }
+
+  function kindOf(element) {
+    const target = element.getAttribute("href") ?? "";
+    if (element.localName === "a" && target && !/^(#|javascript:)/.test(target)) return "link";
+    if (element.localName === "details") return "details";
+    if (element.localName === "input") return isSearchBox(element) ? "search" : null;
+    const submits = element.form && element.type !== "button";
+    if (submits || onlyScrolls(element, target)) return null;
+    const isTab = element.matches("[role=tab], [aria-expanded]") && !element.closest("nav, header");
+    return isTab ? "tab" : "button";
+  }
+
+  const found = [];
+  const roots = [document]; // it grows as shadow roots are met
   for (const root of roots) {
-    for (const e of root.querySelectorAll("*")) {
-      e.removeAttribute("data-research-control");
-      if (e.shadowRoot) roots.push(e.shadowRoot);
-      if (found.length > 3000 || !e.matches("a, button, input, details:not([open]), [role=tab], [role=button], [aria-expanded], [onclick]")) continue;
-      if (!e.checkVisibility({ visibilityProperty: true, opacityProperty: true }) || e.disabled || e.matches("[aria-disabled=true], [download], [aria-selected=true], [aria-expanded=true]")) continue;
-      const target = e.getAttribute("href") ?? "";
-      const leaves = e.localName === "a" && target && !/^(#|javascript:)/.test(target);
-      const jumps = target.length > 1 && target[0] === "#" && !e.matches("[role=tab], [onclick], [data-toggle], [data-bs-toggle]") && document.getElementById(target.slice(1))?.checkVisibility();
-      const kind = leaves ? "link" : e.localName === "details" ? "details" : e.localName === "input" ? (isSearch(e) ? "search" : "")
-        : e.form && e.type !== "button" || jumps ? "" : e.matches("[role=tab], [aria-expanded]") && !e.closest("nav, header") ? "tab" : "button";
+    for (const element of root.querySelectorAll("*")) {
+      element.removeAttribute("data-research-control");
+      if (element.shadowRoot) roots.push(element.shadowRoot);
+      const kind = found.length <= MOST && isUsable(element) && kindOf(element);
       if (!kind) continue;
-      e.dataset.researchControl = found.length;
-      found.push({ number: found.length, kind, label: kind === "details" ? "" : label(e), url: leaves ? e.href : "", next: e.rel === "next" });
+      element.dataset.researchControl = found.length;
+      found.push({
+        number: found.length,
+        kind,
+        label: kind === "details" ? "" : labelOf(element),
+        url: kind === "link" ? element.href : "",
+        next: element.rel === "next",
+      });
     }
   }
   return found;
-}
+};

@@ -1,44 +1,58 @@
 // Mark a quote and bring it into view. White space is ignored, and the page's own nodes are not changed.
 (quote) => {
-  const nodes = [], roots = [document.body], starts = [];
+  const withoutSpace = (text) => text.replace(/\s/g, "");
+
+  // The page's text without its white space, and where each text node starts in that.
   let text = "";
+  const pieces = [];
+  const roots = [document.body]; // it grows as shadow roots are met
   for (const root of roots) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
-    for (let node; (node = walker.nextNode()); ) {
+    while (walker.nextNode()) {
+      const node = walker.currentNode;
       if (node.shadowRoot) roots.push(node.shadowRoot);
-      if (node.nodeType !== 3 || /^(SCRIPT|STYLE)$/.test(node.parentNode.nodeName)) continue;
-      nodes.push(node);
-      starts.push(text.length);
-      text += node.data.replace(/\s/g, "");
+      if (node.nodeType !== document.TEXT_NODE || ["SCRIPT", "STYLE"].includes(node.parentNode.nodeName)) continue;
+      pieces.push({ node, start: text.length });
+      text += withoutSpace(node.data);
     }
   }
-  const place = (offset) => {
-    const at = starts.findLastIndex((start) => start <= offset);
-    let index = -1;
-    for (let left = offset - starts[at]; left >= 0; left--) do index++; while (/\s/.test(nodes[at].data[index]));
-    return [nodes[at], index];
-  };
-  const find = (piece, from) => {
-    for (let at = text.indexOf(piece, from); at >= 0; at = text.indexOf(piece, at + 1)) {
-      const [node, index] = place(at), [last, end] = place(at + piece.length - 1);
-      if (node.parentElement?.checkVisibility() === false) continue;
+
+  function placeOf(offset) {
+    const { node, start } = pieces.findLast((piece) => piece.start <= offset);
+    const characters = [...node.data.matchAll(/\S/g)];
+    return { node, index: characters[offset - start].index };
+  }
+
+  function visibleRange(words) {
+    const wanted = withoutSpace(words);
+    if (!wanted) return null;
+    for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) {
+      const first = placeOf(at);
+      const last = placeOf(at + wanted.length - 1);
+      if (first.node.parentElement?.checkVisibility() === false) continue;
       const range = new Range();
-      range.setStart(node, index);
-      range.setEnd(last, end + 1);
+      range.setStart(first.node, first.index);
+      range.setEnd(last.node, last.index + 1);
       return range;
     }
-  };
-  const whole = find(quote.replace(/\s/g, ""), 0);
-  const ranges = whole ? [whole] : quote.split("\n").map((line) => line.replace(/\s/g, "")).filter(Boolean).map((line) => find(line, 0)).filter(Boolean);
-  CSS.highlights.set("quote", new Highlight(...ranges));
-  if (!ranges.length) return false;
-  const root = ranges[0].startContainer.getRootNode();
-  if (!root.adoptedStyleSheets.some((sheet) => sheet.ours)) {
+    return null;
+  }
+
+  function addStyle(root) {
+    if (root.adoptedStyleSheets.some((sheet) => sheet.ours)) return;
     const sheet = Object.assign(new CSSStyleSheet(), { ours: true });
     sheet.replaceSync("::highlight(quote) { background: #ffe600; color: #000; }");
     root.adoptedStyleSheets.push(sheet);
   }
-  ranges[0].startContainer.parentElement?.scrollIntoView({ block: "center", behavior: "instant" });
-  scrollBy({ top: ranges[0].getBoundingClientRect().top - innerHeight / 3, behavior: "instant" });
+
+  const whole = visibleRange(quote);
+  const ranges = whole ? [whole] : quote.split("\n").map(visibleRange).filter(Boolean);
+  CSS.highlights.set("quote", new Highlight(...ranges));
+  if (!ranges.length) return false;
+
+  const [top] = ranges;
+  addStyle(top.startContainer.getRootNode());
+  top.startContainer.parentElement?.scrollIntoView({ block: "center", behavior: "instant" });
+  scrollBy({ top: top.getBoundingClientRect().top - innerHeight / 3, behavior: "instant" });
   return true;
-}
+};

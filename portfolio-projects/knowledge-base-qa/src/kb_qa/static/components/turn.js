@@ -1,0 +1,66 @@
+import { api } from "/shared/api.js";
+import { Button } from "/shared/controls.js";
+import { Drawer, Snapshot } from "/shared/drawer.js";
+import { html, useState } from "/shared/vendor/preact.js";
+import { fileName, placeOf, text } from "../text.js";
+
+/** @param {{turn: Turn}} props */
+export function TurnCard({ turn }) {
+  return html`<div class="card">
+    <h3>${turn.question}</h3>
+    <${Outcome} turn=${turn} />
+  </div>`;
+}
+
+/** @param {{turn: Turn}} props */
+function Outcome({ turn }) {
+  if (turn.answer) return html`<${CitedAnswer} answer=${turn.answer} />`;
+  if (turn.error) return html`<p class="bad">${turn.error}</p>`;
+  return html`<p class="soft">${turn.stage === "answer" ? text.writing : text.searching}</p>`;
+}
+
+/** @param {{answer: Answer}} props */
+function CitedAnswer({ answer }) {
+  const [opened, setOpened] = useState(0);
+  const cited = answer.evidence.find((item) => item.id === opened);
+
+  /** @param {number} number */
+  const marker = (number) => html`<button class="cite" onClick=${() => setOpened(number)}>${number}</button>`;
+
+  const supported = answer.claims.filter((claim) => claim.supported);
+  return html`
+    <div class="report">${supported.map((claim) => html`<p>${claim.text}${claim.evidence.map(marker)}</p>`)}</div>
+    ${answer.status === "no_evidence" && html`<p>${`${answer.answer} ${text.noAnswerHint}`}</p>`}
+    ${answer.evidence.map((item) => html`<div class="soft">${`[${item.id}] ${placeOf(item)}`}</div>`)}
+    ${answer.warnings.map((warning) => html`<p class="warn">${warning}</p>`)}
+    <${Rating} answer=${answer} />
+    ${cited && html`<${Citation} key=${opened} answerId=${answer.id} item=${cited} onClose=${() => setOpened(0)} />`}
+  `;
+}
+
+/** @param {{answer: Answer}} props */
+function Rating({ answer }) {
+  const [rated, setRated] = useState(false);
+
+  /** @param {boolean} helpful */
+  async function rate(helpful) {
+    await api(`/answers/${answer.id}/feedback`, "POST", { helpful });
+    setRated(true);
+  }
+
+  return html`<div class="row">
+    <span class="soft grow">${rated ? text.thanks : answer.engine}</span>
+    <${Button} action=${() => rate(true)}>${text.helpful}<//>
+    <${Button} action=${() => rate(false)}>${text.notHelpful}<//>
+  </div>`;
+}
+
+/** @param {{answerId: string, item: CitedSource, onClose: () => void}} props */
+function Citation({ answerId, item, onClose }) {
+  const path = `/answers/${answerId}/sources/${item.id}`;
+  return html`<${Drawer} title=${placeOf(item)} onClose=${onClose}>
+    ${item.page && html`<img src="/api${path}/page" alt=${text.picture} />`}
+    <p class="soft" title=${item.source}>${fileName(item.source)}</p>
+    <${Snapshot} path=${path} />
+  <//>`;
+}

@@ -1,0 +1,23 @@
+/** @type {typeof import("./en.js").default} */
+export default {
+  title: "向你的文档提问",
+  promise: "每个回答都标明出自哪一页。",
+  question: "问题",
+  questionHint: "提问或追问",
+  ask: "提问",
+  newTopic: "新话题",
+  searching: "正在查找…",
+  writing: "正在撰写并核对…",
+  noAnswerHint: "可以换个说法，或在下面添加文档。",
+  page: "第 {page} 页",
+  picture: "原页，引用区域已高亮",
+  helpful: "有用",
+  notHelpful: "没用",
+  thanks: "谢谢反馈。",
+  oneDocument: "1 个文档",
+  documents: "{count} 个文档",
+  reading: "正在读取文件…",
+  addFiles: "添加文件",
+  addFirstFiles: "在这里添加文件，或运行 kb-qa ingest 目录",
+  confirmReplace: "替换 {name}？",
+};

@@ -1,0 +1,17 @@
+import { html } from "/shared/vendor/preact.js";
+import { text } from "../text.js";
+
+const TONES = {
+  good: ["complete", "running", "ok", "approval", "proposal", "approved"],
+  warn: ["partial", "no_evidence", "interrupted", "awaiting_approval", "minor", "alert"],
+  bad: ["failed", "crashed", "orphaned", "failing", "major", "source_failed", "notify"],
+};
+
+/**
+ * The state of a run, a watch, a shift or a message, in one word.
+ * @param {{state: string}} props
+ */
+export function Badge({ state }) {
+  const [tone] = Object.entries(TONES).find(([, states]) => states.includes(state)) ?? ["plain"];
+  return html`<span class="badge ${tone}">${text.states[state] ?? state}</span>`;
+}

@@ -1,0 +1,66 @@
+import { api } from "/shared/api.js";
+import { Button, Form, whenLoaded } from "/shared/controls.js";
+import { useLoaded } from "/shared/hooks.js";
+import { when } from "/shared/language.js";
+import { html } from "/shared/vendor/preact.js";
+import { Badge } from "../components/badge.js";
+import { LiveRun } from "../components/live-run.js";
+import { Report } from "../components/report.js";
+import { Costs } from "../components/timeline.js";
+import { startRun } from "../navigation.js";
+import { text } from "../text.js";
+
+const UNDER_WAY = ["queued", "running"];
+const FORMATS = ["md", "html", "docx", "pdf"];
+const words = text.runPage;
+
+/** @param {{name: string}} props */
+export function RunPage({ name }) {
+  const loading = useLoaded(() => api(`/runs/${encodeURIComponent(name)}`));
+  return whenLoaded(loading, (/** @type {Run} */ run) => {
+    if (UNDER_WAY.includes(run.status)) return html`<${LiveRun} run=${run} onEnd=${loading.reload} />`;
+    if (run.result) return html`<${FinishedRun} run=${run} />`;
+    return html`<${StoppedRun} run=${run} onResumed=${loading.reload} />`;
+  });
+}
+
+/** @param {{run: Run, onResumed: () => void}} props */
+function StoppedRun({ run, onResumed }) {
+  const resume = () => api(`/runs/${run.run_id}/resume`, "POST").then(onResumed);
+  return html`
+    <h1>${run.question}</h1>
+    <div class="card">
+      <div class="row">
+        <${Badge} state=${run.status} />
+        <span class="grow">${words.kept}</span>
+        <${Button} primary action=${resume}>${text.resume}<//>
+      </div>
+      ${run.cause && html`<p><code>${run.cause}</code></p>`}
+    </div>
+    <${Costs} run=${run} />
+  `;
+}
+
+/** @param {{run: Run}} props */
+function FinishedRun({ run }) {
+  const downloads = FORMATS.map(
+    (kind) => html`<a class="button" href="/api/runs/${run.run_id}/export?format=${kind}">${kind.toUpperCase()}</a>`,
+  );
+
+  /** @param {FormData} data */
+  const followUp = (data) => startRun({ question: data.get("question"), follow_up: run.run_id });
+
+  return html`
+    <div class="row">
+      <${Badge} state=${run.status} />
+      <span class="soft grow">${when(run.created_at)}</span>
+      ${downloads}
+    </div>
+    <${Report} run=${run} result=${run.result} />
+    <${Form} class="row" action=${followUp}>
+      <input class="grow" name="question" required aria-label=${words.followUp} placeholder=${words.followUpHint} />
+      <button class="primary">${text.ask}</button>
+    <//>
+    <${Costs} run=${run} />
+  `;
+}

@@ -1,0 +1,93 @@
+// The API's JSON, as far as the pages use it.
+
+interface TraceEvent {
+  id: number;
+  at: string;
+  kind: string;
+  [field: string]: any; // each kind has its own
+}
+
+interface Evidence {
+  id: number;
+  title: string;
+  url: string;
+  via: string;
+  accessed_at: string;
+  page: number | null;
+  steps: string[];
+  screenshot: string | null;
+}
+
+interface Result {
+  claims: { text: string; supported: boolean; problems: string[] }[];
+  evidence: Evidence[];
+  unread: { url: string; reason: string }[];
+}
+
+interface ListedRun {
+  run_id: string;
+  question: string;
+  status: string;
+  created_at: string;
+  cause?: string;
+}
+
+interface Run extends ListedRun {
+  usage?: { cost: number | null };
+  summary: { tokens: number; nodes: Record<string, { seconds: number; model_calls: number; tokens: number }> };
+  trace: TraceEvent[];
+  result: Result | null;
+  html: string;
+}
+
+interface Watch {
+  name: string;
+  target: string;
+  topic: string;
+  every: string;
+  kind: string;
+  selector: string;
+  ignore: string[];
+  browser: boolean;
+  agency: string;
+  action: string;
+  health: string;
+  paused: boolean;
+  problem: string;
+  due_at: string;
+  checked_at: string | null;
+}
+
+interface Change {
+  was: string;
+  now: string;
+  context: string;
+}
+
+interface Shift {
+  at: string;
+  outcome: string;
+  level: string;
+  reason: string;
+  run_id: string;
+  changes: Change[];
+  html: string;
+}
+
+interface Message {
+  id: number;
+  at: string;
+  channel: string;
+  title: string;
+  html: string;
+  read: boolean;
+  state: string;
+  action: string;
+  run_id: string;
+}
+
+interface DayOfUsage {
+  day: string;
+  tokens: number;
+  interruptions: number;
+}
