@@ -24,7 +24,7 @@ jobs:
         run: sudo ifconfig lo0 alias 127.0.0.2 up
       - name: Tests, lessons, badges and generated text
         run: python run.py test
-      - name: ruff, mypy, import-linter and the starters
+      - name: ruff, mypy, import-linter, the starters, Prettier and TypeScript
         if: runner.os == 'Linux'
         run: python run.py lint
       - name: actionlint

@@ -115,3 +115,17 @@ def test_research_installs_only_what_it_needs_and_the_lock_has_no_addresses():
 def test_every_lesson_names_the_step_that_mends_a_missing_environment():
     pages = [lesson.folder / name for lesson in catalogue.lessons() for name in ("README.md", "README.en.md")]
     assert pages and [page for page in pages if "run.py setup" not in page.read_text("utf-8")] == []
+
+
+@pytest.mark.parametrize(("met", "status"), [(True, 0), (None, 0), (False, 1)])
+def test_a_benchmark_that_misses_its_target_exits_with_1(checkout, met, status):
+    project = checkout.root / "portfolio-projects" / "toy"
+    for package in (project / "src" / "toy", project / "benchmarks"):
+        package.mkdir(parents=True)
+        (package / "__init__.py").touch()
+    figure = f"Figure('k', 'Speed', '1x', '2x', {met})"
+    source = f'"""A toy."""\nfrom coursekit.bench import Figure\ndef measure(data): return [{figure}]\n'
+    (project / "benchmarks" / "bench_toy.py").write_text(source)
+    shutil.copytree(project / "benchmarks", checkout.root / "toy_benchmarks")
+    done = checkout("bench", "toy")
+    assert "Speed" in done.stdout and done.returncode == status

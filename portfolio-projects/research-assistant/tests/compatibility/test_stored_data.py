@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 from coursekit.pages import page
-from kb_qa.store import Store
+from coursekit.serving import Served
+from kb_qa.wiring import open_repository
 from research_assistant_benchmarks.bench_chaos import FACTS, QUESTION
+from research_assistant_benchmarks.world import COMMAND
 
 
 @pytest.fixture(autouse=True)
@@ -28,6 +30,17 @@ def test_runs_memory_watches_and_the_inbox_open(cli, ask):
     assert [shift["level"] for shift in ask("watch", "history")] == ["minor", "major"]
 
 
+def test_reports_and_messages_stored_as_markdown_are_still_drawn(ask):
+    (run,) = (run for run in ask("runs") if run["status"] == "awaiting_approval")
+    server = Served([*COMMAND, "serve", "--port", "0"])
+    try:
+        assert 'id="ref-1"' in server.call("GET", f"/api/runs/{run['run_id']}").json["html"]
+        assert server.call("GET", f"/api/runs/{run['run_id']}/export?format=pdf").body.startswith(b"%PDF")
+        assert "<li>" in server.call("GET", "/api/inbox?channel=notify").json[0]["html"]
+    finally:
+        server.stop()
+
+
 def test_a_checkpoint_still_continues(ask):
     (run,) = (run for run in ask("runs") if run["status"] == "awaiting_approval")
     result = ask("reject", run["run_id"])
@@ -35,7 +48,7 @@ def test_a_checkpoint_still_continues(ask):
 
 
 def test_the_knowledge_bases_keys_and_feedback_open(tmp_path):
-    store = Store(tmp_path / "kb-home")
+    store = open_repository(tmp_path / "kb-home")
     (rating,) = store.feedback()
     assert [key["name"] for key in store.all_keys()] == ["team"] and store.answer(rating["id"]).answer == "25 days. [1]"
     store.database.close()

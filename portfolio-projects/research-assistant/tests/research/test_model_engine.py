@@ -1,5 +1,3 @@
-"""Runs with a model, over HTTP."""
-
 import asyncio
 import json
 import os

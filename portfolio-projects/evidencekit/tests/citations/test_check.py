@@ -1,15 +1,10 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from markdown_it import MarkdownIt
-from pydantic import BaseModel
 
 from evidencekit.citations.check import check_claim
 from evidencekit.citations.prose import check_prose
 from evidencekit.core.evidence import Evidence
-from evidencekit.core.text import printable, squeeze
-from evidencekit.language.markup import inert
-from evidencekit.models.replies import first_json
 
 QUOTE = "Lantern 3.10.2 was released on October 7, 2024, costs 1,200 dollars, uses 5 MB and has three modes."
 EVIDENCE = {1: Evidence("https://a.test/notes", "Notes", QUOTE, "", "", "http", 1)}
@@ -122,24 +117,6 @@ MARKUP = st.lists(
 def test_no_draft_gets_an_invented_number_or_link_through(draft):
     claims = [claim for section in check_prose(f"Lantern uses {draft}", EVIDENCE) for claim in section.claims]
     assert not any(claim.supported and ("77" in claim.text or "://b.test" in claim.text) for claim in claims)
-
-
-@given(MARKUP | st.text())
-def test_inert_text_renders_as_itself(text):
-    tokens = MarkdownIt().enable("strikethrough").parse(inert(text))
-    children = [child for token in tokens for child in token.children or []]
-    assert {token.type for token in tokens} <= {"paragraph_open", "inline", "paragraph_close"}
-    assert {child.type for child in children} <= {"text", "code_inline"}
-    assert "".join(child.content for child in children) == squeeze(printable(text))
-
-
-class Shape(BaseModel):
-    value: str
-
-
-@given(st.text('abc {}[]"`\n'), st.text('abc{}"\n中'), st.text())
-def test_json_is_found_whatever_surrounds_it(before, value, after):
-    assert first_json(before + Shape(value=value).model_dump_json() + after, Shape) == Shape(value=value)
 
 
 FIGURES = st.lists(

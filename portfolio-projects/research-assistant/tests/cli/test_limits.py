@@ -1,5 +1,3 @@
-"""Past each stated limit: a named refusal from the real command, in a process whose memory is capped."""
-
 import gzip
 import io
 import itertools

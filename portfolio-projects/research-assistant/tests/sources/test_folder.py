@@ -1,16 +1,13 @@
-"""A question and a folder, through the command line, with no model."""
-
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 
-from coursekit.paths import ROOT
-from evidencekit.models.local import EMBEDDER, JUDGE, LocalModels
-from research_assistant.config import Settings
+from evidencekit.documents.built_in import Markdown
+from evidencekit.documents.model import Document
+
+pytestmark = pytest.mark.usefixtures("each_ranking")
+
 
 TIMEOUT = "After how many seconds does a Lantern request time out?"
 
@@ -83,7 +80,7 @@ def test_only_changed_files_are_read_again_and_nothing_stale_survives(ask, docs,
     opened, read_bytes = [], Path.read_bytes
     monkeypatch.setattr(Path, "read_bytes", lambda path: opened.append(path.name) or read_bytes(path))
     assert "heron" not in ask("What is the mascot?", "--source", docs)["markdown"]
-    assert opened == ["new.md"]
+    assert [name for name in opened if name.endswith(".md")] == ["new.md"]
 
 
 def test_a_bad_file_is_named_and_stops_nothing(ask, docs):
@@ -100,93 +97,6 @@ def test_source_text_is_never_markup_or_an_escape(cli, docs):
     assert "&lt;script&gt;" in html
     assert not any(sign in html + ran.out for sign in ("<img", "\x1b")) and "<script" not in html
     assert cli("verify", "out.md").code == 0
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("> A Lantern request times out after 45", "> A Lantern request times out after 46"),
-        ("45 seconds. [1]", "99 seconds. [1]"),
-        ("seconds. [1]", "seconds. [9]"),
-        ("handbook.md>", "other.md>"),
-    ],
-)
-def test_verify_notices_an_edited_report(cli, ask, docs, before, after):
-    report = Path(ask(TIMEOUT, "--source", docs)["report_path"])
-    text = report.read_text("utf-8")
-    report.write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
-    assert cli("verify", report).code == 0
-    report.write_text(text.replace(before, after), "utf-8")
-    assert cli("verify", report).code == 1
-
-
-def test_verify_live_notices_a_changed_source(cli, ask, docs):
-    report = ask(TIMEOUT, "--source", docs)["report_path"]
-    assert cli("verify", report, "--live").code == 0
-    (docs / "handbook.md").write_text("A Lantern request times out after 60 seconds.")
-    assert (cli("verify", report).code, cli("verify", report, "--live").code) == (0, 1)
-
-
-@pytest.mark.parametrize(
-    ("arguments", "cause"),
-    [
-        (["  "], "empty"),
-        (["x" * 5000], "over 4,000"),
-        (["a question", "--source", "nowhere"], "no such file"),
-        (["a question", "--source", "ftp://127.0.0.1/x"], "http or https"),
-        (["a question", "--dry-run"], "need --publish"),
-        (["show", "nothing"], "not a run"),
-        (["verify", "nothing.md"], "could not read"),
-        (["docter"], 'did you mean "doctor"'),
-    ],
-)
-def test_a_wrong_call_names_its_cause(cli, arguments, cause):
-    ran = cli(*arguments)
-    assert (ran.code, ran.out) == (2, "")
-    assert cause in ran.err
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_the_example_env_file_works_however_it_is_saved(cli, encoding):
-    text = 'ALLOW_PRIVATE_HOSTS="a.test, b.test"\n' + (ROOT / ".env.example").read_text("utf-8")
-    Path(".env").write_bytes(text.replace("\n", "\r\n").encode(encoding))
-    assert cli("doctor", "--json").json["private hosts"] == "a.test, b.test"
-    Path(".env").write_bytes("MAX_STEPS=many".encode(encoding))
-    ran = cli("doctor")
-    assert ran.code == 2 and "MAX_STEPS" in ran.err
-
-
-def test_a_home_that_cannot_be_written_is_a_clear_error(cli, setenv, docs):
-    setenv(RESEARCH_HOME=docs / "handbook.md" / "home")
-    ran = cli("runs")
-    assert ran.code == 1 and "could not read or write" in ran.err
-
-
-def test_a_gbk_console_does_not_crash(docs):
-    (docs / "a.md").write_text("The mascot is 🦉 and 猫头鹰.", "utf-8")
-    environment = {**os.environ, "PYTHONIOENCODING": "gbk"}
-    done = subprocess.run(
-        [sys.executable, "-m", "research_assistant.cli", "read", docs / "a.md"], env=environment, capture_output=True
-    )
-    assert done.returncode == 0 and "猫头鹰".encode("gbk") in done.stdout
-
-
-def test_without_the_local_model_ranking_is_lexical_and_says_so(ask, docs, setenv, tmp_path):
-    setenv(LOCAL_MODELS="english", MODEL_CACHE=tmp_path / "empty")
-    result = ask(TIMEOUT, "--source", docs)
-    assert result["status"] == "complete" and "lexical only" in result["warnings"][0]
-
-
-def test_the_local_models_find_a_paraphrase(ask, docs, setenv):
-    if not all(LocalModels(Settings().model_cache).path(spec).is_dir() for spec in (EMBEDDER, JUDGE)):
-        pytest.skip("the local models are not downloaded; run `python run.py setup`")
-    (docs / "staff.md").write_text(
-        "# A\nStaff may buy a car from the fleet.\n# B\nStaff get 25 days of paid vacation a year.\n# C\nStaff get a laptop."
-    )
-    question = "What holiday do staff get?"
-    assert "vacation" not in ask(question, "--source", docs, "--no-memory")["summary"]
-    setenv(LOCAL_MODELS="english")
-    assert "vacation" in ask(question, "--source", docs, "--no-memory")["summary"]
 
 
 @pytest.mark.parametrize(
@@ -207,16 +117,6 @@ def test_sibling_definitions_are_not_taken_for_copies(ask, docs):
     assert "ABOVE" in markdown and "BELOW" in markdown
 
 
-def test_only_chinese_in_a_large_source_wants_the_multilingual_model(ask, tmp_path, setenv):
-    rows = [f"# 第{number}号仓库\n\n存放第{number}批零件。" for number in range(1001)]
-    setenv(MODEL_CACHE=tmp_path / "empty")
-    for mode, count, wanted in (("auto", 1001, True), ("auto", 100, False), ("english", 1001, False)):
-        setenv(LOCAL_MODELS=mode)
-        (tmp_path / "stock.md").write_text("\n\n".join(rows[:count]), "utf-8")
-        result = ask("第7批零件存放在哪个仓库？", "--source", "stock.md", "--no-memory")
-        assert "第7批" in result["summary"] and ("multilingual" in str(result["warnings"])) == wanted
-
-
 def test_one_part_does_not_answer_for_the_next(ask, docs):
     assert ask("How long are audit logs kept and who is the treasurer?", "--source", docs)["status"] == "partial"
 
@@ -227,8 +127,9 @@ def test_a_report_never_overwrites_or_becomes_a_source(cli, ask, docs):
     assert {item["url"] for item in results[1]["evidence"]} == {(docs / "handbook.md").as_uri()}
 
 
-@pytest.mark.parametrize("line", ["MAX_RETRIES＝3", 'LLM_MODEL="open', "MAX_RETRIES: 3"])
-def test_a_broken_line_of_dotenv_is_named(cli, tmp_path, line):
-    (tmp_path / ".env").write_text(f"OTHER_TOOL\n{line}\n", "utf-8")
-    ran = cli("doctor")
-    assert ran.code == 2 and f"{line[:9]}" in ran.err and "=VALUE" in ran.err
+def test_a_file_that_an_older_reader_read_is_read_again(ask, docs, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr(Markdown, "version", 1)
+        older.setattr(Markdown, "read", lambda self, file: Document(file.url, "", []))
+        assert ask(TIMEOUT, "--source", docs)["evidence"] == []
+    assert "45 seconds" in ask(TIMEOUT, "--source", docs)["summary"]

@@ -1,25 +1,16 @@
-"""The web app in Chromium, the HTTP API, MCP, the Python API and exports."""
-
 import http.client
 import json
-import os
 import re
-import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-import docx
 import feedparser
 import psutil
-import pypdfium2
 import pytest
-from mcp import Client, StdioServerParameters
 from playwright.async_api import expect
 
 from coursekit.pages import page
-from coursekit.paths import ROOT
 from coursekit.serving import Served, browser_page, fuzz_api
 from research_assistant_benchmarks.world import COMMAND
 
@@ -213,44 +204,3 @@ def test_schemathesis_finds_no_server_error(app, web, setenv):
     setenv(REQUESTS_PER_MINUTE=10**6)
     done = fuzz_api(app().url)
     assert done.returncode == 0, done.stdout[-3000:]
-
-
-@pytest.mark.parametrize("kind", ["md", "html", "docx", "pdf"])
-def test_exports_keep_chinese_citations_and_hostile_text_as_text(ask, docs, kind):
-    (docs / "a.html").write_text(page(HOSTILE, f"上传失败后 {HOSTILE} 最多重试 3 次。"), "utf-8")
-    path = Path(ask("上传失败后最多重试几次？", "--source", docs, "--out", f"报告.{kind}")["report_path"])
-    if kind == "docx":
-        text = "".join(paragraph.text for paragraph in docx.Document(path).paragraphs)
-    elif kind == "pdf":
-        text = "".join(part.get_textpage().get_text_range() for part in pypdfium2.PdfDocument(path))
-    else:
-        text = path.read_text("utf-8")
-    text = "".join(text.split())
-    assert "最多重试3次" in text and "sha256:" in text and ('href="#ref-1"' if kind == "html" else "[1]") in text
-    assert ("<script>" in text) == (kind != "html") and "alert(2)" in text
-
-
-async def test_the_official_mcp_client_researches_over_stdio(docs, tmp_path):
-    server = StdioServerParameters(
-        command=COMMAND[0], args=[*COMMAND[1:], "mcp", "--allow", str(docs)], env=dict(os.environ)
-    )
-    async with Client(server) as client:
-
-        async def call(name, /, **arguments):
-            return (await client.call_tool(name, arguments)).structured_content
-
-        result = await call("research", question=QUESTION, sources=[str(docs)])
-        assert "7421" in result["summary"] and (await call("verify", markdown=result["markdown"]))["ok"]
-        assert "7421" in (await call("read", source=str(docs / "handbook.md")))["text"]
-        await call("watch_add", target=str(docs / "handbook.md"), name="w", topic="ports")
-        await call("watch_check")
-        await call("watch_pause", name="w")
-        assert (await call("watch_list"))["result"][0]["paused"] and len((await call("inbox"))["result"]) == 1
-        refused = await client.call_tool("read", {"source": str(tmp_path)})
-        assert refused.is_error and "outside the folders" in refused.content[0].text
-
-
-def test_the_python_example_runs(docs):
-    example = ROOT / "portfolio-projects/research-assistant/examples/first_report.py"
-    assert "7421" in subprocess.check_output([sys.executable, example, docs, QUESTION], encoding="utf-8")
-    assert "7421" in Path("report.html").read_text("utf-8")

@@ -1,5 +1,3 @@
-"""Search, fetching and crawling, against servers on loopback."""
-
 import itertools
 import ssl
 import zlib

@@ -7,6 +7,8 @@ import onnxruntime
 from evidencekit.models.bert_graph import convert
 
 WIDTH, INNER, HEADS = 16, 32, 2
+
+
 LAYER = "encoder.layer.0"
 
 

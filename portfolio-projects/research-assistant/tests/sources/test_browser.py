@@ -1,5 +1,3 @@
-"""The browser tool, in a real Chromium."""
-
 import asyncio
 import itertools
 import json
@@ -33,6 +31,8 @@ LATE = "<title>Nimbus</title><main id=m>Loading…</main><script>setTimeout(() =
 LIST = """<title>Plugins</title><ul id=list></ul><button id=next>Next</button><script>let n = 0;
 async function show() { const rows = await (await fetch('/api?page=' + ++n)).json();
 list.innerHTML = rows.map(row => `<li>${row}</li>`).join(''); next.disabled = n > 3 } next.onclick = show; show()</script>"""
+
+
 BOTH = "What is the current Nimbus version? Which version of the Quartz plugin is listed?"
 
 

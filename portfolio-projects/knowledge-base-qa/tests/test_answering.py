@@ -1,0 +1,64 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from coursekit.mock import CHAT_PATH, MockModel
+
+from .support import LEAVE
+
+pytestmark = pytest.mark.usefixtures("each_ranking")
+
+
+def test_an_answer_cites_its_page_and_silence_is_a_refusal(kb, folder):
+    kb("ingest", folder)
+    answer = kb("ask", LEAVE)
+    assert answer["answer"] == "Employees get 25 days of annual leave. [1]"
+    assert (answer["evidence"][0]["source"], answer["evidence"][0]["page"]) == (str(folder / "handbook.pdf"), 2)
+    assert kb("ask", "Who founded Zephyr?", code=3)["evidence"] == []
+    Path("q.txt").write_bytes(f"{LEAVE}\r\n华北地区的销售额是多少？\r\n".encode("gbk"))
+    assert [hits[0]["page"] for hits in kb("search", "--batch", "q.txt", "--top", 1)] == [2, None]
+
+
+def test_a_follow_up_uses_both_turns(kb, folder):
+    kb("ingest", folder)
+    first = kb("ask", "What were sales in January?")
+    assert (
+        "120" in first["answer"]
+        and "150" in kb("ask", "and in March?", "--follow-up", first["id"])["claims"][0]["text"]
+    )
+
+
+def test_may_is_a_month_even_in_an_index_with_older_terms(kb, tmp_path):
+    months = {"January": 120, "May": 410, "June": 515}
+    Path("fares.md").write_text("".join(f"# Note\n\nRevenue in {m} was {n} euros.\n\n" for m, n in months.items()))
+    kb("ingest", "fares.md")
+    with closing(sqlite3.connect(next((tmp_path / "kb-home").glob("index.*.sqlite")))) as db:
+        db.executescript("UPDATE words SET body = replace(body, 'maymonth', ''); PRAGMA user_version = 0")
+    first = kb("ask", "What was revenue in January?")
+    for question in ("What about May?", "and in may?"):
+        assert "410" in kb("ask", question, "--follow-up", first["id"])["claims"][0]["text"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "shown", "engine"),
+    [
+        ("Employees get 25 days [1]. Employees get 99 days [1].", "Employees get 25 days. [1]", "openai:m"),
+        ("It is 99 [1].", "Employees get 25 days of annual leave. [1]", "extractive"),
+        ("NO_ANSWER", "The documents do not say.", "openai:m"),
+    ],
+)
+def test_a_models_answer_is_checked_and_documents_are_fenced(kb, folder, hosted, reply, shown, engine):
+    mock = MockModel(lambda _: reply)
+    hosted.routes[CHAT_PATH] = mock.route
+    kb("ingest", folder)
+    answer = kb("ask", LEAVE, code=3 if reply == "NO_ANSWER" else 0)
+    assert (answer["answer"], answer["engine"]) == (shown, engine) and '<source id="1">' in mock.prompts[0].last
+
+
+def test_documents_that_disagree_are_both_quoted(kb, folder):
+    (folder / "old.md").write_text("# Old rules\n\nEmployees get 20 days of annual leave.")
+    kb("ingest", folder)
+    answer = kb("ask", LEAVE)
+    assert "25 days" in answer["answer"] and "20 days" in answer["answer"] and "disagree" in answer["warnings"][0]

@@ -1,0 +1,1 @@
+"""One example for each extension point."""

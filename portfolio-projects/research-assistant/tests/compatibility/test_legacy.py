@@ -1,0 +1,74 @@
+"""Programs as they were written against 1.0.0. The surface test shows that the names are there; these, that they work."""
+
+import importlib
+from datetime import UTC, datetime
+
+import pytest
+
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
+
+QUESTION = "Which port does the Lantern daemon listen on?"
+NOW = datetime(2026, 3, 2, 9, tzinfo=UTC)
+
+
+def released(module):
+    return importlib.import_module(f"research_assistant.{module}")
+
+
+@pytest.fixture
+def service():
+    with released("service").ResearchService() as opened:
+        yield opened
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_moved_name_is_the_same_object_and_only_a_retired_one_warns(service):
+    assert released("records").Result is released("api").Result
+    with pytest.warns(DeprecationWarning, match="report.html.to_html is deprecated"):
+        to_html = released("report.html").to_html
+    assert 'data-cite="1"' in to_html("Seen [1]")
+    with pytest.warns(DeprecationWarning, match="owning is deprecated"), service.runs.owning("r"):
+        assert service.runs.lock("r").is_held()
+    with pytest.raises(ImportError):
+        from research_assistant.records import NeverThere  # noqa: F401
+
+
+async def test_a_run_can_be_put_together_by_hand(service, docs, tmp_path):
+    from dataclasses import replace
+
+    from evidencekit.net.fetcher import Fetcher
+    from evidencekit.net.pages import PageReader
+
+    request = released("records").Request(question=QUESTION, sources=[str(docs)], reports_dir=None)
+    store = released("store.runs").RunStore(service.database, tmp_path / "home")
+    store.create("r", request, NOW.isoformat())
+    journal = released("store.journal").Journal(store, "r", lambda: NOW)
+    wiring = released("wiring").Wiring(service.settings)
+    reader = PageReader(Fetcher(wiring.policy(request), wiring.guard(), 5))
+    library = released("search.library").Library(request, journal, reader, tmp_path / "indexes")
+    async with wiring.run(request, journal, released("store.memory").MemoryStore(service.database), None) as context:
+        result = await released("research.graph").run_graph(replace(context, sources=library), tmp_path / "c.sqlite")
+    await library.close()
+    assert "7421" in result.summary
+    assert 'id="ref-1"' in released("report.html").standalone(result.markdown, "Title", "en")
+
+
+async def test_the_ambient_parts_can_be_put_together_by_hand(service, docs, tmp_path):
+    model = released("ambient.model")
+    store = released("ambient.watch_store").WatchStore(service.database)
+    inbox = released("ambient.inbox").Inbox(service.database, model.Rules(UTC), ("phone",))
+    spec = model.WatchSpec(name="w", target=str(docs / "handbook.md"), topic="ports")
+    shifts = released("ambient_wiring").shifts_for(service, store, inbox, tmp_path)
+    shift = await shifts.run(store.add(spec, True, NOW.isoformat()), False)
+    await shifts.watcher.close()
+    assert "7421" in released("ambient.briefing").living_report("ports", [], [shift])
+
+    sent = []
+
+    async def send(message):
+        sent.append(message.title)
+
+    with inbox.database.write() as db:
+        inbox.post(db, model.Message("alert", "Down", "It is down."), NOW)
+    await released("ambient.outbox").Outbox(inbox, {"phone": send}, lambda: NOW, tmp_path / "outbox.lock").flush()
+    assert sent == ["Down"]

@@ -1,0 +1,78 @@
+import io
+from pathlib import Path
+
+import docx
+import lxml.html
+import pypdfium2
+import pytest
+from markdown_it import MarkdownIt
+
+from coursekit.pages import page
+from research_assistant.api import Report, Result, export
+from research_assistant.domain.report import (
+    Bullets,
+    CodeBlock,
+    ListItem,
+    Paragraph,
+    Reference,
+    Section,
+    Statement,
+    Table,
+    Text,
+)
+from research_assistant.report.formats.markdown import report_markdown
+
+QUESTION = "Which port does the Lantern daemon listen on?"
+HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>"
+
+
+@pytest.mark.parametrize("kind", ["md", "html", "docx", "pdf"])
+def test_exports_keep_chinese_citations_and_hostile_text_as_text(ask, docs, kind):
+    (docs / "a.html").write_text(page(HOSTILE, f"上传失败后 {HOSTILE} 最多重试 3 次。"), "utf-8")
+    path = Path(ask("上传失败后最多重试几次？", "--source", docs, "--out", f"报告.{kind}")["report_path"])
+    if kind == "docx":
+        text = "".join(paragraph.text for paragraph in docx.Document(path).paragraphs)
+    elif kind == "pdf":
+        text = "".join(part.get_textpage().get_text_range() for part in pypdfium2.PdfDocument(path))
+    else:
+        text = path.read_text("utf-8")
+    text = "".join(text.split())
+    assert "最多重试3次" in text and "sha256:" in text and ('href="#ref-1"' if kind == "html" else "[1]") in text
+    assert ("<script>" in text) == (kind != "html") and "alert(2)" in text
+
+
+def text_of(data, kind):
+    if kind == "docx":
+        return "".join(docx.Document(io.BytesIO(data)).element.body.itertext())
+    if kind == "pdf":
+        return "".join(part.get_textpage().get_text_range() for part in pypdfium2.PdfDocument(data))
+    markup = MarkdownIt("commonmark").enable("table").render(data.decode()) if kind == "md" else data.decode()
+    return lxml.html.fromstring(markup).text_content()
+
+
+@pytest.mark.parametrize("kind", ["md", "html", "docx", "pdf"])
+def test_every_kind_of_block_is_drawn_in_every_format_from_the_stored_data(kind):
+    claim = Statement("x|y costs *5*", [1], Text("x|y costs *5*"))
+    blocks = [
+        Bullets([ListItem([Text("<b>first</b>")], CodeBlock("a = ```1```"))]),
+        Table(["Plan", "Price"], [[Paragraph([Text("Team")]), Paragraph([claim])]]),
+        Reference(1, ["Prices"], "https://example.org/prices", "0" * 64, "x|y costs *5* a month"),
+    ]
+    report = Report("Plans", "en", [Section("# Findings", blocks)])
+    made = Result(
+        run_id="r", question="q", status="complete", engine="e", report=report, markdown=report_markdown(report)
+    )
+    stored = Result.model_validate_json(made.model_dump_json())
+    assert stored.report == report and report.statements() == [claim]
+    shown = "".join(text_of(export(stored, kind), kind).split())
+    for words in ("#Findings", "<b>first</b>", "a=```1```", "Price", "Team", "x|ycosts*5*amonth"):
+        assert words in shown
+
+
+def test_our_own_markdown_is_never_parsed(cli, ask, docs, monkeypatch):
+    (docs / "handbook.md").unlink()
+    (docs / "ports.txt").write_text("The Lantern daemon listens on port 7421.")
+    monkeypatch.setattr(MarkdownIt, "parse", None)
+    for kind in ("html", "docx", "pdf", "md"):
+        assert cli(QUESTION, "--source", docs, "--out", f"report.{kind}").code == 0
+    assert ask("verify", "report.md") == {"ok": True, "quotes": 1, "sentences": 1, "problems": []}
