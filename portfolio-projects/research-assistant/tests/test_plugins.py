@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from coursekit.mock import CHAT_PATH
 from coursekit.pages import json_reply, page
 from coursekit.paths import ROOT
 from research_assistant_benchmarks import world
@@ -37,8 +36,7 @@ def research(*arguments, **settings):
 
 
 def test_without_the_plug_in_none_of_it_is_known(cli, setenv):
-    Path("talk.srt").write_text(SUBTITLES)
-    assert cli("read", "talk.srt").code == 1
+    assert "subtitles" not in cli("doctor", "--json").json["readers"]
     assert cli(QUESTION, "--source", "mbox://team.mbox").code == 2
     setenv(LLM_PROVIDER="ollama")
     assert "choose from openai, zhipu" in cli("doctor").err
@@ -72,7 +70,6 @@ def test_a_provider_writes_the_report(installed, serve, docs):
     mock = world.research_model()
 
     def chat(request):
-        request.path = CHAT_PATH
         message = json.loads(mock.route(request).body)["choices"][0]["message"]
         return json_reply({"message": message, "done_reason": "stop", "prompt_eval_count": 100, "eval_count": 10})
 

@@ -15,4 +15,6 @@ def blanks_by_key(language):
 def test_both_catalogues_have_the_same_messages_with_the_same_blanks():
     english = blanks_by_key("en")
     assert english["answer.disagree"] == {"titles"}
-    assert blanks_by_key("zh") == english
+    # A failure's detail is already English, so only Chinese needs words for its reason.
+    chinese = {key: blanks for key, blanks in blanks_by_key("zh").items() if not key.startswith("reason.")}
+    assert chinese == english

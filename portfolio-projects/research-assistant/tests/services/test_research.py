@@ -1,8 +1,8 @@
 import asyncio
 import json
+import time
 from contextlib import ExitStack
 
-import filelock
 import pytest
 from playwright.async_api import expect
 from sqlalchemy import select
@@ -72,14 +72,14 @@ def busy():
 
 def test_listing_runs_waits_for_no_lock(busy, ask, monkeypatch):
     sleeps = []
-    monkeypatch.setattr(filelock._api.time, "sleep", sleeps.append)
+    monkeypatch.setattr(time, "sleep", sleeps.append)
     assert [run["status"] for run in ask("runs")] == ["queued"] * 3
     assert sleeps == []
 
 
 async def test_the_event_loop_goes_on_while_a_lock_is_awaited(busy, monkeypatch):
     sleeps = []
-    monkeypatch.setattr(filelock._api.time, "sleep", sleeps.append)
+    monkeypatch.setattr(time, "sleep", sleeps.append)
     with pytest.raises(UsageError, match="still running in another process"):
         await busy.resume("a")
     assert sleeps == []

@@ -38,7 +38,7 @@ def _read_mailbox(place: str, now: str) -> Haul:
     with closing(box):
         for number, mail in box.items():
             body = mail.get_body(["plain"])
-            blocks = [Block("text", body.get_content())] if body else []
+            blocks = [Block("text", body.get_content().strip())] if body else []
             documents.append(Document(f"{place}#{number}", str(mail["Subject"]), blocks, via="mbox", accessed_at=now))
     return Haul.of(documents)
 
