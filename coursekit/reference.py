@@ -2,13 +2,13 @@
 
 import argparse
 import importlib
-import inspect
 import json
 import re
 import subprocess
 import sys
 import tempfile
 from html import escape
+from types import GenericAlias
 from typing import Any
 
 from coursekit.paths import RESULTS, ROOT
@@ -74,9 +74,11 @@ def offered(module: str) -> None:
 
 
 def _opening(value: object) -> str:
-    """A constant or an alias has no docstring of its own."""
-    is_definition = inspect.isfunction(value) or (inspect.isclass(value) and "." in value.__module__)
-    first_line = (value.__doc__ or "").strip().split("\n")[0] if is_definition else ""
+    if isinstance(value, tuple):
+        return ", ".join(f"`{item}`" for item in value)
+    if isinstance(value, GenericAlias):
+        return f"`{value}`"
+    first_line = (value.__doc__ or "").strip().split("\n")[0]
     return first_line.partition(". ")[0].removesuffix(".")
 
 

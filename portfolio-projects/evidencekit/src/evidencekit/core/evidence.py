@@ -11,7 +11,7 @@ def digest(text: str) -> str:
 
 @dataclass(frozen=True)
 class Evidence:
-    """`quote` is a substring of the snapshot whose SHA-256 is `sha256`."""
+    """A quote, and where and when it was read. `quote` is a substring of the snapshot whose SHA-256 is `sha256`."""
 
     url: str
     title: str

@@ -26,7 +26,10 @@ _GRACE = 5.0  # seconds that shifts get to finish at a stop; what is cut off is 
 
 @dataclass
 class AmbientDaemon:
-    """`run` is the loop. With an injected clock, call `start` and then `tick(wait=True)` inside `residing`."""
+    """Runs each watch's shifts as they fall due.
+
+    `run` is the loop. With an injected clock, call `start` and then `tick(wait=True)` inside `residing`.
+    """
 
     shifts: ShiftRunner
     housekeeping: Housekeeping

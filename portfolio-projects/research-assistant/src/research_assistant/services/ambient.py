@@ -33,7 +33,10 @@ _SHOWN_STATE = ("health", "paused", "due_at", "checked_at", "failures", "problem
 
 
 class AmbientService:
-    """It shares the research service's storage. Where a method takes `readable`, a list marks a remote caller."""
+    """Manages watches, the inbox and the daemon, in the research service's unit of work.
+
+    Where a method takes `readable`, a list marks a remote caller, who may name only those folders.
+    """
 
     def __init__(self, research: ResearchService) -> None:
         self.research = research
