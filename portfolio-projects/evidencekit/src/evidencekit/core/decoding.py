@@ -1,40 +1,57 @@
 """Text as people really save it."""
 
+import re
 from pathlib import Path
 
 from evidencekit.core.outcomes import UnreadableError, UsageError
 from evidencekit.core.text import printable
 
-_TRIED_LAST = ("iso-8859-1", "latin1", "latin-1", "us-ascii")  # the default label of many servers: no evidence
-_CONTROL_CHARACTERS = frozenset(map(chr, [*range(0x01, 0x09), *range(0x0E, 0x1A)]))
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_EAST_ASIAN = ["gb18030", "big5", "cp932", "euc-jp", "cp949"]
+_SINGLE_BYTE = [f"cp{page}" for page in (874, *range(1250, 1258))] + ["iso-8859-2", "koi8-r"]
+# Lines of plain ASCII read the same in all of these, and would drown a few Chinese words.
+_TELLS_NOTHING = re.compile(rb"^(?!.*charset)[\t\r -~]*\n", re.M)
+_CONTROL_CHARACTERS = frozenset(map(chr, [*range(0x09), *range(0x0E, 0x1A)]))
 _SAMPLE = 4096  # characters that are looked at to tell text from other data
 _MOST_CONTROLS = 0.02  # of the sample; real text has next to none
-_ARCHAIC = ("ibm", "hp-", "mac", "cp4", "cp7", "cp85", "cp86", "cp10", "koi8-t", "kz", "ptcp")
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
     """Return the text, with Unix line ends and no control characters. `declared` is the server's label."""
-    from bs4.dammit import UnicodeDammit
+    import chardet
 
-    # It tries a byte-order mark, UTF-8, the labels, and last what chardet makes of the bytes.
-    read = UnicodeDammit(
-        data, user_encodings=["utf-8", declared or "utf-8"], is_html=True, exclude_encodings=_TRIED_LAST
+    sample = _TELLS_NOTHING.sub(b"", data)
+    found = chardet.detect(
+        sample,
+        max_bytes=len(sample) + 1,
+        include_encodings=_UNICODE + _other_candidates(declared),
+        prefer_superset=True,
+        no_match_encoding="utf-8",
     )
-    text = (read.unicode_markup or "").replace("\0", "")
-    _require_text(text, read.original_encoding or "")
+    text = data.decode(found["encoding"] or "utf-8", "replace").removeprefix("\ufeff")
+    _require_text(text)
     for line_end in ("\r\n", "\r", "\f"):
         text = text.replace(line_end, "\n")
     return printable(text)
 
 
-def _require_text(text: str, encoding: str) -> None:
+def _other_candidates(label: str | None) -> list[str]:
+    """Return what text with this label may be in, if it is not Unicode."""
+    import webencodings
+
+    labelled = webencodings.lookup(label or "")
+    if labelled is None or labelled.name in ("replacement", "x-user-defined"):
+        return _EAST_ASIAN + _SINGLE_BYTE
+    if labelled.name == "windows-1252":  # many servers send Latin-1 for everything
+        return [*_EAST_ASIAN, "cp1252"]
+    return [labelled.codec_info.name]
+
+
+def _require_text(text: str) -> None:
     sample = text[:_SAMPLE]
-    controls = sum(character in _CONTROL_CHARACTERS for character in sample)
-    if controls > max(2, _MOST_CONTROLS * len(sample)):
+    controls = [character for character in sample if character in _CONTROL_CHARACTERS]
+    if len(controls) > max(2, _MOST_CONTROLS * len(sample)):
         raise UnreadableError("binary", "it is not text")
-    # Any bytes at all can be read in a DOS or mainframe code page, so that guess means a damaged file.
-    if encoding.startswith(_ARCHAIC):
-        raise UnreadableError("encoding", "its encoding could not be recognised; save it as UTF-8")
 
 
 def read_text(path: Path, limit: int = 20 * 2**20) -> str:
