@@ -17,7 +17,7 @@ def test_an_answer_cites_its_page_and_silence_is_a_refusal(kb, folder):
     assert answer["answer"] == "Employees get 25 days of annual leave. [1]"
     assert (answer["evidence"][0]["source"], answer["evidence"][0]["page"]) == (str(folder / "handbook.pdf"), 2)
     assert kb("ask", "Who founded Zephyr?", code=3)["evidence"] == []
-    Path("q.txt").write_bytes(f"{LEAVE}\r\n华北地区的销售额是多少？\r\n".encode("gbk"))
+    Path("q.txt").write_bytes(f"{LEAVE}\r\n华北\r\n".encode("gbk"))
     assert [hits[0]["page"] for hits in kb("search", "--batch", "q.txt", "--top", 1)] == [2, None]
 
 

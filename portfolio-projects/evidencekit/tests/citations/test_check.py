@@ -151,3 +151,20 @@ def test_a_quote_always_supports_itself(text):
 def test_any_draft_is_checked_and_only_real_sources_support_it(draft):
     claims = [claim for section in check_prose(draft, EVIDENCE) for claim in section.claims]
     assert all(claim.evidence == [1] for claim in claims if claim.supported)
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "- **It costs 99 dollars [1].**",
+        "1. **It costs 99 dollars [1].**\n2. More [1].",
+        "> **It costs 99 dollars [1].**",
+        "- # It costs 99 dollars [1].",
+        "- Sources:\n- It costs 99 dollars [1].",
+        "```markdown\n## Summary\nIt costs 99 dollars [1].\n```",
+        "First [1].\n2. It costs 99 dollars [1].",
+    ],
+)
+def test_no_markup_hides_a_sentence_from_the_check(draft):
+    claims = [claim for section in check_prose(draft, EVIDENCE) for claim in section.claims]
+    assert ("It costs 99 dollars.", False) in [(claim.text, claim.supported) for claim in claims]

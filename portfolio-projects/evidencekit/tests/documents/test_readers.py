@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reportlab.pdfgen.canvas import Canvas
 
+from evidencekit.core.decoding import decode
 from evidencekit.documents import Document, read_bytes
 from evidencekit.retrieval.passages import passages_of
 
@@ -140,3 +141,19 @@ def test_a_superscript_or_a_struck_price_does_not_make_a_false_figure():
         read("a.html", "<p>10<sup>6</sup> litres cost <del>$20</del> $15 on the 2<sup>nd</sup>.").text
         == "10^6 litres cost $15 on the 2nd."
     )
+
+
+@pytest.mark.parametrize(
+    ("data", "label", "ending"),
+    [
+        (("An English line.\n" * 300 + "联系人：王小明").encode("gbk"), None, "联系人：王小明"),
+        ("退款期限为七天。".encode() + b"\xff", "utf-8", "七天。\ufffd"),
+        ("退款期限为七天。".encode(), "gb2312", "七天。"),
+        ("退款期限为七天。".encode("gbk"), "iso-8859-1", "七天。"),
+        (b"Price: \xa35", "iso-8859-1", "£5"),
+        ("Привет, мир".encode("cp866"), "ibm866", "мир"),
+        (b"Plain", "no-such-label", "Plain"),
+    ],
+)
+def test_few_foreign_words_a_stray_byte_and_a_wrong_label_are_read(data, label, ending):
+    assert decode(data, label).endswith(ending)

@@ -43,7 +43,7 @@ async def compose(question: str, found: list[tuple[SubQuestion, Selection]], cli
             engine = client.name
         else:
             cause = written if isinstance(written, Failure) else "no sentence passed the citation check"
-            warnings.append(f"The model failed ({cause}), so the answer is quoted instead.")
+            warnings.append(translate("answer.model_failed", language, reason=cause))
     for part, selection in found:
         if selection.answered:
             warnings += _cautions(part, selection, language)
@@ -113,7 +113,7 @@ def _finished(answer: Answer, claims: list[Claim], evidence: dict[int, Evidence]
         answer.status = "answered"
         answer.answer = "\n".join(dict.fromkeys(lines))
     if removed := len(claims) - len(lines):
-        answer.warnings.append(f"Sentences removed as unsupported: {removed}.")
+        answer.warnings.append(translate("answer.removed", language_of(answer.question), count=removed))
     return answer
 
 

@@ -109,14 +109,14 @@ def keys(kb: KnowledgeBase, arguments: Namespace) -> None:
     name = one_line(arguments.name or "")
     rate_is_valid = arguments.per_minute is None or 0 < arguments.per_minute <= _HIGHEST_RATE
     if arguments.action == "list":
-        _listing(kb.keys(), arguments.json)
+        _listing(kb.keys.all(), arguments.json)
     elif not name or not rate_is_valid:
         raise UsageError("give the key's name, and a --per-minute above 0")
     elif arguments.action == "revoke":
-        kb.revoke_key(name)
+        kb.keys.revoke(name)
         out_either(arguments.json, {"revoked": name}, f"Revoked {name}.")
     else:
-        key = kb.add_key(name, arguments.per_minute)
+        key = kb.keys.add(name, arguments.per_minute)
         out_either(arguments.json, {"name": name, "key": key}, key)
         err("Keep it now: only its hash is stored. From now on the server asks every caller for a key.")
 
@@ -127,7 +127,7 @@ def serve(kb: KnowledgeBase, arguments: Namespace) -> None:
     from evidencekit.hosting import server
     from kb_qa.web import build_app
 
-    needs = None if kb.keys() else "make a key first, with `kb-qa keys add NAME`"
+    needs = None if kb.keys.all() else "make a key first, with `kb-qa keys add NAME`"
     server.serve(build_app(kb), server.listen(arguments.host, arguments.port, needs))
 
 

@@ -40,12 +40,14 @@ class Ingestion:
             if entry.fingerprint == fingerprint(path):
                 index_file(self.index, path, entry.accessed_at)
         if outdated and self.dense and not self.dense.built_with():
-            list(self._embed(self.dense, reindex=False))
+            for _ in self._embed(self.dense, reindex=False):
+                pass  # nobody is shown this progress
 
     def _read(self, root: Path, read: ReadFile) -> Iterator[Step]:
         self.store.set_root(root)
         for state in sync_folder(self.index, root, stamp(system_clock()), read):
             yield "reading", state.done, state.total
+        # The last state that is yielded has the totals.
         self.report.indexed += state.indexed
         self.report.unchanged += state.unchanged
         self.report.removed += state.removed

@@ -17,10 +17,8 @@ from evidencekit.answering.selection import Selection, choose
 from evidencekit.core.evidence import Evidence, digest
 from evidencekit.core.outcomes import NotFoundError, UsageError
 from evidencekit.core.text import has_words, one_line, printable
-from evidencekit.hosting.terminal import err
-from evidencekit.models.local import local_models
 from evidencekit.models.vision import file_reader
-from evidencekit.retrieval.dense import DenseIndex, Neighbours
+from evidencekit.retrieval.dense import Neighbours
 from evidencekit.retrieval.folder_sync import has_changed, is_under
 from evidencekit.retrieval.index import Entry, Hit
 from evidencekit.retrieval.ranking import Ranking, rank
@@ -29,8 +27,9 @@ from kb_qa.answering import compose
 from kb_qa.config import Settings
 from kb_qa.embedders import EmbeddingError
 from kb_qa.ingesting import Ingestion
+from kb_qa.keys import ApiKeys
 from kb_qa.records import Answer, Ingested, source_of
-from kb_qa.wiring import embedder_for, open_model, open_passages, open_repository
+from kb_qa.wiring import open_local_models, open_model, open_passages, open_repository, open_vectors
 
 Progress = Callable[[str, int, int], None]  # stage, done, total
 _CHARACTERS = 3000  # of evidence for one answer
@@ -77,9 +76,9 @@ class KnowledgeBase:
         self.settings = settings or Settings.load()
         self.store = open_repository(self.settings.kb_home)
         self.index = open_passages(self.settings.kb_home)
-        self._models = local_models(self.settings, err)
-        embedder = embedder_for(self.settings, self._models)
-        self.dense = DenseIndex(self.index, embedder) if embedder else None
+        self.keys = ApiKeys(self.store, self.settings.kb_requests_per_minute)
+        self._models = open_local_models(self.settings)
+        self.dense = open_vectors(self.settings, self.index, self._models)
         self._log = log
         self._rereading = threading.Lock()
         self._has_reread = False
@@ -260,29 +259,6 @@ class KnowledgeBase:
     def feedback(self) -> list[dict[str, Any]]:
         """List what people have said of answers."""
         return self.store.feedback()
-
-    def keys(self) -> list[dict[str, Any]]:
-        """Describe every API key that was ever made."""
-        return self.store.all_keys()
-
-    def add_key(self, name: str, per_minute: int | None) -> str:
-        """Make an API key. From then on the server asks every caller for one."""
-        return self.store.add_key(name, per_minute)
-
-    def revoke_key(self, name: str) -> None:
-        """Make an API key useless."""
-        self.store.revoke_key(name)
-
-    def identify(self, secret: str) -> tuple[str, int] | None:
-        """Return who a caller is and how many requests it may make a minute; None if it may make none."""
-        default_rate = self.settings.kb_requests_per_minute
-        if not self.keys():
-            return "local", default_rate
-        key = self.store.key(secret)
-        if key is None:
-            return None
-        name, own_rate = key
-        return f"key {name}", own_rate or default_rate
 
 
 def _is_stale(entry: Entry) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import JSON, Boolean, column, delete, insert, select, table, update
 
 from evidencekit.core.clock import stamp, system_clock
-from evidencekit.core.database import Database
+from evidencekit.core.database import BaseUnitOfWork
 from evidencekit.core.evidence import digest
 from evidencekit.core.outcomes import NotFoundError, UsageError
 from kb_qa.records import Answer
@@ -18,15 +18,8 @@ answers = table("answers", *map(column, ("id", "cache_key", "caller", "at")), co
 feedback = table("feedback", column("answer_id"), column("helpful", Boolean), column("comment"))
 
 
-class Repository:
-    """The knowledge base's records."""
-
-    def __init__(self, database: Database) -> None:
-        self.database = database
-
-    def close(self) -> None:
-        """Let go of the storage."""
-        self.database.close()
+class Repository(BaseUnitOfWork):
+    """The knowledge base's records. They are few, so one repository is also their unit of work."""
 
     def roots(self) -> list[Path]:
         """Return the files and folders that have been ingested."""

@@ -42,7 +42,7 @@ class Feedback(BaseModel):
 
 def _rules(kb: KnowledgeBase) -> Rules:
     def identify(secret: str) -> Caller | None:
-        known = kb.identify(secret)
+        known = kb.keys.identify(secret)
         return Caller(*known) if known else None
 
     def largest_body(path: str) -> int:

@@ -8,10 +8,11 @@ from evidencekit.core.outcomes import UsageError
 from evidencekit.core.resilience import Guard
 from evidencekit.core.settings import revealed
 from evidencekit.core.sqlite import SqliteDatabase
+from evidencekit.hosting.terminal import err
 from evidencekit.models.client import ModelClient, Usage
-from evidencekit.models.local import EMBEDDER, MULTILINGUAL, LocalModels
+from evidencekit.models.local import EMBEDDER, MULTILINGUAL, LocalModels, local_models
 from evidencekit.models.providers import model_client
-from evidencekit.retrieval.dense import Embedder
+from evidencekit.retrieval.dense import DenseIndex, Embedder
 from evidencekit.retrieval.index import PassageIndex
 from kb_qa.config import Settings
 from kb_qa.embedders import Endpoint, Local
@@ -29,6 +30,17 @@ def open_repository(home: Path) -> Repository:
 def open_passages(home: Path) -> PassageIndex:
     """Open its index."""
     return PassageIndex(home / "index")
+
+
+def open_local_models(settings: Settings) -> LocalModels | None:
+    """Return the local ranking models, which announce a download on standard error."""
+    return local_models(settings, err)
+
+
+def open_vectors(settings: Settings, index: PassageIndex, models: LocalModels | None) -> DenseIndex | None:
+    """Return the index's vectors; None if search is to be lexical."""
+    embedder = embedder_for(settings, models)
+    return DenseIndex(index, embedder) if embedder else None
 
 
 def uploads_folder(home: Path) -> Path:

@@ -1,5 +1,7 @@
 import pytest
 
+from coursekit.pages import page
+
 from .support import notes
 
 
@@ -41,3 +43,17 @@ def test_the_model_grades_with_earlier_conclusions_and_its_failure_goes_to_the_d
     for reply, end in (("nonsense", "2028-01-01"), ('{"level": "none"}', "2029-01-01")):
         model(grade=reply)
         assert becomes(notes(end=end))["channel"] == "digest"
+
+
+@pytest.mark.parametrize(
+    ("was", "now"),
+    [
+        ("Export: supported", "Export: not_supported"),
+        ("Export allowed: yes.", "Export allowed: no."),
+        ("Export is open to all.", "Export isn't open to all."),
+        ("Export is fine.", "Export has never patched vulnerabilities."),
+    ],
+)
+def test_a_denial_is_seen_however_it_is_spelled(watched, was, now):
+    becomes = watched(page("Lantern", was), topic="Lantern export")
+    assert becomes(page("Lantern", now))["level"] == "major"

@@ -1,6 +1,8 @@
 """Programs as they were written against 1.0.0. The surface test shows that the names are there; these, that they work."""
 
 import importlib
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -72,3 +74,28 @@ async def test_the_ambient_parts_can_be_put_together_by_hand(service, docs, tmp_
         inbox.post(db, model.Message("alert", "Down", "It is down."), NOW)
     await released("ambient.outbox").Outbox(inbox, {"phone": send}, lambda: NOW, tmp_path / "outbox.lock").flush()
     assert sent == ["Down"]
+
+
+def test_patching_an_old_path_changes_the_running_code_and_is_undone(service):
+    from unittest import mock
+
+    from evidencekit.documents import formats
+
+    before = released("services.intake").make_request
+    with mock.patch("research_assistant.intake.make_request", print):
+        assert released("services.intake").make_request is print
+    assert released("services.intake").make_request is before
+    with mock.patch("evidencekit.documents.reader.MAX_TEXT_BYTES", 5):
+        assert formats.MAX_TEXT_BYTES == 5
+    assert formats.MAX_TEXT_BYTES > 5
+
+
+def test_old_names_are_reached_by_a_star_by_an_attribute_and_through_a_module_that_imported_them(service):
+    script = """
+import research_assistant
+from research_assistant.store.runs import *
+from research_assistant.service import RunStore as Imported
+with research_assistant.intake.make_request and research_assistant.service.ResearchService() as service:
+    assert isinstance(service.runs, RunStore) and Imported is RunStore and not isinstance(service, RunStore)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

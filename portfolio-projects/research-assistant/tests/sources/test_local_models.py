@@ -1,7 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from evidencekit.models.local import EMBEDDER, JUDGE, LocalModels
 from research_assistant.config import Settings
+from research_assistant.domain.request import Request
+from research_assistant.services.research import ResearchService
 
 TIMEOUT = "After how many seconds does a Lantern request time out?"
 
@@ -32,3 +36,17 @@ def test_only_chinese_in_a_large_source_wants_the_multilingual_model(ask, tmp_pa
         (tmp_path / "stock.md").write_text("\n\n".join(rows[:count]), "utf-8")
         result = ask("第7批零件存放在哪个仓库？", "--source", "stock.md", "--no-memory")
         assert "第7批" in result["summary"] and ("multilingual" in str(result["warnings"])) == wanted
+
+
+async def test_one_runs_missing_model_is_not_held_against_the_next(tmp_path, setenv):
+    setenv(LOCAL_MODELS="auto", MODEL_CACHE=tmp_path / "empty")
+    Path("large.md").write_text(
+        "\n\n".join(f"# 第{number}号仓库\n\n存放第{number}批零件。" for number in range(1001)), "utf-8"
+    )
+    Path("small.md").write_text("# 仓库\n\n第7批零件存放在东库。", "utf-8")
+    with ResearchService() as service:
+        for source, warnings in (("large.md", 1), ("small.md", 0)):
+            result = await service.research(
+                Request(question="第7批零件存放在哪个仓库？", sources=[source], memory=False)
+            )
+            assert len([warning for warning in result.warnings if "multilingual" in warning]) == warnings

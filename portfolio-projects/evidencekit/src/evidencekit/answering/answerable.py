@@ -23,6 +23,11 @@ _NEARLY_ALL_UNKNOWN = 0.9
 _HALF_UNKNOWN = 0.5
 _FEW_UNKNOWN = 0.3
 
+# Logits of the cross-encoder: how sure it must be that a passage answers.
+_SURE = 2.5
+_LIKELY = -2.0
+_PLAUSIBLE = -7.5
+
 # Shares of the question's weight that one passage matches.
 _AMPLE_COVERAGE = 0.6
 _FAIR_COVERAGE = 0.45
@@ -80,10 +85,10 @@ def _asked_about_subject(question: str) -> set[str]:
 def _relevance_needed(unknown_share: float) -> float:
     """Return the cross-encoder's logit to beat: the stranger the question's words, the surer it must be."""
     if unknown_share > _NEARLY_ALL_UNKNOWN:
-        return 2.5
+        return _SURE
     if unknown_share >= _HALF_UNKNOWN:
-        return -2.0
-    return -7.5
+        return _LIKELY
+    return _PLAUSIBLE
 
 
 def _subject_is_absent(ranking: Ranking, first: Hit, best: _Best, question: str) -> bool:
@@ -95,9 +100,12 @@ def _subject_is_absent(ranking: Ranking, first: Hit, best: _Best, question: str)
     if weak:
         return True
     # Asked about Paris, a line about London is a near miss. A line that names nobody may well be the answer.
-    wants_number = absent[0][0].isdigit()
-    names_a_rival = any(name[0].isdigit() == wants_number for name in _subjects(first.passage.body))
-    return names_a_rival and absent == names and ranking.passages <= _LARGE_SOURCE
+    rivals = [name for name in _subjects(first.passage.body) if _is_number(name) == _is_number(absent[0])]
+    return bool(rivals) and absent == names and ranking.passages <= _LARGE_SOURCE
+
+
+def _is_number(name: str) -> bool:
+    return name[0].isdigit()
 
 
 def _about_another_version(top: list[Hit], question: str) -> bool:

@@ -42,7 +42,7 @@ def _weights(question: str, parts: list[str]) -> dict[str, float]:
     held = [set(terms(sentence)) for sentence in parts]
     weights = {}
     for term in terms(question):
-        count = sum(term in sentence for sentence in held)
+        count = len([sentence for sentence in held if term in sentence])
         if count:
             share = _FRAGMENT_WEIGHT if is_fragment(term) else 1
             weights[term] = share * math.log(1 + len(parts) / count)

@@ -49,8 +49,10 @@ def _priority_in(part: SubQuestion) -> Callable[[str], tuple[int, int]]:
 def _asking_clause(text: str) -> str:
     """Return the clause that asks, without the story that leads up to it."""
     clauses = [clause for clause in _CLAUSE_BREAK.split(text.rstrip("?？")) if clause.strip()]
+    if not clauses:
+        return ""
     asking = [clause for clause in clauses if ASKS.search(clause)]
-    clause = (asking or clauses or [""])[-1]
+    clause = asking[-1] if asking else clauses[-1]
     opening = _QUESTION_WORD.search(clause)
     return clause[opening.start() :] if opening else clause
 

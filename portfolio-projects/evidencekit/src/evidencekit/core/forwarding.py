@@ -22,6 +22,7 @@ _LEGACY = "evidencekit.legacy"
 def forward_released_names(package: str) -> None:
     """Answer imports of the modules that `package` lists in its `moved.toml`."""
     sys.meta_path.insert(0, _Finder(package))
+    vars(sys.modules[package])["__getattr__"] = partial(_fetch, package)
 
 
 def released_modules(kind: type) -> list[str]:
@@ -49,9 +50,9 @@ class Retired:
         return pkgutil.resolve_name(self._place).__get__(instance, owner)
 
 
-def _warn(name: str) -> None:
+def _warn(name: str, depth: int = 3) -> None:
     message = f"{name} is deprecated: it keeps working, but nothing in this project uses it any more"
-    warnings.warn(message, DeprecationWarning, stacklevel=3)
+    warnings.warn(message, DeprecationWarning, stacklevel=depth)
 
 
 def _moves(module: str) -> dict[str, Any]:
@@ -71,44 +72,79 @@ def _locate(module: str, name: str) -> tuple[ModuleType, str]:
         home, _, new_name = renamed.partition(":")
         return importlib.import_module(home), new_name
     if not name.startswith("__"):
-        for home in map(importlib.import_module, moves["modules"][module]):
+        for home in map(importlib.import_module, moves["modules"].get(module, [])):
             if name in vars(home):
                 return home, name
     raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
 
 def _fetch(module: str, name: str) -> Any:
+    if f"{module}.{name}" in _moves(module)["modules"]:
+        return importlib.import_module(f"{module}.{name}")
     home, new_name = _locate(module, name)
     if home.__name__.startswith(_LEGACY):
-        _warn(f"{module}.{name}")
+        _warn(f"{module}.{name}", depth=4)
     return getattr(home, new_name)
 
 
 class _MovedModule(ModuleType):
-    """Stands for a module that has no file any more."""
+    """A module that has handed some or all of its names to others. Patching one changes it where it is now."""
+
+    _replaced: dict[str, list[object]]  # by name, the values from before each assignment
+
+    def __getattr__(self, name: str) -> Any:
+        return _fetch(self.__name__, name)
+
+    def _has_moved(self, name: str) -> bool:
+        if name in vars(self):
+            return False
+        try:
+            _locate(self.__name__, name)
+        except AttributeError:
+            return False
+        return True
 
     def __setattr__(self, name: str, value: object) -> None:
-        """Pass an assignment on, so that patching the old module still changes the running code."""
-        if name.startswith("__") or isinstance(value, _MovedModule):
+        if isinstance(value, ModuleType) or not self._has_moved(name):
             super().__setattr__(name, value)
+            return
+        home, new_name = _locate(self.__name__, name)
+        self._replaced.setdefault(name, []).append(getattr(home, new_name))
+        setattr(home, new_name, value)
+
+    def __delattr__(self, name: str) -> None:
+        """`mock.patch` ends by deleting what it set."""
+        if self._replaced.get(name):
+            home, new_name = _locate(self.__name__, name)
+            setattr(home, new_name, self._replaced[name].pop())
         else:
-            setattr(*_locate(self.__name__, name), value)
+            super().__delattr__(name)
 
     @property
     def __all__(self) -> list[str]:
+        if "__all__" in vars(self):
+            return list(vars(self)["__all__"])
         moves = _moves(self.__name__)
         names = [key.partition(":")[2] for key in moves["names"] if key.startswith(f"{self.__name__}:")]
-        for home in map(importlib.import_module, moves["modules"][self.__name__]):
+        homes = [importlib.import_module(home) for home in moves["modules"][self.__name__]]
+        for home in [self, *homes]:
             names += [name for name in vars(home) if not name.startswith("_")]
         return names
 
 
+def _start_forwarding(module: ModuleType) -> None:
+    vars(module)["_replaced"] = {}
+    module.__class__ = _MovedModule
+
+
 class _MovedLoader:
-    def create_module(self, spec: ModuleSpec) -> ModuleType:
-        return _MovedModule(spec.name)
+    """Loads a module that has no file any more."""
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module)["__getattr__"] = partial(_fetch, module.__name__)
+        _start_forwarding(module)
 
 
 class _SplitLoader(SourceFileLoader):
@@ -116,7 +152,7 @@ class _SplitLoader(SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
-        vars(module)["__getattr__"] = partial(_fetch, module.__name__)
+        _start_forwarding(module)
 
 
 class _Finder:

@@ -7,8 +7,9 @@ import re
 
 from evidencekit.core.text import printable
 from evidencekit.documents.model import Block
+from evidencekit.language.scripts import HAN
 
-_WORD = re.compile(r"[^\W\u3400-\u9fff]+|[\u3400-\u9fff]")
+_WORD = re.compile(rf"[^\W{HAN}]+|[{HAN}]")
 _DECLARES_ARTICLE = re.compile(r"""og:type["'][^>]{0,20}article|"@type"\s*:\s*"\w*(?:Article|BlogPosting)""")
 _IN_ARTICLE = 0.7  # of a block's word triples
 _FOUND_AGAIN = 0.6  # of trafilatura's text, for our blocks to stand for it
@@ -32,7 +33,12 @@ def article_blocks(blocks: list[Block], source: str) -> list[Block]:
     prose_size = sum(len(block.text) for block in blocks if block.kind != "links")
     if not kept or (kept_size < _MOST_OF_PAGE * prose_size and not _DECLARES_ARTICLE.search(source)):
         return blocks
-    return [blocks[at] for at in _extent(blocks, kept) if at in kept or _is_structure(blocks[at], at + 1 in kept)]
+    article = []
+    for at in _extent(blocks, kept):
+        leads_in = at + 1 in kept
+        if at in kept or _is_structure(blocks[at], leads_in):
+            article.append(blocks[at])
+    return article
 
 
 def _shingles(text: str) -> list[Shingle]:

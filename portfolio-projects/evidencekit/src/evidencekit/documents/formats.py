@@ -94,4 +94,10 @@ def edition(url: str) -> str:
     """Name the readers, with their versions, that could read this address today."""
     kind = format_of(file_name(url))
     names = [kind] if kind else list(READERS.loaded)
-    return " ".join(f"{name}/{READERS.loaded[name].version}" for name in names)
+    return " ".join(map(_edition_of, names))
+
+
+def _edition_of(name: str) -> str:
+    reader = READERS.loaded[name]
+    is_built_in = reader.__module__.startswith("evidencekit.")
+    return f"{name if is_built_in else reader.__module__}/{reader.version}"

@@ -72,7 +72,10 @@ class _Sheet:
                 continue
             for selector in tinycss2.serialize(rule.prelude).split(","):
                 simple = _SIMPLE_SELECTOR.fullmatch(selector.strip())
-                if simple and (style := Style(rule.content)).may_hide and simple[1] in self._names_in_use:
+                if simple is None:
+                    continue
+                style = Style(rule.content)
+                if style.may_hide and simple[1] in self._names_in_use:
                     yield simple[0], simple[1], style
 
 

@@ -16,7 +16,9 @@ _DEEPEST = 100
 
 def read_markdown(source: str, url: str) -> Document:
     """Read CommonMark with tables. The title is the front matter's, or else the first heading."""
-    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).use(front_matter_plugin)
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST})
+    if source.startswith("---\n"):  # the plug-in would take a longer rule for front matter too
+        parser.use(front_matter_plugin)
     tokens = parser.enable("table").disable("inline").parse(source)
     blocks = [block for block in _blocks(tokens, source.split("\n")) if block.text.strip()]
     title = _declared_title(tokens) or unmark(first_heading(blocks))

@@ -9,6 +9,7 @@ from evidencekit.core.evidence import digest
 Kind = Literal["heading", "text", "links", "code", "row"]
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as fractions of the page
 TERM_LEVEL = 7  # a defined term ranks below h6, and heads its definition like any other heading
+FIGURES_NOT_READ = "figures not read"  # how a document's note begins when the vision model failed or ran out of turns
 MODEL_READ = "figure, read by a model"  # the location of a block that a vision model wrote
 
 

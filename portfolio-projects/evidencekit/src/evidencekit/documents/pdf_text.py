@@ -15,6 +15,12 @@ from evidencekit.core.text import printable, squeeze
 from evidencekit.documents.layout import Cell, Line, glue, page_blocks
 from evidencekit.documents.model import Block
 
+# Shares of a page that its pictures must cover for it to count as a scan.
+_SCAN_WITH_TEXT = 0.5
+_SCAN_WITHOUT_TEXT = 0.1
+_FONT_IN_LINE = 0.85  # a font's size, as a share of its line's height
+
+
 MAX_PAGES = 3000
 MAX_SCAN_PIXELS = 150_000_000  # a scan is drawn in the calling process
 _STAMP = 80  # characters that a scanner may print on a page
@@ -74,7 +80,7 @@ def _is_scan(page: Any, blocks: list[Block]) -> bool:
             raise UnreadableError("too_large", f"a picture in it has over {MAX_SCAN_PIXELS:,} pixels")
         left, bottom, right, top = picture.get_bounds()
         covered += (right - left) * (top - bottom)
-    share_needed = 0.5 if blocks else 0.1
+    share_needed = _SCAN_WITH_TEXT if blocks else _SCAN_WITHOUT_TEXT
     return bool(covered > share_needed * page.get_width() * page.get_height())
 
 
@@ -112,6 +118,6 @@ def _cell(source: Any, word: re.Match[str], origin_x: float, origin_y: float) ->
     _, _, right, _ = source.get_charbox(word.end() - 1, loose=True)
     size = raw.FPDFText_GetFontSize(source, word.start())
     if size <= _SMALLEST_FONT:
-        size = max(top - bottom, 1.0) * 0.85
+        size = max(top - bottom, 1.0) * _FONT_IN_LINE
     text = printable(word.group().replace("\ufffe", "-").replace("\x02", "-"))
     return Cell(text, left - origin_x, origin_y - top, right - origin_x, origin_y - bottom, size)

@@ -10,9 +10,14 @@ from typing import Any
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.text import squeeze
 from evidencekit.documents.formats import format_of
-from evidencekit.documents.model import MODEL_READ, Block, Document
+from evidencekit.documents.model import FIGURES_NOT_READ, MODEL_READ, Block, Document
 from evidencekit.documents.ocr import open_image, upright
 from evidencekit.documents.reader import read_file
+
+_TALLEST_RULE = 25  # points: a line, or the shading of a table's row
+_WIDEST_RULE = 5
+_WIDEST_BAR = 0.25  # of the page
+
 
 log = logging.getLogger(__name__)
 
@@ -69,12 +74,12 @@ def _has_figure(page: Any) -> bool:
         is_picture = part.type == raw.FPDF_PAGEOBJ_IMAGE
         if is_picture and _SMALLEST_FIGURE < width * height / (page_width * page_height) < _LARGEST_FIGURE:
             return True
-        is_rule = height <= 25 or width <= 5
+        is_rule = height <= _TALLEST_RULE or width <= _WIDEST_RULE
         if is_rule:
             continue
         if not is_picture and raw.FPDFPath_CountSegments(part) > _RECTANGLE_SEGMENTS:
             return True
-        if width < page_width / 4:
+        if width < _WIDEST_BAR * page_width:
             bars += 1
     return bars >= _BARS_OF_A_CHART
 
@@ -105,7 +110,7 @@ def _read_with_figures(see: See, path: Path) -> Document | Failure:
         return found
     notes = list(document.notes)
     if lost:
-        notes.append(f"figures not read: {', '.join(lost)}")
+        notes.append(f"{FIGURES_NOT_READ}: {', '.join(lost)}")
     return Document(document.url, document.title, document.blocks + figures, notes=notes)
 
 

@@ -78,8 +78,9 @@ class _ChunkReader:
 
     def _read_markup(self, lines: list[str], indent: int) -> list[Block]:
         directive = _DIRECTIVE.match(lines[0])
-        opens_code = "code" in directive["name"] if directive else "\n".join(lines).rstrip().endswith("::")
-        if opens_code:
+        is_code_directive = directive is not None and "code" in directive["name"]
+        ends_in_colons = directive is None and "\n".join(lines).rstrip().endswith("::")
+        if is_code_directive or ends_in_colons:
             self._code_below = indent
         if directive is None:
             return [] if _is_comment(lines[0]) else _paragraphs(lines)

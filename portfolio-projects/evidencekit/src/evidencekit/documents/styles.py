@@ -62,7 +62,9 @@ class Style:
         rectangle = self._arguments("clip", "rect")
         inset = self._arguments("clip-path", "inset")
         clipped = bool(rectangle) and max(rectangle[:2]) <= 1
-        return scale[:1] == [0] or clipped or inset[:1] in ([50], [100])
+        shrunk = bool(scale) and scale[0] == 0
+        inset_away = bool(inset) and inset[0] in (50, 100)  # per cent
+        return shrunk or clipped or inset_away
 
     @property
     def is_padded_back(self) -> bool:

@@ -118,7 +118,6 @@ def start_logging(verbose: bool) -> None:
         logger.handlers = [handler]
         logger.propagate = False
         logger.setLevel(logging.DEBUG if verbose else logging.WARNING)
-    logging.getLogger("bs4").setLevel(logging.ERROR)  # it warns of a damaged file without naming it
 
 
 def run_command(program: str, command: Callable[[], int], *, tracebacks: bool = True) -> int:

@@ -7,7 +7,7 @@ from evidencekit.language.wordlists import pattern, word_list
 NOT = pattern("negation.plain")
 _SWITCHED_OFF = pattern("negation.switched_off")
 _ABSENCE = pattern("negation.absence")
-_DENIED_NEXT = re.compile(rf"(?:{NOT.pattern}|{_ABSENCE.pattern})\W*(?:\w+ )?$", re.I)
+_DENIED_NEXT = re.compile(rf"(?:{_ABSENCE.pattern})\W*(?:\w+ )?$", re.I)
 _PREFIXES = word_list("negation.prefixes")
 
 

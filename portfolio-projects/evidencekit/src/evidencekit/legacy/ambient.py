@@ -9,7 +9,8 @@ from sqlalchemy import Connection
 
 from evidencekit.core.clock import Clock
 from evidencekit.core.database import Database
-from evidencekit.core.locks import FileLock
+from evidencekit.core.locks import FileLock, as_lock
+from evidencekit.legacy import StandsForItsBase
 from research_assistant.ambient.deliver import inbox as posting
 from research_assistant.ambient.deliver import outbox as delivering
 from research_assistant.ambient.deliver.outbox import Sender
@@ -23,30 +24,30 @@ from research_assistant.store.unit_of_work import UnitOfWork
 from research_assistant.store.watches import WatchRepository
 
 
-class Inbox(posting.Inbox):
+class Inbox(posting.Inbox, metaclass=StandsForItsBase):
     """The inbox of a database."""
 
     def __init__(self, database: Database, rules: Rules, targets: tuple[str, ...] = ()) -> None:
         super().__init__(UnitOfWork(database), rules, targets)
 
 
-class Outbox(delivering.Outbox):
+class Outbox(delivering.Outbox, metaclass=StandsForItsBase):
     """The outbox of an inbox's database."""
 
     def __init__(self, inbox: posting.Inbox, senders: Mapping[str, Sender], clock: Clock, lock: Path) -> None:
         super().__init__(inbox._uow, senders, clock)
-        self.lock = FileLock(lock)
+        self.lock = as_lock(lock)
         self.inbox = inbox
 
 
-class Recorder(ShiftRecorder):
+class Recorder(ShiftRecorder, metaclass=StandsForItsBase):
     """Stores shifts in a watch store's database."""
 
     def __init__(self, store: WatchRepository, inbox: posting.Inbox) -> None:
         super().__init__(UnitOfWork(store.database), inbox)
 
 
-class Shifts(ShiftRunner):
+class Shifts(ShiftRunner, metaclass=StandsForItsBase):
     """Runs shifts, with their locks in a folder."""
 
     def __init__(
@@ -77,7 +78,7 @@ def shifts_for(service: ResearchService, store: WatchRepository, inbox: posting.
 
 def is_running(lock: Path) -> bool:
     """Say whether a daemon holds this lock file."""
-    return FileLock(lock).is_held()
+    return as_lock(lock).is_held()
 
 
 def post(

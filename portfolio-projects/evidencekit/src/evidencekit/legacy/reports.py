@@ -1,16 +1,23 @@
 """Released functions from when a report was Markdown text."""
 
+import re
+from collections.abc import Sequence
+from html import escape
+from itertools import pairwise
+
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from evidencekit.core.evidence import Evidence
 from evidencekit.language.scripts import Language
 from research_assistant.ambient.deliver.briefing import brief_blocks, topic_report
 from research_assistant.domain.result import Result
 from research_assistant.domain.watch import Capture, Change, Conclusion, Shift
-from research_assistant.report.formats.html import as_page, blocks_html
-from research_assistant.report.formats.markdown import BRIEF_LEVEL, blocks_markdown, report_markdown
-from research_assistant.report.imported import import_blocks
+from research_assistant.report.formats.html import as_page
+from research_assistant.report.formats.markdown import blocks_markdown, report_markdown
 from research_assistant.report.layout import Material, lay_out, reference_to
+
+_MARKER = re.compile(r"\[(\d{1,6})\]")
 
 
 def render(report: Material) -> str:
@@ -29,10 +36,19 @@ def parser() -> MarkdownIt:
 
 
 def to_html(markdown: str) -> str:
-    """Draw a report's Markdown as HTML."""
-    if markdown.startswith("# "):
-        return blocks_html(import_blocks(markdown), level=1)
-    return blocks_html(import_blocks(markdown), level=2 if markdown.startswith("## ") else BRIEF_LEVEL)
+    """Draw a report's Markdown as HTML, with its markers as links."""
+    drawing = parser()
+    drawing.add_render_rule("text", _with_linked_markers)
+    tokens = drawing.parse(markdown)
+    for opening, line in pairwise(tokens):
+        marker = _MARKER.match(line.content)
+        if marker and "`sha256:" in line.content:
+            opening.attrs |= {"id": f"ref-{marker[1]}", "class": "reference"}
+    return str(drawing.renderer.render(tokens, drawing.options, {}))
+
+
+def _with_linked_markers(_: object, tokens: Sequence[Token], at: int, *__: object) -> str:
+    return _MARKER.sub(r'<a class="cite" href="#ref-\1" data-cite="\1">\1</a>', escape(tokens[at].content))
 
 
 def standalone(markdown: str, title: str, language: str) -> str:

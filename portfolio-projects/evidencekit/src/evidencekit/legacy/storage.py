@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from evidencekit.core.database import Database
 from evidencekit.core.locks import FileLock, Lock, LockTakenError
 from evidencekit.core.outcomes import UsageError
+from evidencekit.legacy import StandsForItsBase
 from kb_qa.store import Repository
 from kb_qa.wiring import open_repository
 from research_assistant.domain.watch import ShiftRecord
@@ -17,7 +18,7 @@ from research_assistant.store.runs import RunRepository
 from research_assistant.store.watches import WatchRepository
 
 
-class RunStore(RunRepository):
+class RunStore(RunRepository, metaclass=StandsForItsBase):
     """The runs of a database, with their locks under `home`."""
 
     def __init__(self, database: Database, home: Path) -> None:
@@ -29,7 +30,7 @@ class RunStore(RunRepository):
         return FileLock(self._home / "locks" / f"{run_id}.lock")
 
 
-class Store(Repository):
+class Store(Repository, metaclass=StandsForItsBase):
     """The records of the knowledge base in `home`."""
 
     def __init__(self, home: Path) -> None:

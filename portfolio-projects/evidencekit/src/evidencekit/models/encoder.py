@@ -16,7 +16,10 @@ _THREADS = min(4, os.cpu_count() or 1)
 
 
 class Encoder:
-    """Texts run one at a time: there is no padding to pay for, and a score never depends on its batch."""
+    """Runs one ONNX model, to embed texts or to judge them against a question.
+
+    Texts run one at a time: there is no padding to pay for, and a score never depends on its batch.
+    """
 
     def __init__(self, folder: Path) -> None:
         import onnxruntime

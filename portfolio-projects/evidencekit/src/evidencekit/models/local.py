@@ -48,7 +48,7 @@ _RETRY_AFTER = 600  # seconds for which a failed download is not tried again, so
 
 
 class LocalModels:
-    """`get` gives None, with a notice, where a model cannot be had; ranking then stays lexical."""
+    """Downloads, converts and loads the small ranking models. Without one, ranking stays lexical."""
 
     def __init__(
         self,
@@ -64,8 +64,14 @@ class LocalModels:
         self.thorough = True
         self.problems: list[str] = []
         self._notice = notice
-        self._loaded: dict[ModelSpec, Encoder | None] = {}
+        self._loaded: dict[ModelSpec, Encoder | str] = {}  # a model, or why there is none
         self._lock = threading.Lock()
+
+    def for_one_run(self) -> "LocalModels":
+        """Return the same models, with `problems` that tell only of those which this run asks for."""
+        view = copy.copy(self)
+        view.problems = []
+        return view
 
     def light(self) -> "LocalModels":
         """Return the same models, used sparingly: for when a language model will do the choosing anyway."""
@@ -82,9 +88,14 @@ class LocalModels:
         with self._lock:
             if spec not in self._loaded:
                 self._loaded[spec] = self._load(spec)
-            return self._loaded[spec]
+            loaded = self._loaded[spec]
+            if not isinstance(loaded, str):
+                return loaded
+            if loaded not in self.problems:
+                self.problems.append(loaded)
+            return None
 
-    def _load(self, spec: ModelSpec) -> "Encoder | None":
+    def _load(self, spec: ModelSpec) -> "Encoder | str":
         try:
             self.fetch(spec)
             from evidencekit.models.encoder import Encoder
@@ -92,8 +103,7 @@ class LocalModels:
             return Encoder(self.path(spec))
         except Exception as error:  # a boundary: the hub's client and ONNX Runtime raise many kinds
             log.info("loading %s failed", spec.name, exc_info=True)
-            self.problems.append(f"{spec.name}: {clip(str(error), 120)}")
-            return None
+            return f"{spec.name}: {clip(str(error), 120)}"
 
     def fetch(self, spec: ModelSpec) -> None:
         """Download and convert a model, unless that has been done."""

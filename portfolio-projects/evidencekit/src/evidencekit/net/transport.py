@@ -78,7 +78,10 @@ def _tls() -> ssl.SSLContext:
 
 
 class Transport:
-    """With no policy, it reaches any address: that is for the services which the operator configured."""
+    """Sends HTTP requests, within limits of time and size.
+
+    With no policy it reaches any address: that is for the services which the operator configured.
+    """
 
     def __init__(self, policy: AddressPolicy | None = None) -> None:
         self._policy = policy

@@ -52,7 +52,9 @@ class _Waiting(NamedTuple):
 
 
 class Crawler:
-    """An address that names a file gets that page and its neighbours; any other gets everything below it.
+    """Reads a site into an index.
+
+    An address that names a file gets that page and its neighbours; any other gets everything below it.
 
     The index is a cache. A page leaves it only when the site says that it is gone, so search
     `index.only(crawl.confirmed)` to quote nothing but what this crawl has seen.

@@ -8,6 +8,7 @@ from evidencekit.core.outcomes import Failure, Unread
 from evidencekit.documents import Document, read_file
 from evidencekit.documents.folders import list_files
 from evidencekit.documents.formats import format_of
+from evidencekit.documents.model import FIGURES_NOT_READ
 from evidencekit.documents.ocr import has_ocr
 from evidencekit.retrieval.index import Entry, PassageIndex, problem_of
 
@@ -43,7 +44,16 @@ def fingerprint(path: Path, vision: bool = False) -> str:
 
 def has_changed(path: Path, recorded: str) -> bool:
     """Say whether a file has been edited or removed since its fingerprint was recorded."""
-    return fingerprint(path).split(":")[:3] != recorded.split(":")[:3]
+    return _size_and_times(fingerprint(path)) != _size_and_times(recorded)
+
+
+def _size_and_times(described: str) -> list[str]:
+    return described.split(":")[:3]
+
+
+def _has_vision(read: ReadFile) -> bool:
+    """Say whether a vision model helps. That is the only reason to pass another `read` than the plain one."""
+    return read is not read_file
 
 
 def sync_folder(index: PassageIndex, root: Path, now: str, read: ReadFile = read_file) -> Iterator[Sync]:
@@ -57,7 +67,7 @@ def sync_folder(index: PassageIndex, root: Path, now: str, read: ReadFile = read
     for key, path in files.items():
         state.done += 1
         entry = known.get(key)
-        if entry and _is_current(entry, fingerprint(path, read is not read_file)):
+        if entry and _is_current(entry, fingerprint(path, _has_vision(read))):
             state.unchanged += 1
             problem = entry.problem
         else:
@@ -82,7 +92,8 @@ def _is_current(entry: Entry, fingerprint_now: str) -> bool:
         return False
     if entry.problem is None:
         return True
-    return entry.problem.reason not in _MAY_MEND and "figures not read: page" not in entry.problem.detail
+    vision_failed = f"{FIGURES_NOT_READ}: page" in entry.problem.detail
+    return entry.problem.reason not in _MAY_MEND and not vision_failed
 
 
 def index_file(index: PassageIndex, path: Path, now: str, read: ReadFile = read_file) -> Document | Failure:
@@ -95,7 +106,7 @@ def index_file(index: PassageIndex, path: Path, now: str, read: ReadFile = read_
 
 
 def _read_settled(path: Path, read: ReadFile) -> tuple[Document | Failure, str]:
-    vision = read is not read_file
+    vision = _has_vision(read)
     for _ in range(_TRIES):
         before = fingerprint(path, vision)
         content = read(path)

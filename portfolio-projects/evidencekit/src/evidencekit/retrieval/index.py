@@ -18,6 +18,7 @@ from evidencekit.language.terms import terms
 from evidencekit.retrieval.index_file import ADD_WORDS, open_index, searched_fields
 from evidencekit.retrieval.passages import Passage, passages_of
 
+_FIELD_WEIGHTS = "1, 1.5, 0.5"  # of a passage's body, its nearest heading and its other headings
 _ENTRY = (
     "documents.key, fingerprint, url, title, via, accessed_at, sha256, marked_up, problem, passages,"
     " (SELECT edition FROM editions WHERE document = documents.id)"
@@ -81,7 +82,10 @@ def problem_of(content: Document | Failure) -> Failure | None:
 
 
 class PassageIndex:
-    """Safe across threads and processes. With no path it lives in memory."""
+    """Stores documents as passages, and searches them. With no path it lives in memory.
+
+    It is safe across threads and processes.
+    """
 
     def __init__(self, path: Path | None = None) -> None:
         self._lock = threading.RLock()
@@ -199,7 +203,7 @@ class PassageIndex:
             return []
         sql = (
             f"SELECT rowid FROM words WHERE words MATCH ? AND {self._has_seen_document('words.rowid')}"
-            " ORDER BY bm25(words, 1, 1.5, 0.5) LIMIT ?"
+            f" ORDER BY bm25(words, {_FIELD_WEIGHTS}) LIMIT ?"
         )
         return [number for (number,) in self.rows(sql, _any_of(wanted), limit)]
 
@@ -214,10 +218,12 @@ class PassageIndex:
             f"SELECT p.id, data, body, near, far, {_ENTRY} FROM json_each(?) j JOIN passages p ON p.id = j.value"
             " JOIN words ON words.rowid = p.id JOIN documents ON documents.id = p.document"
         )
-        return [
-            Hit(Passage.from_json(data), _entry(entry), (body.split(), near.split(), far.split()), self, number)
-            for number, data, body, near, far, *entry in self.rows(sql, json.dumps(list(ids)))
-        ]
+        return [self._hit(row) for row in self.rows(sql, json.dumps(list(ids)))]
+
+    def _hit(self, row: Any) -> Hit:
+        number, data, body, near, far, *entry = row
+        fields = (body.split(), near.split(), far.split())
+        return Hit(Passage.from_json(data), _entry(entry), fields, self, number)
 
 
 def _any_of(wanted: list[str]) -> str:

@@ -80,7 +80,9 @@ class _Reranker:
         english = language_of(self.question) == "en" and language_of(sample) == "en"
         if similarities := self._similarities(hits, english):
             _credit_similarity(hits, similarities)
-        if english and self.models and self._thorough and (judge := self.models.get(JUDGE)):
+        wants_judge = english and self._thorough
+        judge = self.models.get(JUDGE) if self.models and wants_judge else None
+        if judge:
             hits = hits[:_JUDGED]
             _credit_relevance(hits, judge.judge(self.question, [hit.passage.in_context for hit in hits]))
         return hits

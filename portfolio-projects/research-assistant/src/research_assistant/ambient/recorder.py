@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import datetime
+from functools import partial
 
 from research_assistant.ambient.deliver.inbox import Inbox
 from research_assistant.domain.watch import Shift, ShiftRecord
@@ -50,8 +51,9 @@ class ShiftRecorder:
     def _post(self, record: ShiftRecord) -> None:
         now = datetime.fromisoformat(record.shift.at)
         failed = record.shift.outcome == "source_failed"
+        send = partial(self._inbox.send, push=False) if failed else self._inbox.send
         for message in record.messages:
-            posted = self._inbox.send(message, now, push=False if failed else None)
+            posted = send(message, now)
             if posted and posted.channel != "proposal":
                 record.shift.channel = posted.channel
         if failed and record.after.failures == _PUSH_AT_FAILURE:

@@ -11,6 +11,8 @@ from evidencekit.core.forwarding import Retired
 from evidencekit.core.locks import Lock, LockTakenError
 from evidencekit.core.outcomes import Failure, cause_of
 from evidencekit.core.text import clip, squeeze
+from evidencekit.language.messages import translate
+from evidencekit.language.scripts import language_of
 from evidencekit.net.pages import NOT_MODIFIED
 from research_assistant.ambient.deliver.briefing import brief_blocks, conclusions_after, word
 from research_assistant.ambient.deliver.inbox import day_of
@@ -90,7 +92,9 @@ class ShiftRunner:
         if watch.paused:
             return ending.skipped("the watch is paused")
         try:
-            return await (self._save(ending.over_budget()) if held else self._look(watch, ending))
+            if held:
+                return await self._save(ending.over_budget())
+            return await self._look(watch, ending)
         except Exception as error:  # a boundary: the baseline stays, so the change is found again
             log.info("the shift of %s failed", watch.spec.name, exc_info=True)
             return await self._save(ending.failed(Failure("error", cause_of(error))))
@@ -128,8 +132,7 @@ class ShiftRunner:
 
     async def _examine(self, watch: Watch, capture: Capture, ending: Outcomes) -> ShiftRecord:
         spec = watch.spec
-        baseline = await asyncio.to_thread(self.store.baseline, watch) if self.rules.source_watch else None
-        earlier, conclusions = baseline or (None, [])
+        earlier, conclusions = await asyncio.to_thread(self._baseline, watch)
         if earlier and spec.kind == "search":
             capture = replace(capture, body=with_earlier_results(capture, earlier))
         new = await self._read(watch, capture)
@@ -151,6 +154,12 @@ class ShiftRunner:
         else:
             request = await asyncio.to_thread(full_request, spec.topic, new)
         return await self._report(watch, new, _News(request, grade, changes, conclusions), ending)
+
+    def _baseline(self, watch: Watch) -> tuple[Capture | None, list[Conclusion]]:
+        """Return the last capture and its conclusions; none if this is to be a first look."""
+        if not self.rules.source_watch:
+            return None, []
+        return self.store.baseline(watch) or (None, [])
 
     async def _read(self, watch: Watch, capture: Capture) -> Side | Failure:
         """Read a capture, turning to the browser if it is only a shell."""
@@ -186,7 +195,7 @@ class ShiftRunner:
         if not news.changes:
             return news.grade, 0
         if not self.rules.proactivity:
-            return Grade("minor", "grading is off"), 0
+            return Grade("minor", translate("grade.off", language_of(topic))), 0
         return await self.grade(topic, news.changes, news.grade)
 
     locks = Retired("ambient:lock_folder")

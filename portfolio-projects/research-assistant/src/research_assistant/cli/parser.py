@@ -170,7 +170,7 @@ def parse(argv: list[str]) -> Namespace:
 
 
 def _refuse_a_mistyped_command(parser: ArgumentParser, first: str, commands: list[str]) -> None:
-    """It must not become a web search."""
+    """Exit if a lone word is nearly a command: it would otherwise become a web search."""
     close = difflib.get_close_matches(first, commands, n=1, cutoff=_NEAR_MISS)
     if close and " " not in first:
         parser.error(f'did you mean "{close[0]}"? To research this word, write: ask {first}')

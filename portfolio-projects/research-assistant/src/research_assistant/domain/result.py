@@ -11,6 +11,7 @@ from research_assistant.domain.findings import Calculation, Conflict
 from research_assistant.domain.report import Report
 
 Status = Literal["complete", "partial", "no_evidence", "failed"]
+EXTRACTIVE = "extractive"  # the engine that quotes, and needs no model
 ANSWERED = ("complete", "partial")
 
 

@@ -1,5 +1,7 @@
 """A result's report in the format that is asked for."""
 
+from dataclasses import replace
+
 from evidencekit.core.outcomes import require_extra
 from research_assistant.domain.report import Part, Report
 from research_assistant.domain.result import Result
@@ -42,7 +44,8 @@ def report_of(result: Result) -> Report:
         return result.report
     from research_assistant.report.imported import import_report
 
-    return import_report(result.markdown, result.language)
+    imported = import_report(result.markdown, result.language)
+    return replace(imported, title=imported.title or result.question)
 
 
 def blocks_or_imported(blocks: list[Part] | None, markdown: str) -> list[Part]:

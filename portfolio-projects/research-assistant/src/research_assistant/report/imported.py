@@ -1,10 +1,8 @@
-"""Read Markdown that comes without its data: what release 1.0.0 stored, and a saved report that someone edited.
-
-Nothing that is written today passes through here unless it has been changed by hand.
-"""
+"""Read Markdown that comes without its data: what release 1.0.0 stored, and text that matches no stored report."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -48,20 +46,27 @@ def import_report(markdown: str, language: Language) -> Report:
     return Report("", language, blocks)
 
 
+class _OpenSection(NamedTuple):
+    level: int
+    blocks: list[Part]
+
+
 def import_blocks(markdown: str) -> list[Part]:
     """Read blocks, each under the heading before it."""
     top: list[Part] = []
-    open_sections = [(0, top)]  # each level, and the blocks under its heading
+    opened = [_OpenSection(0, top)]
     for node, reference in _with_references(_nodes(markdown)):
-        if node.type != "heading":
-            open_sections[-1][1].extend([reference] if reference else _blocks(node))
-            continue
-        level = int(node.tag[1])
-        while open_sections[-1][0] >= level:
-            open_sections.pop()
-        section = Section(_plain(node), [])
-        open_sections[-1][1].append(section)
-        open_sections.append((level, section.blocks))
+        if reference:
+            opened[-1].blocks.append(reference)
+        elif node.type == "heading":
+            level = int(node.tag.removeprefix("h"))
+            while opened[-1].level >= level:
+                opened.pop()
+            section = Section(_plain(node), [])
+            opened[-1].blocks.append(section)
+            opened.append(_OpenSection(level, section.blocks))
+        else:
+            opened[-1].blocks.extend(_blocks(node))
     return top
 
 

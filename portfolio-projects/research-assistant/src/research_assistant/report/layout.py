@@ -27,7 +27,7 @@ from research_assistant.domain.report import (
     bullets,
     paragraph,
 )
-from research_assistant.domain.result import Status
+from research_assistant.domain.result import EXTRACTIVE, Status
 from research_assistant.report.phrases import explain, reason, say
 
 _LISTED_UNREAD = 8
@@ -55,7 +55,7 @@ class Material:
     @property
     def is_quoted(self) -> bool:
         """Whether its findings are quotes, and not a model's sentences."""
-        return self.engine == "extractive"
+        return self.engine == EXTRACTIVE
 
     def item(self, number: int) -> Evidence:
         """Return the evidence of this number."""

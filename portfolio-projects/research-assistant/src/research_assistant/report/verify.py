@@ -98,7 +98,8 @@ def _take_citations(markdown: str, author: Result | None) -> tuple[list[Citation
     """Return the references, and the text without them."""
     body = "\n".join(_lines(markdown)) + "\n\n"
     references = []
-    for reference in author.report.references() if author and author.report else []:
+    drawn = author.report.references() if author and author.report else []
+    for reference in drawn:
         as_drawn = f"\n{blocks_markdown([reference])}\n\n"
         if as_drawn in body:
             references.append(reference)

@@ -55,7 +55,7 @@ async def research_team(state: RunState, runtime: Runtime[RunContext]) -> RunSta
     steps_left = min(runtime.context.limits.steps - state["steps"] - _FIXED_STEPS, _MOST_RESEARCHERS)
     asked = TeamState(tasks=state["review"].tasks, earlier=state["branches"], steps_left=max(1, int(steps_left)))
     done = await _team_graph().ainvoke(asked, context=runtime.context)
-    researched = [task for task in done["tasks"] if task.characters]
+    researched = [task for task in done["tasks"] if task.is_affordable]
     return {
         "branches": [*state["branches"], *done["branches"]],
         "dossier": done["dossier"],

@@ -2,6 +2,7 @@
 
 import operator
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Annotated, Literal, TypedDict
 
 from evidencekit.answering.questions import SubQuestion
@@ -21,6 +22,11 @@ class Task:
     topic: str  # the planned sub-question that it serves
     round: int = 0
     characters: int = 0
+
+    @property
+    def is_affordable(self) -> bool:
+        """Whether the run had a step left for it, and so gave it room to quote."""
+        return self.characters > 0
 
 
 @dataclass(frozen=True)
@@ -64,9 +70,10 @@ class Dossier:
     @property
     def answering(self) -> list[Evidence]:
         """Each finding's best evidence first, so that a cut from the end costs every finding alike."""
-        ranked = sorted((rank, number) for finding in self.findings for rank, number in enumerate(finding.evidence))
-        numbers = dict.fromkeys(number for _, number in ranked)
-        return [self.item(number) for number in numbers]
+        numbers: list[int] = []
+        for same_rank in zip_longest(*(finding.evidence for finding in self.findings)):
+            numbers += sorted(number for number in same_rank if number is not None)
+        return [self.item(number) for number in dict.fromkeys(numbers)]
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,8 @@ class AmbientService:
 
     async def close(self) -> None:
         """Close any connections that shifts have opened."""
-        if "shifts" in vars(self):
+        is_built = "shifts" in vars(self)  # where `cached_property` keeps it
+        if is_built:
             await self.shifts.rest()
 
     def daemon(self, log: Log = lambda line: None) -> "AmbientDaemon":
@@ -110,7 +111,7 @@ class AmbientService:
 
     async def check(self, name: str | None = None) -> list[Shift]:
         """Run shifts now, due or not, and deliver what they post."""
-        watches = [await asyncio.to_thread(self.watch, name)] if name else await asyncio.to_thread(self.watches)
+        watches = await asyncio.to_thread(self._one_or_all, name)
         runner = await asyncio.to_thread(lambda: self.shifts)
         held = await asyncio.to_thread(runner.wallet_is_empty)
         slots = asyncio.Semaphore(_CHECKED_AT_ONCE)
@@ -122,6 +123,9 @@ class AmbientService:
         done = await asyncio.gather(*map(run, watches))
         await self.outbox.flush()
         return done
+
+    def _one_or_all(self, name: str | None) -> list[Watch]:
+        return [self.watch(name)] if name else self.watches()
 
     def past_shifts(self, name: str | None = None) -> list[Shift]:
         """Return the last shifts of one watch, or of all; the newest first."""
@@ -228,7 +232,8 @@ class AmbientService:
         """Resume orphaned runs: with `own` those that shifts started, and without it the others."""
         resumed = []
         for run in await asyncio.to_thread(self._history.orphans):
-            if bool(run.request.supplied) != own:
+            is_from_a_shift = bool(run.request.supplied)
+            if is_from_a_shift != own:
                 continue
             try:
                 await self.research.resume(run.run_id)

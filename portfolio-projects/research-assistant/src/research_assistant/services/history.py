@@ -20,7 +20,7 @@ _MOST_UNFINISHED = 1000
 
 
 class History:
-    """A run may be named by its id, or by a beginning or an end that only its id has."""
+    """Looks up runs. A run is named by its id, or by a beginning or an end that only its id has."""
 
     def __init__(self, uow: UnitOfWork, settings: Settings, clock: Clock) -> None:
         self._runs = uow.runs

@@ -10,7 +10,7 @@ from evidencekit.core.text import squeeze
 from evidencekit.documents import Document, read_file
 from evidencekit.net.policy import AddressPolicy
 from research_assistant.config import Settings
-from research_assistant.domain.places import is_url
+from research_assistant.domain.places import is_url, scheme_of
 from research_assistant.domain.result import Result
 from research_assistant.domain.run import Run
 from research_assistant.report.verify import Citation, Verification, author_of, citations_in, digests_in, verify
@@ -97,6 +97,8 @@ class _Rereader:
             return await self._revisit(item)
         if is_url(item.url):
             return await _fetch(self.settings, item.url, self.policy)
+        if scheme_of(item.url) != "file":
+            return Failure("unsupported", "--live opens only files and web pages again")
         try:
             return await read_source(self.settings, item.url, self.readable)
         except UsageError as error:

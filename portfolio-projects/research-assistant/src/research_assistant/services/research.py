@@ -70,10 +70,9 @@ class ResearchService:
     @cached_property
     def wiring(self) -> "Wiring":
         """What builds each run's adapters. It is slow to import, and many commands never need it."""
-        from evidencekit.models.local import local_models
-        from research_assistant.services.wiring.research import Wiring
+        from research_assistant.services.wiring.research import wiring_for
 
-        return Wiring(self.settings, local_models(self.settings, self._notice))
+        return wiring_for(self.settings, self._notice)
 
     def new_run_id(self) -> str:
         """Return an id such as 20260131-9f2c41aa."""
@@ -177,9 +176,9 @@ class ResearchService:
                 await journal.note("started", run_id=run_id)
                 checkpoints = await asyncio.to_thread(checkpoints_of, self.settings, run_id)
                 result = await self._execute(run, journal, checkpoints)
-        status = "awaiting_approval" if result.awaits_approval else result.status
-        await journal.note("finished", status=status)
-        await asyncio.to_thread(self.runs.finish, result, status, stamp(self.clock()))
+            status = "awaiting_approval" if result.awaits_approval else result.status
+            await journal.note("finished", status=status)
+            await asyncio.to_thread(self.runs.finish, result, status, stamp(self.clock()))
         if not result.awaits_approval:
             await checkpoints.discard()
         return result

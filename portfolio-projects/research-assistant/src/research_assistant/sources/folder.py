@@ -12,7 +12,7 @@ from research_assistant.sources.indexed import IndexedSource
 
 
 class Folder(IndexedSource):
-    """Only the files that have changed since the last run are read again."""
+    """A file or a folder. Only the files that have changed since the last run are read again."""
 
     schemes = ("file",)
 

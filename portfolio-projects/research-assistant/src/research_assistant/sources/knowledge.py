@@ -55,6 +55,7 @@ class KnowledgeBase(Source):
                 self._client.set_result(client)
                 await self._closing.wait()
         except Exception as error:  # handed to whoever asks
+            log.info("the connection to the knowledge base ended", exc_info=True)
             if not self._client.done():
                 self._client.set_exception(error)
 

@@ -12,7 +12,7 @@ _LISTED_FLAGS = 8
 
 
 class Site(IndexedSource):
-    """Crawled as far as the request's depth allows. Only pages that this crawl confirmed are searched."""
+    """A site, crawled as far as the request's depth allows. Only pages that this crawl confirmed are searched."""
 
     schemes = ("http", "https")
 

@@ -19,7 +19,7 @@ from research_assistant.domain.report import (
     bullets,
     paragraph,
 )
-from research_assistant.domain.result import Result
+from research_assistant.domain.result import EXTRACTIVE, Result
 from research_assistant.domain.watch import Capture, Change, Conclusion, Shift
 from research_assistant.report.export import blocks_or_imported
 
@@ -40,7 +40,7 @@ def word(key: str, topic: str, subject: object = "") -> str:
 def brief_blocks(topic: str, changes: list[Change], capture: Capture, result: Result) -> list[Part]:
     """Tell what changed. Was and now are always quoted by code; a model adds only its checked summary."""
     blocks: list[Part] = []
-    if result.engine != "extractive" and result.summary:
+    if result.engine != EXTRACTIVE and result.summary:
         blocks.append(paragraph(result.summary.replace("`", "")))
     if not changes and result.evidence:
         blocks.append(bullets(clip(item.text, _LONGEST_QUOTE) for item in result.evidence[:_FIRST_LOOK_QUOTES]))

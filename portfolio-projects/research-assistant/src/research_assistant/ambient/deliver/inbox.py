@@ -122,6 +122,8 @@ class Inbox:
 
 
 def _for_the_digest(message: Message, why: str) -> Message:
-    note = f"(Held for the digest: {why}.)"
-    blocks = None if message.blocks is None else [*message.blocks, paragraph(note)]
-    return replace(message, channel="digest", body=f"{message.body}\n\n{note}", blocks=blocks)
+    note = paragraph(f"(Held for the digest: {why}.)")
+    if message.blocks is None:  # a caller's own Markdown
+        return replace(message, channel="digest", body=f"{message.body}\n\n{blocks_markdown([note])}")
+    blocks = [*message.blocks, note]
+    return replace(message, channel="digest", body=blocks_markdown(blocks), blocks=blocks)

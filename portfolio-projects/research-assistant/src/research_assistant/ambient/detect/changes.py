@@ -12,12 +12,15 @@ from research_assistant.ambient.detect.noise import denoise, essence, unordered
 from research_assistant.domain.watch import Change, Item, View
 
 _A_NOTICE = 1000  # characters, at most
+_LEFT_OF_THE_PAGE = 0.25  # at most, when it has become a notice
 _ENTRY_KEYS = ("id:", "link:", "body:", "date:")  # the surest first
 _LABEL = re.compile(r"[^:：]{1,40}[:：]")
 
 # Pairing a removal with an addition as one edit. Likeness runs from 0 to 1.
 _MOST_PAIRS = 1_000_000  # past this, a rewrite is reported as removals and additions
 _MOST_SPELLED_PAIRS = 400  # for comparing letter by letter
+_SPELLED = 200  # characters of each
+_SHARED_LETTERS = 0.8
 _ALIKE = 0.45
 _SAME_SPELLING = 0.5
 _SAME_LABEL = 0.6
@@ -85,7 +88,7 @@ def compare(old: View, new: View, ignore: Sequence[str] = ()) -> list[Change]:
 
 def is_stand_in(old: View, new: View, changes: list[Change], topic: str) -> bool:
     """Say whether a page has become a mere notice that shares nothing with it or the topic, as a parked domain does."""
-    is_short = len(new.text) <= min(_A_NOTICE, len(old.text) / 4)
+    is_short = len(new.text) <= min(_A_NOTICE, len(old.text) * _LEFT_OF_THE_PAGE)
     if new.rolling or not is_short or set(old.items) & set(new.items):
         return False
     retitled = old.title != new.title and not words(old.title) & words(new.title)
@@ -133,8 +136,8 @@ def _likeness(old: _Traits, new: _Traits, by_letter: bool) -> float:
     if old.label and old.label == new.label:
         return max(likeness, _SAME_LABEL)
     if likeness < _ALIKE and by_letter:  # a short sentence may share no whole word
-        spelling = SequenceMatcher(None, old.item.text[:200], new.item.text[:200]).ratio()
-        return _SAME_SPELLING if spelling > 0.8 else 0
+        spelling = SequenceMatcher(None, old.item.text[:_SPELLED], new.item.text[:_SPELLED]).ratio()
+        return _SAME_SPELLING if spelling > _SHARED_LETTERS else 0
     return likeness
 
 

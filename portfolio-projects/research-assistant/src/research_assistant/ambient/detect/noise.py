@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from evidencekit.language.scripts import HAN
 from evidencekit.language.wordlists import pattern
 
 _RELATIVE_TIME = pattern("noise.relative_time")
@@ -10,9 +11,12 @@ _COMMITMENT = pattern("noise.commitment")
 _RANKED = pattern("noise.ranked")
 _STAMP = pattern("noise.stamp")
 _WORDS_BESIDE_A_STAMP = 4
+_SHORTEST_LIST = 3  # members
+_WORDS_IN_A_NAME = 3
+_LONGEST_NAME = 29  # characters
 
 _SEPARATOR = re.compile(r"([·|•—()（）]| - )")
-_WORD = re.compile(r"[A-Za-z]{2,}|[\u4e00-\u9fff]{1,2}")
+_WORD = re.compile(rf"[A-Za-z]{{2,}}|[{HAN}]{{1,2}}")
 _BETWEEN_MEMBERS = re.compile(r", (?:and )?| and |[、，]")
 _LINK_OR_ROLE = re.compile(r"https?://\S+|^\s*(?:\[[^\]]*\]|link|url):|:[a-z]+:(?=`)")
 _LEADING_ZEROS = re.compile(r"(?<![\w.,])0+(?=\d)")
@@ -38,13 +42,14 @@ def unordered(text: str) -> str:
     """Return a labelled list on one line with its members in a fixed order; any other text as it is."""
     label, colon, rest = text.replace("：", ": ").partition(": ")
     members = [member.strip() for member in _BETWEEN_MEMBERS.split(rest.rstrip(".。"))]
-    if len(members) < 3 or not all(map(_is_a_name, members)) or _RANKED.search(label):
+    if len(members) < _SHORTEST_LIST or not all(map(_is_a_name, members)) or _RANKED.search(label):
         return text
     return f"{label}{colon}{', '.join(sorted(members))}"
 
 
 def _is_a_name(member: str) -> bool:
-    return len(member.split()) <= 3 and len(member) < 30 and not member[:1].isdigit()
+    is_short = len(member.split()) <= _WORDS_IN_A_NAME and len(member) <= _LONGEST_NAME
+    return is_short and not member[:1].isdigit()
 
 
 def essence(text: str) -> str:

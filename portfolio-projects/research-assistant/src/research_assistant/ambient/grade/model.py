@@ -4,6 +4,8 @@ from pydantic import BaseModel
 
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.text import clip, one_line
+from evidencekit.language.messages import translate
+from evidencekit.language.scripts import language_of
 from evidencekit.models.chat import Message
 from evidencekit.models.client import ModelClient
 from evidencekit.models.fence import DATA_RULE, fence
@@ -38,7 +40,8 @@ async def grade_with_model(client: ModelClient, topic: str, changes: list[Change
 
     verdict = await client.json("grade", prompt, Verdict)
     if isinstance(verdict, Failure):
-        return Grade("minor", f"the grader failed ({verdict.reason}); by rule: {by_rule.reason}")
+        why = translate("grade.failed", language_of(topic), reason=verdict.reason, by_rule=by_rule.reason)
+        return Grade("minor", why)
     level = verdict.level
     # A page can talk a model into "none". What the rules find serious, or the model never saw, is still kept.
     if level == "none" and (by_rule.level == "major" or len(changes) > _SHOWN):

@@ -146,4 +146,7 @@ def _reverses(change: Change, was: str, now: str) -> bool:
     if any(are_opposites(old, new) for old in dropped for new in added):
         return True
     alike = SequenceMatcher(None, was, now).quick_ratio() > _SAME_SENTENCE
-    return alike and is_negated(change.was) != is_negated(change.now)
+    # As written for "isn't", and as plain words for "not_supported" or "isDisabled".
+    was_negated = is_negated(change.was) or is_negated(was)
+    now_negated = is_negated(change.now) or is_negated(now)
+    return alike and was_negated != now_negated

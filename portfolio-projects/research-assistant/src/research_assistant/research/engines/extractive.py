@@ -9,11 +9,12 @@ from evidencekit.citations.check import Claim, check_claim
 from evidencekit.citations.prose import Section
 from research_assistant.domain.findings import Calculation, Found
 from research_assistant.domain.request import Request
+from research_assistant.domain.result import EXTRACTIVE
 from research_assistant.research.context import Brief
 from research_assistant.research.engines.arithmetic import propose
 from research_assistant.research.state import Draft, Review
 
-NAME = "extractive"
+NAME = EXTRACTIVE
 
 
 def _as_heading(question: str) -> str:

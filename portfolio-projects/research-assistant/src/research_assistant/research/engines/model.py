@@ -20,6 +20,9 @@ from research_assistant.research.engines.extractive import ExtractiveEngine
 from research_assistant.research.state import Draft, Review, Task
 from research_assistant.store.journal import Journal
 
+_DRAFTS_IN_A_CONTEXT = 3  # so a draft may take a third of it
+
+
 _SUMMARY = pattern("drafts.summary")
 _FINDINGS = pattern("drafts.findings")
 _MOST_CALCULATIONS = 4
@@ -82,7 +85,7 @@ class ModelEngine:
         if not dossier.answering:
             return await self.rules.write(brief)
         prompt = prompts.write(request.question, request.language, dossier.answering, brief.background, _notes(brief))
-        reply = await self.client.text("write", prompt, strong=True, share=3)
+        reply = await self.client.text("write", prompt, strong=True, share=_DRAFTS_IN_A_CONTEXT)
         if isinstance(reply, Failure):
             await self._fell_back("write", reply)
             return await self.rules.write(brief)
@@ -100,11 +103,7 @@ class ModelEngine:
         if isinstance(reply, Failure):
             await self._fell_back("review", reply)
             return Review()
-        known = brief.dossier.numbered
-        pairs = [(a, b) for a, b in reply.conflicts[:_MOST_CONFLICTS] if a != b and a in known and b in known]
-        review = Review(
-            reply.verdict, clip(reply.feedback, 600), conflicts=[Conflict(question, *pair) for pair in pairs]
-        )
+        review = Review(reply.verdict, clip(reply.feedback, 600), conflicts=_real_conflicts(reply, brief))
         if review.verdict != "research":
             return review
         tasks = [Task(part, part.text) for part in _questions(reply.questions)[:_MOST_FURTHER_QUESTIONS]]
@@ -158,3 +157,13 @@ def _calculation(proposal: prompts.Proposal) -> Calculation:
 def _questions(texts: list[str]) -> list[SubQuestion]:
     tidy = dict.fromkeys(clip(one_line(text), 300) for text in texts)
     return [SubQuestion(text) for text in tidy if words(text)]
+
+
+def _real_conflicts(verdict: prompts.Verdict, brief: Brief) -> list[Conflict]:
+    """Keep the pairs that name two different pieces of this run's evidence."""
+    known = brief.dossier.numbered
+    conflicts = []
+    for first, second in verdict.conflicts[:_MOST_CONFLICTS]:
+        if first != second and first in known and second in known:
+            conflicts.append(Conflict(brief.request.question, first, second))
+    return conflicts

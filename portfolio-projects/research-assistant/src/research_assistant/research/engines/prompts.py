@@ -82,7 +82,7 @@ def plan(question: str, most: int, language: Language, earlier: str) -> Prompt:
         f"{_LANGUAGES[language]}, as few as cover it. Keep names and versions exact. "
         'Reply with JSON: {"sub_questions": ["..."]}',
         f"Question: {question}",
-        material=earlier and f"The question follows this one: {earlier}",
+        material=f"The question follows this one: {earlier}" if earlier else "",
     )
 
 
@@ -116,7 +116,7 @@ def write(question: str, language: Language, evidence: list[Evidence], backgroun
         "Copy numbers, dates and names exactly, and do no arithmetic. Write no links, references or limitations.",
         "\n".join([*notes, f"Question: {question}"]),
         evidence,
-        background and f"Earlier conclusions, which may be out of date and cannot be cited:\n{background}",
+        f"Earlier conclusions, which may be out of date and cannot be cited:\n{background}" if background else "",
     )
 
 

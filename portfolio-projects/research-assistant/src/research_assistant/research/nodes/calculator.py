@@ -48,7 +48,9 @@ async def _run(
     result = await sandbox.evaluate(proposal.code, values)
     if isinstance(result, Failure):
         return result
-    if _has_own_figures(proposal.code, question) or await sandbox.evaluate(proposal.code, _disturbed(values)) == result:
+    with_other_inputs = await sandbox.evaluate(proposal.code, _disturbed(values))
+    ignores_inputs = with_other_inputs == result
+    if ignores_inputs or _has_own_figures(proposal.code, question):
         return Failure("code_ungrounded", "its result does not come from the quoted inputs alone")
     grounds = "\n".join([question, *(evidence[number].grounds for number in proposal.evidence)])
     label_invents = figures_in(proposal.label).missing_from(figures_in(grounds))
@@ -79,7 +81,8 @@ def _disturbed(values: dict[str, float]) -> dict[str, float]:
 
 def _has_own_figures(code: str, question: str) -> bool:
     asked = {float(number.value) for number in figures_in(question).numbers if not number.is_version}
-    return not _literals(code) <= _CONSTANTS | asked
+    unexplained = _literals(code) - _CONSTANTS - asked
+    return bool(unexplained)
 
 
 def _rounded(result: float) -> str:

@@ -7,6 +7,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
 from evidencekit.core.files import slug, write_atomically
+from evidencekit.language.messages import translate
 from research_assistant.domain.places import shown
 from research_assistant.domain.result import ANSWERED, Publication, Result
 from research_assistant.research.assembly import assemble
@@ -33,7 +34,8 @@ def _save(result: Result, folder: Path) -> None:
     try:
         write_atomically(path, result.markdown.encode())
     except OSError as error:
-        result.warnings.append(f"Not saved to {folder} ({error.strerror}); `show {result.run_id}` has it.")
+        details = {"folder": folder, "reason": error.strerror, "run": result.run_id}
+        result.warnings.append(translate("report.not_saved", result.language, **details))
     else:
         result.report_path = str(path)
 

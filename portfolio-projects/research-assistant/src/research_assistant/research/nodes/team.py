@@ -55,7 +55,7 @@ async def researcher(state: TeamState, runtime: Runtime[RunContext]) -> TeamStat
     """Do one task, unless it was finished before the run was stopped."""
     run = runtime.context
     (task,) = state["tasks"]
-    if not task.characters:
+    if not task.is_affordable:
         return {"branches": [Branch(task, Found())]}
     key = digest(f"{task.round}\n{task.topic}\n{task.part.whole}")[:16]
     # A kill can fall between this branch finishing and LangGraph checkpointing it.

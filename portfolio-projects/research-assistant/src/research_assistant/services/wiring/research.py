@@ -1,7 +1,7 @@
 """One run's adapters."""
 
 import math
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 
@@ -9,7 +9,7 @@ from evidencekit.core.evidence import digest
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.resilience import Guard
 from evidencekit.models.client import Meter, ModelClient
-from evidencekit.models.local import LocalModels
+from evidencekit.models.local import LocalModels, local_models
 from evidencekit.models.providers import model_client
 from evidencekit.models.vision import file_reader, vision_model
 from evidencekit.net.policy import AddressPolicy
@@ -41,7 +41,7 @@ _MODEL_BREADTH = 2  # a model reads more candidates than a report can quote, and
 
 @dataclass
 class Wiring:
-    """Each governing mechanism has a method, so that the chaos benchmark can wire it out."""
+    """Builds one run's adapters. Each governing mechanism has a method, which the chaos benchmark overrides."""
 
     settings: Settings
     models: LocalModels | None = None
@@ -147,9 +147,10 @@ class Wiring:
             new_browser_job=lambda: self._browser_job(request, client),
         )
         sources = await open_sources(setup, closing)
+        models = self.models.for_one_run() if self.models else None
         if client is None:
-            return Library(request, sources, journal.clock, self.models)
-        light_models = self.models.light() if self.models else None
+            return Library(request, sources, journal.clock, models)
+        light_models = models.light() if models else None
         return Library(request, sources, journal.clock, light_models, _MODEL_BREADTH)
 
     def _open_index(self, name: str) -> PassageIndex:
@@ -160,3 +161,8 @@ class Wiring:
         if client is None:
             return job
         return assisted(job, client, vision_model(self.settings, client))
+
+
+def wiring_for(settings: Settings, notice: Callable[[str], None]) -> Wiring:
+    """Return the wiring, with the local models that the settings ask for. `notice` is told of each download."""
+    return Wiring(settings, local_models(settings, notice))

@@ -96,14 +96,16 @@ class Explorer:
 
     def _key(self, move: Move) -> tuple[str, str]:
         """Identify a move together with the place where it would be pointless to make it again."""
-        if self._page is None or move.step.startswith(("open ", "search ")):
+        if self._page is None or move.verb in ("open", "search"):
             return move.step, ""
-        return move.step, self._page.sha256 if move.step == "expand" else self._page.url
+        if move.verb == "expand":
+            return move.step, self._page.sha256
+        return move.step, self._page.url
 
     def _note_loss(self, move: Move, start: str, failure: Failure) -> None:
         self._page = None
-        if move.step.startswith("open "):
-            self._job.unread.append(Unread.of(move.step.removeprefix("open "), failure))
+        if move.verb == "open":
+            self._job.unread.append(Unread.of(move.argument, failure))
         else:
             self._job.stopped.append(Unread.of(start, failure))
 
@@ -116,7 +118,7 @@ class Explorer:
         self._trail = [*self._trail, move.step]
         if not is_new:
             self._fruitless += 1
-            self._met_dead_control |= move.step.startswith("click ")
+            self._met_dead_control |= move.verb == "click"
             return False
         self._fruitless = 0
         self._met_dead_control = False
@@ -174,7 +176,7 @@ class Explorer:
         """Return the moves that have not been made, the most promising first."""
         here = moves_on(await controls_of(self._tab), self._page, self._part, self._tab) if self._page else []
         for move in here:
-            if move.step.startswith("open "):
+            if move.verb == "open":
                 left_behind = replace(move, promise=move.promise - _LEFT_BEHIND)
                 self._links.setdefault(move.step, _Option(left_behind, self._trail))
         options = dict(self._links)

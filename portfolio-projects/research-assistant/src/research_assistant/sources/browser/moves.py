@@ -41,11 +41,21 @@ Control = dict[str, Any]  # as controls.js describes it
 
 @dataclass(frozen=True)
 class Move:
-    """`step` is how it is recorded in evidence, and is enough to make it again."""
+    """Something to do on a page. `step`, such as "click Next", is recorded in evidence and can be made again."""
 
     step: str
     promise: float = 0.0
     repeatable: bool = False
+
+    @property
+    def verb(self) -> str:
+        """What it does, such as "open", "click" or "search"."""
+        return self.step.partition(" ")[0]
+
+    @property
+    def argument(self) -> str:
+        """The address, label or words that it does that with."""
+        return self.step.partition(" ")[2]
 
 
 async def controls_of(tab: Tab) -> list[Control]:
@@ -117,7 +127,8 @@ def _search(document: Document, part: SubQuestion) -> Move:
     keywords = search_query(part, [], keywords=6).split()
     on_page = words(document.text[:_TEXT_CONSULTED])
     unseen = [word for word in keywords if not words(word) <= on_page]
-    return Move(f"search {' '.join(unseen[:1] or keywords[:2])}", _SEARCH)
+    query = unseen[0] if unseen else " ".join(keywords[:2])
+    return Move(f"search {query}", _SEARCH)
 
 
 async def make(tab: Tab, step: str) -> Document | Failure:

@@ -18,7 +18,10 @@ _HOP_HEADERS = ("proxy-", "connection:")
 
 
 class FilteringProxy:
-    """With no scope it refuses everything: that is for whatever Chromium does outside a job."""
+    """Lets the browser connect only to what a scope allows.
+
+    With no scope it refuses everything: that is for whatever Chromium does outside a job.
+    """
 
     def __init__(self, scope: Scope | None, blocked: set[str]) -> None:
         self._scope = scope

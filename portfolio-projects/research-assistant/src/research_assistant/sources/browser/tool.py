@@ -33,7 +33,10 @@ def format_evidence_for_prompt(evidences: Sequence[Evidence]) -> str:
 
 
 class BrowserTool:
-    """Pass a `Job` to set one job's limits, and to learn what it could not read."""
+    """Reads and explores pages in a real browser.
+
+    Pass a `Job` to set one job's limits, and to learn what it could not read.
+    """
 
     format_evidence_for_prompt = staticmethod(format_evidence_for_prompt)
 
@@ -108,7 +111,10 @@ class BrowserTool:
         self, urls: list[str], job: Job, work: Callable[[Tab, str], Awaitable[T | Failure]]
     ) -> list[T | Failure]:
         """Do the work on each address that may be opened, and once more where it failed in a way that may pass."""
-        results: dict[str, T | Failure] = {url: refusal for url in urls if (refusal := job.scope.refusal(url))}
+        results: dict[str, T | Failure] = {}
+        for url in urls:
+            if refusal := job.scope.refusal(url):
+                results[url] = refusal
         results |= await self._batch([url for url in urls if url not in results], job, work)
 
         passing = {url: failure for url, failure in _failures(urls, results).items() if failure.transient}
@@ -153,7 +159,8 @@ class BrowserTool:
 
 
 def _failures(urls: list[str], results: Mapping[str, object]) -> dict[str, Failure]:
-    return {url: result for url in urls if isinstance(result := results[url], Failure)}
+    in_order = {url: results[url] for url in urls}
+    return {url: result for url, result in in_order.items() if isinstance(result, Failure)}
 
 
 async def _extract(tab: Tab, url: str) -> Evidence | Failure:

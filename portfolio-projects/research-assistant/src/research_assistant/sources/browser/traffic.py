@@ -15,7 +15,7 @@ _SEARCH_PATH = re.compile(r"/search\b")
 
 
 class Traffic:
-    """It names refusals and stops forms. The proxy remains the boundary."""
+    """Watches a page's requests, to name refusals and stop forms. The proxy remains the boundary."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
