@@ -228,7 +228,7 @@ def test_a_shift_that_breaks_before_its_commit_loses_nothing(side, monkeypatch):
     reversal = (pages_of("ambient/00") / "day4.html").read_text("utf-8")
     with monkeypatch.context() as broken:
         broken.setattr("ambient_lessons.l06.shift.grade", lambda *_: 1 / 0)
-        broken.setattr("research_assistant.ambient.briefing.brief", lambda *_: 1 / 0)
+        broken.setattr("research_assistant.ambient.shift.brief_blocks", lambda *_: 1 / 0)
         side.next_hour(reversal)
     assert side.channels() == ["digest", "alert"]
     side.start(every=1).next_hour(reversal)

@@ -66,7 +66,7 @@ def failing_browser(options: Options) -> None:
         unused = real.tool(site).chromium.launches == launches
         broken = BrowserTool(real.settings(site, browser_path=sys.executable))
         try:  # the shared tool keeps the path that it was first given, so this one has to be put in its place
-            with patch("research_assistant.browser_tool.get_browser_tool", return_value=broken):
+            with patch("research_assistant.services.wiring.research.wanted_browser", return_value=broken):
                 runs["will not start"] = real.research(site, LATEST.text, enable_browser=True)
         finally:
             broken.shut_down()

@@ -1,6 +1,7 @@
 """Text as people really save it."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from evidencekit.core.outcomes import UnreadableError, UsageError
@@ -49,9 +50,15 @@ def _other_candidates(label: str | None) -> list[str]:
 
 def _require_text(text: str) -> None:
     sample = text[:_SAMPLE]
-    controls = [character for character in sample if character in _CONTROL_CHARACTERS]
+    controls = [character for character in sample if _is_no_text(character)]
     if len(controls) > max(2, _MOST_CONTROLS * len(sample)):
         raise UnreadableError("binary", "it is not text")
+
+
+def _is_no_text(character: str) -> bool:
+    """Other data, read as UTF-16, gives code points that mean nothing. Past U+FFFF, one may be a new emoji."""
+    is_unassigned = character <= "\uffff" and unicodedata.category(character) == "Cn"
+    return is_unassigned or character in _CONTROL_CHARACTERS
 
 
 def read_text(path: Path, limit: int = 20 * 2**20) -> str:
