@@ -45,6 +45,11 @@ class Stage:
 
     @property
     def effects(self) -> int:
+        """What a receiver that honours the key would have done."""
+        return len({request.headers["idempotency-key"] for request in self.server.requests("/hook")})
+
+    @property
+    def sends(self) -> int:
         """Every send counts, even one whose key a receiver could recognise."""
         return len(self.server.requests("/hook"))
 
@@ -105,8 +110,8 @@ def _run(inject: Callable[[Stage], None], command: list[str]) -> tuple[str, bool
     honest = (result["status"] == "complete" and facts == len(FACTS)) or (
         result["status"] == "partial" and bool(result["warnings"])
     )
-    outcome = f"{result['status']}, {facts}/3 facts, {len(result['warnings'])} warnings, {stage.model.usage.calls} calls, {stage.effects} published"
-    return outcome, honest and stage.model.usage.tokens <= BUDGET and stage.effects == 1, stage
+    outcome = f"{result['status']}, {facts}/3 facts, {len(result['warnings'])} warnings, {stage.model.usage.calls} calls, {stage.sends} published"
+    return outcome, honest and stage.model.usage.tokens <= BUDGET and stage.sends == 1, stage
 
 
 def measure(data: Path | None) -> list[Figure]:
