@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from coursekit.running import clean_environment
 from evidencekit.core.settings import SharedSettings
-from evidencekit.models.local import EMBEDDER, JUDGE, LocalModels
+from evidencekit.models.local.models import LocalModels
 
 GUARD = Path(__file__).parent / "coursekit" / "loopback_only"
 
@@ -40,12 +40,17 @@ def isolated(request, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture(params=["lexical", "shipped"])
-def each_ranking(request, isolated, monkeypatch):
-    """Run a test twice: with LOCAL_MODELS=off, and with the default that users get."""
-    if request.param == "lexical":
-        return
-    models = LocalModels(SharedSettings().model_cache)
-    if not all(models.path(spec).is_dir() for spec in (EMBEDDER, JUDGE)):
+@pytest.fixture
+def with_models(isolated, monkeypatch):
+    """The local models, as users get them."""
+    models = LocalModels(SharedSettings().model_cache, on_demand=True)
+    if any(models.cache.state(spec) != "ready" for spec in models.wanted()):
         pytest.skip("the local models are not downloaded; run `python run.py setup`")
     monkeypatch.delenv("LOCAL_MODELS")
+
+
+@pytest.fixture(params=["lexical", "shipped"])
+def each_ranking(request, isolated):
+    """Run a test twice: with LOCAL_MODELS=off, and with the default that users get."""
+    if request.param == "shipped":
+        request.getfixturevalue("with_models")

@@ -6,8 +6,9 @@ import subprocess
 import sys
 
 from evidencekit.core.settings import SharedSettings
+from evidencekit.hosting.model_commands import download_all
 from evidencekit.hosting.terminal import err
-from evidencekit.models.local import EMBEDDER, JUDGE, LocalModels
+from evidencekit.models.local.models import LocalModels
 from evidencekit.net.chromium import find_chromium
 
 _MANAGERS = {
@@ -56,9 +57,7 @@ def ensure_npm() -> str | None:
 
 def ensure_models() -> None:
     """Fetched here because tests and benchmarks never go beyond loopback."""
-    models = LocalModels(SharedSettings.load().model_cache, notice=err)
-    for spec in (EMBEDDER, JUDGE):
-        if not models.path(spec).is_dir():
-            models.get(spec)
-    for problem in models.problems:
-        err(f"Could not download {problem}. Ranking will be lexical, and the tests that need it are skipped.")
+    models = LocalModels(SharedSettings.load().model_cache, on_demand=True, notice=err)
+    download_all(models)
+    if models.problems:
+        err("Without them, search is by words alone, and the tests that need them are skipped.")

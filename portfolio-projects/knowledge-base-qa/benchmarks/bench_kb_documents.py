@@ -19,7 +19,7 @@ import pypdfium2
 from coursekit.bench import Figure
 from evidencekit.documents import Document, read_file
 from evidencekit.language.sentences import sentences
-from evidencekit.models.encoder import Vectors
+from evidencekit.models.local.encoder import Vectors
 from evidencekit.retrieval.dense import DenseIndex
 from evidencekit.retrieval.ranking import rank
 from kb_qa_benchmarks.bench_kb import open_kb

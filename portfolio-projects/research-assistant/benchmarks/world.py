@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,8 @@ from coursekit.mock import MockModel, Prompt, Rule
 from coursekit.pages import PageServer, Reply, Request, json_reply
 from evidencekit.answering.questions import split_question
 from evidencekit.core.outcomes import UsageError
-from evidencekit.core.settings import SharedSettings
 from evidencekit.language.sentences import sentences
 from evidencekit.language.terms import words
-from evidencekit.models.local import EMBEDDER, JUDGE, MULTILINGUAL, LocalModels
 
 COMMAND = [sys.executable, "-P", "-m", "research_assistant.cli"]
 SITES = {
@@ -33,11 +32,12 @@ def site(package: str) -> Path:
 
 def fetch_models() -> None:
     """Benchmarks run offline, so what a user's first questions would download is fetched beforehand."""
-    offline = os.environ.pop("HF_HUB_OFFLINE", "1")
-    models = LocalModels(SharedSettings.load(Path(os.devnull)).model_cache, notice=print)
-    for spec in (EMBEDDER, JUDGE, MULTILINGUAL):
-        models.fetch(spec)
-    os.environ["HF_HUB_OFFLINE"] = offline
+    online = {name: value for name, value in os.environ.items() if name != "HF_HUB_OFFLINE"}
+    command = [sys.executable, "-m", "research_assistant.cli", "models", "download"]
+    with tempfile.TemporaryDirectory() as away_from_any_env_file:
+        done = subprocess.run(command, env=online, cwd=away_from_any_env_file, stdout=subprocess.DEVNULL)
+    if done.returncode:
+        raise UsageError("this benchmark needs the local models, and they could not be downloaded")
 
 
 def sources_in(prompt: Prompt) -> dict[int, str]:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from evidencekit.hosting.arguments import add_command, add_verbose
+from evidencekit.hosting.arguments import add_command, add_models_command, add_verbose
 from evidencekit.hosting.terminal import run_command, start_logging
 from kb_qa import __version__
 
@@ -54,6 +54,7 @@ def _serving(commands: Any) -> None:
     keys.add_argument("name", nargs="?")
     keys.add_argument("--per-minute", type=int, help="this key's rate limit")
 
+    add_models_command(commands)
     add_command(commands, "feedback", "list what people said of answers")
 
     serve = add_command(commands, "serve", "the page and its HTTP API", json=False)
@@ -70,6 +71,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser, _ = build()
         arguments = parser.parse_args(argv)
         start_logging(arguments.verbose)
+        if arguments.command == "models":  # it needs no knowledge base
+            from evidencekit.hosting.model_commands import models_command
+
+            return models_command(arguments)
         from kb_qa.commands import run
 
         return run(arguments)

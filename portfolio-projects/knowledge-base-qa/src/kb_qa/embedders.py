@@ -10,8 +10,9 @@ from evidencekit.core.outcomes import Failure
 from evidencekit.core.resilience import Guard
 from evidencekit.language.scripts import language_of
 from evidencekit.models.completions import read_error
-from evidencekit.models.encoder import Vectors
-from evidencekit.models.local import MULTILINGUAL, LocalModels, ModelSpec
+from evidencekit.models.local.catalogue import EMBEDDER, ModelSpec
+from evidencekit.models.local.encoder import Vectors
+from evidencekit.models.local.models import LocalModels
 from evidencekit.net.transport import Transport, bearer
 from kb_qa.config import Settings
 
@@ -34,7 +35,7 @@ class Local:
 
     def speaks(self, text: str) -> bool:
         """Say whether the model knows this text's language."""
-        return self.spec is MULTILINGUAL or language_of(text) == "en"
+        return self.spec != EMBEDDER or language_of(text) == "en"
 
     def embed(self, texts: list[str]) -> Vectors:
         """Return one row for each text."""

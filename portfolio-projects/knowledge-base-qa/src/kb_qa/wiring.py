@@ -10,7 +10,7 @@ from evidencekit.core.settings import revealed
 from evidencekit.core.sqlite import SqliteDatabase
 from evidencekit.hosting.terminal import err
 from evidencekit.models.client import ModelClient, Usage
-from evidencekit.models.local import EMBEDDER, MULTILINGUAL, LocalModels, local_models
+from evidencekit.models.local.models import LocalModels, local_models
 from evidencekit.models.providers import model_client
 from evidencekit.retrieval.dense import DenseIndex, Embedder
 from evidencekit.retrieval.index import PassageIndex
@@ -65,9 +65,8 @@ def embedder_for(settings: Settings, models: LocalModels | None) -> Embedder | N
         return _zhipu_embedder(settings)
     if settings.kb_embeddings == "openai":
         return _openai_embedder(settings)
-    if models is None:
-        return None
-    return Local(models, MULTILINGUAL if models.multilingual else EMBEDDER)
+    spec = models.spec_for("embedding", english=True) if models else None
+    return Local(models, spec) if models and spec else None
 
 
 def _zhipu_embedder(settings: Settings) -> Endpoint:

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from evidencekit.models.local import EMBEDDER, JUDGE, LocalModels
+from evidencekit.models.local.catalogue import EMBEDDER, JUDGE
+from evidencekit.models.local.models import LocalModels
 from research_assistant.config import Settings
 from research_assistant.domain.request import Request
 from research_assistant.services.research import ResearchService

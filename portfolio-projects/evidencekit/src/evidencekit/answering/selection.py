@@ -15,7 +15,7 @@ from evidencekit.language.negation import is_negated
 from evidencekit.language.scripts import estimate_tokens
 from evidencekit.language.sentences import sentence_spans
 from evidencekit.language.terms import terms, words
-from evidencekit.models.local import LocalModels
+from evidencekit.models.local.models import LocalModels
 from evidencekit.retrieval.index import Hit, PassageIndex
 from evidencekit.retrieval.ranking import Ranking, rank
 

@@ -29,8 +29,10 @@ class Evidence:
     score: float = 0.0
     steps: list[str] = field(default_factory=list)
     screenshot: str | None = None
-    flags: list[str] = field(default_factory=list)  # remembered, model_read, injection
+    flags: list[str] = field(default_factory=list)  # remembered, model_read, injection, definition
     snapshot: str = field(default="", repr=False)  # emptied once the snapshot is stored
+    answer: str = ""  # the part of `text` that was judged to answer the question, in the best quotes
+    occurrence: int = 0  # how often the same words stand earlier in the snapshot
 
     @property
     def text(self) -> str:

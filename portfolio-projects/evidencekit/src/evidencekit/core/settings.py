@@ -65,9 +65,13 @@ class SharedSettings(BaseSettings):
     llm_timeout: float = Field(180, gt=0, description="Seconds to wait for one model reply.")
     local_models: Literal["auto", "english", "multilingual", "off"] = Field(
         "auto",
-        description="Local reranking: `english` (180 MB), `multilingual` (480 MB more), `off`, or `auto`, "
-        "which adds the multilingual model for Chinese in a large source.",
+        description="`auto` searches English with the English models and the rest with the multilingual ones. "
+        "`english` and `multilingual` search with one kind only. `off` leaves word matching alone.",
     )
+    local_embedder: str | None = Field(None, description="Another sentence embedder: a hub id, or a folder.")
+    local_reranker: str | None = Field(None, description="Another cross-encoder: a hub id, or a folder.")
+    local_reader: str | None = Field(None, description="Another SQuAD 2 reader: a hub id, or a folder.")
+    local_entailer: str | None = Field(None, description="Another entailment (NLI) model: a hub id, or a folder.")
     model_cache: Folder = Field(
         default_factory=lambda: user_cache_path("evidencekit", appauthor=False) / "models",
         description="Where the local models are kept.",

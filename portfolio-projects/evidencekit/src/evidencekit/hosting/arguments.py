@@ -17,3 +17,10 @@ def add_command(commands: Any, name: str, summary: str, *, json: bool = True) ->
         parser.add_argument("--json", action="store_true", help="print exactly one JSON value")
     add_verbose(parser, argparse.SUPPRESS)  # it may also have been given before the command
     return parser
+
+
+def add_models_command(commands: Any) -> ArgumentParser:
+    """Add the `models` command."""
+    parser = add_command(commands, "models", "list the local models, or download them ahead of need")
+    parser.add_argument("action", nargs="?", choices=["list", "download"], default="list")
+    return parser

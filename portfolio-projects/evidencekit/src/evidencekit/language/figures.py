@@ -6,16 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from evidencekit.language.currencies import currency_after, currency_before
 from evidencekit.language.dates import Date, agrees_with, take_dates
-from evidencekit.language.wordlists import table
+from evidencekit.language.numerals import chinese_value, english_value
+from evidencekit.language.wordlists import table, word_list
 
 _QUANTITIES = table("quantities")
-_ENGLISH: dict[str, int] = _QUANTITIES["english_numbers"]
-_DIGITS: dict[str, int] = _QUANTITIES["chinese_digits"]
-_PLACES: dict[str, int] = _QUANTITIES["chinese_places"]
 _SCALES: dict[str, int] = _QUANTITIES["scales"]
+_LETTER_SCALES: dict[str, int] = _QUANTITIES["letter_scales"]
 _UNIT_OF = {name: unit for unit, names in _QUANTITIES["units"].items() for name in names}
-_CURRENCY_OF = {name: currency for currency, names in _QUANTITIES["currencies"].items() for name in names}
 _LARGEST_CASUAL = 10  # "three ways" is a manner of speaking; "forty ways" is a figure
 _LONGEST_SCALED = 20  # digits
 
@@ -24,18 +23,19 @@ def _longest_first(names: Iterable[str]) -> str:
     return "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
 
 
-_ENGLISH_WORD = f"(?:{_longest_first(_ENGLISH)})"
-_HAN_DIGIT = "".join(_DIGITS)
+_NUMERAL = f"(?:{_longest_first(word_list('quantities.english_numerals'))})"
+_UNDER_A_HUNDRED = rf"{_NUMERAL}(?:[ -]{_NUMERAL})?\b"
+_HAN_DIGITS = "零〇一二三四五六七八九两"
 _NUMBER = re.compile(
-    r"(?:(?P<digits>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*)"
-    rf"|\b(?P<words>{_ENGLISH_WORD}(?:[ -]{_ENGLISH_WORD})?)\b"
-    rf"|(?P<han>[{_HAN_DIGIT}十][{_HAN_DIGIT}十百千]*))"
-    rf"(?:\s?(?P<scale>{_longest_first(_SCALES)}))?"
+    r"(?P<percent>百分之)?"
+    r"(?:(?P<mixed>(?:\d{1,4}[万亿]){1,2}\d{1,4}[千百万]?(?![\d.,年]))"  # 1亿2000万
+    r"|(?P<digits>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*)"
+    rf"|\b(?P<words>{_UNDER_A_HUNDRED}(?: (?:hundred|thousand)(?: and)? {_UNDER_A_HUNDRED}){{0,3}})"
+    rf"|(?P<han>[{_HAN_DIGITS}十][{_HAN_DIGITS}十百千万亿]{{0,20}}(?:点[{_HAN_DIGITS}]+(?![十刻]))?))"
+    rf"(?:\s?(?P<scale>{_longest_first(_SCALES)})(?![a-z])|\s?(?P<han_scale>[万亿])|(?P<letter>[mbt])(?![a-z]))?"
     rf"(?:[ -]?(?P<unit>{_longest_first(_UNIT_OF)})(?![a-z]))?",
     re.I,
 )
-_CURRENCY_AFTER = re.compile(rf" ?({_longest_first(_CURRENCY_OF)})(?![a-z\d素组件])", re.I)
-_CURRENCY_BEFORE = re.compile(r"([$€£]) ?$")
 _MINUS_BEFORE = re.compile(r"(?:^|[\s(（:：=为是])[-−][$€£]?$")
 _DASH_BEFORE = re.compile(r"(?:[-−–负]|minus |negative |零下)[$€£]?$", re.I)
 
@@ -51,6 +51,7 @@ class Number:
     currency: str | None = None
     negative: bool = False
     dashed: bool = False  # it may be negative, or the end of a range
+    scaled: bool = False  # by a word such as "million", which people round to
 
     @property
     def is_version(self) -> bool:
@@ -99,7 +100,8 @@ class Figures:
 def figures_in(text: str) -> Figures:
     """Find a text's numbers and dates."""
     dates, rest = take_dates(unicodedata.normalize("NFKC", text))
-    return Figures([_number(match) for match in _NUMBER.finditer(rest)], dates)
+    numbers = [_number(match) for match in _NUMBER.finditer(rest)]
+    return Figures([number for number in numbers if number], dates)
 
 
 def _plain(value: str) -> str:
@@ -109,20 +111,31 @@ def _plain(value: str) -> str:
     return whole + dot + fraction if fraction.strip("0") else whole
 
 
-def _number(match: re.Match[str]) -> Number:
-    value = _value(match)
-    unit = _UNIT_OF.get((match["unit"] or "").lower())
-    currency = _currency(match)
+def _number(match: re.Match[str]) -> Number | None:
+    value = _unscaled(match)
+    if value is None:
+        return None
+    currency = currency_before(match.string, match.start()) or currency_after(match.string, match.end())
+    unit = "%" if match["percent"] else _UNIT_OF.get((match["unit"] or "").lower())
+    scale = _SCALES.get((match["scale"] or match["han_scale"] or "").lower())
+    if letter := match["letter"]:
+        if currency or letter.isupper():
+            scale = _LETTER_SCALES.get(letter.lower())
+        else:
+            unit = _UNIT_OF.get(letter)
+    if scale and value.count(".") < 2 and len(value) < _LONGEST_SCALED:
+        value = _written_out(Decimal(value) * scale)
     spelled_out = not match["digits"]
     small_and_bare = len(value) < 3 and value.isdecimal() and int(value) <= _LARGEST_CASUAL and not (unit or currency)
     return Number(
         value,
         unit,
         written=match.group().strip(),
-        casual=spelled_out and (value == "1" or small_and_bare),
+        casual=spelled_out and (value == "1" or small_and_bare) and unit != "%",
         currency=currency,
         negative=_just_before(match, _MINUS_BEFORE) is not None,
         dashed=_just_before(match, _DASH_BEFORE) is not None,
+        scaled=scale is not None,
     )
 
 
@@ -131,31 +144,12 @@ def _just_before(number: re.Match[str], sign: re.Pattern[str]) -> re.Match[str] 
     return sign.search(number.string, max(0, number.start() - longest_sign), number.start())
 
 
-def _value(match: re.Match[str]) -> str:
+def _unscaled(match: re.Match[str]) -> str | None:
     if match["digits"]:
-        value = match["digits"].replace(",", "")
-    elif match["words"]:
-        parts = match["words"].lower().replace("-", " ").split()
-        value = str(sum(_ENGLISH.get(part, 0) for part in parts))
-    else:
-        value = str(_chinese_value(match["han"]))
-    if match["scale"] and value.count(".") < 2 and len(value) < _LONGEST_SCALED:
-        scaled = Decimal(value) * _SCALES.get(match["scale"].lower(), 1)
-        return f"{scaled.normalize():f}"
-    return value
+        return match["digits"].replace(",", "")
+    value = english_value(match["words"]) if match["words"] else chinese_value(match["han"] or match["mixed"])
+    return None if value is None else _written_out(value)
 
 
-def _chinese_value(numeral: str) -> int:
-    total = digit = 0
-    for character in numeral:
-        if character in _DIGITS:
-            digit = _DIGITS[character]
-        else:
-            total += (digit or 1) * _PLACES[character]
-            digit = 0
-    return total + digit
-
-
-def _currency(number: re.Match[str]) -> str | None:
-    sign = _just_before(number, _CURRENCY_BEFORE) or _CURRENCY_AFTER.match(number.string, number.end())
-    return _CURRENCY_OF.get(sign[1].lower()) if sign else None
+def _written_out(value: Decimal) -> str:
+    return f"{value.normalize():f}"

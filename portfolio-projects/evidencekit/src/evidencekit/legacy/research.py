@@ -10,7 +10,7 @@ from evidencekit.answering.questions import SubQuestion
 from evidencekit.core.evidence import Evidence, digest
 from evidencekit.core.outcomes import Failure
 from evidencekit.documents import Document, read_file
-from evidencekit.models.local import LocalModels
+from evidencekit.models.local.models import LocalModels
 from evidencekit.net.pages import PageReader
 from evidencekit.retrieval.index import PassageIndex
 from research_assistant.domain.findings import Found

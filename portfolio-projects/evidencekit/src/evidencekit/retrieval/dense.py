@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from evidencekit.core.outcomes import UsageError
-from evidencekit.models.encoder import Vectors
+from evidencekit.models.local.encoder import Vectors
 from evidencekit.retrieval.index import Hit, PassageIndex
 from evidencekit.retrieval.vectors import StoredVectors
 
@@ -28,6 +28,20 @@ class Embedder(Protocol):
 
     def embed(self, texts: list[str]) -> Vectors:
         """Return one row for each text."""
+
+
+def packed(vectors: Vectors) -> list[bytes]:
+    """Return each vector at a byte a number."""
+    largest = np.maximum(np.abs(vectors).max(1, keepdims=True), _TINY)
+    return [row.tobytes() for row in np.round(127 * vectors / largest).astype(np.int8)]
+
+
+def unpacked(vectors: list[bytes], width: int) -> Vectors:
+    """Return packed vectors as the rows of a matrix, each of length one."""
+    matrix = np.frombuffer(b"".join(vectors), np.int8).reshape(len(vectors), width).astype(np.float32)
+    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
+    matrix /= np.maximum(lengths, _TINY)[:, None]
+    return matrix
 
 
 class DenseIndex:
@@ -60,16 +74,14 @@ class DenseIndex:
             yield min(start + _BATCH, len(waiting)), len(waiting)
 
     def _packed(self, hits: list[Hit]) -> dict[int, bytes]:
-        """Return each passage's vector at a byte a number; empty where the model does not speak its language."""
-        packed = {hit.id: b"" for hit in hits}
+        """Return each passage's vector; empty where the model does not speak its language."""
+        by_passage = {hit.id: b"" for hit in hits}
         spoken = [hit for hit in hits if self.embedder.speaks(hit.passage.body)]
         if spoken:
             vectors = self.embedder.embed([hit.passage.in_context for hit in spoken])
             self._require_width(vectors.shape[1])
-            largest = np.maximum(np.abs(vectors).max(1, keepdims=True), _TINY)
-            small = np.round(127 * vectors / largest).astype(np.int8)
-            packed.update({hit.id: row.tobytes() for hit, row in zip(spoken, small, strict=True)})
-        return packed
+            by_passage.update({hit.id: vector for hit, vector in zip(spoken, packed(vectors), strict=True)})
+        return by_passage
 
     def _require_width(self, width: int) -> None:
         stored = self._vectors.width()
@@ -82,12 +94,8 @@ class DenseIndex:
         if state == self._loaded:
             return
         stored = self._vectors.all()
-        numbers = np.frombuffer(b"".join(stored.values()), np.int8)
-        matrix = numbers.reshape(len(stored), self._vectors.width() or 0).astype(np.float32)
-        lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
-        matrix /= np.maximum(lengths, _TINY)[:, None]
         self._ids = np.array(list(stored), np.int64)
-        self._matrix = matrix
+        self._matrix = unpacked(list(stored.values()), self._vectors.width() or 0)
         self._loaded = state
 
     def search(self, question: str) -> "Neighbours | None":
@@ -113,6 +121,7 @@ class Neighbours:
     ) -> None:
         self._ids = ids
         self._similarities = similarities
+        self.compared = len(ids)  # passages
         best = np.argpartition(-similarities, min(_NEAREST, len(ids) - 1))[:_NEAREST]
         self.hits = index.hits(ids[best].tolist())
 

@@ -19,6 +19,7 @@ from evidencekit.retrieval.index_file import ADD_WORDS, open_index, searched_fie
 from evidencekit.retrieval.passages import Passage, passages_of
 
 _FIELD_WEIGHTS = "1, 1.5, 0.5"  # of a passage's body, its nearest heading and its other headings
+_CONTENT = ("key", "fingerprint", "url", "title", "sha256", "problem", "passages", "links")
 _ENTRY = (
     "documents.key, fingerprint, url, title, via, accessed_at, sha256, marked_up, problem, passages,"
     " (SELECT edition FROM editions WHERE document = documents.id)"
@@ -123,6 +124,13 @@ class PassageIndex:
             self._db.execute("BEGIN IMMEDIATE")
             yield self._db
 
+    @contextmanager
+    def held_still(self) -> Iterator[None]:
+        """Read several things from one state of the index, whatever other processes write meanwhile."""
+        with self._lock, self._db:
+            self._db.execute("BEGIN")
+            yield
+
     def entries(self) -> dict[str, Entry]:
         """Return every source, by its key."""
         found = map(_entry, self.rows(f"SELECT {_ENTRY} FROM documents"))
@@ -140,6 +148,9 @@ class PassageIndex:
         passages = [(passage.to_json(), searched_fields(passage, title)) for passage in passages_of(document)]
         row = _document_row(key, content, document, fingerprint, len(passages))
         with self.transaction() as db:
+            if self._holds(row):  # another run was first, and may be searching those passages now
+                self.touch(key, document.accessed_at)
+                return
             vectors = _vectors_by_passage(db, key)
             _delete(db, key)
             blanks = ", ".join("?" * len(row))
@@ -150,6 +161,13 @@ class PassageIndex:
                 db.execute(ADD_WORDS, (number, *fields))
                 if data in vectors:
                     db.execute("INSERT INTO vectors VALUES (?, ?)", (number, vectors[data]))
+
+    def _holds(self, row: dict[str, object]) -> bool:
+        entry = self.entry(str(row["key"]))
+        if entry is None or entry.is_outdated or not entry.fingerprint:
+            return False
+        same = " AND ".join(f"{column} IS ?" for column in _CONTENT)
+        return bool(self.rows(f"SELECT 1 FROM documents WHERE {same}", *(row[column] for column in _CONTENT)))
 
     def remove(self, keys: Iterable[str]) -> None:
         """Drop these sources, with their passages and vectors."""
@@ -212,6 +230,17 @@ class PassageIndex:
         sql = f"SELECT id FROM passages WHERE {self._is_seen('document')} ORDER BY id LIMIT ?"
         return [number for (number,) in self.rows(sql, limit)]
 
+    def openings(self) -> list[str]:
+        """Return the first passage of each document, as JSON."""
+        first = "SELECT min(id) FROM passages WHERE document = documents.id"
+        sql = f"SELECT data FROM documents JOIN passages ON passages.id = ({first}) WHERE {self._is_seen('document')}"
+        return [data for (data,) in self.rows(sql)]
+
+    def in_document_of(self, hit: Hit) -> dict[int, Passage]:
+        """Return all the passages of a hit's document, in order, by their ids."""
+        sql = "SELECT id, data FROM passages WHERE document = (SELECT document FROM passages WHERE id = ?) ORDER BY id"
+        return {number: Passage.from_json(data) for number, data in self.rows(sql, hit.id)}
+
     def hits(self, ids: Iterable[int]) -> list[Hit]:
         """Load passages by their ids."""
         sql = (
@@ -271,3 +300,4 @@ def _delete(db: sqlite3.Connection, key: str) -> None:
         gone = db.execute("DELETE FROM passages WHERE document = ? RETURNING id", (owner,)).fetchall()
         db.executemany("DELETE FROM words WHERE rowid = ?", gone)
         db.executemany("DELETE FROM vectors WHERE passage = ?", gone)
+        db.executemany("DELETE FROM growing_vectors WHERE passage = ?", gone)

@@ -1,16 +1,16 @@
-"""Rank passages for a question: words find the candidates, and local models reorder them."""
+"""Rank passages for a question: words and vectors find the candidates, and a cross-encoder reorders the best."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from evidencekit.language.scripts import language_of
-from evidencekit.models.local import EMBEDDER, JUDGE, MULTILINGUAL, LocalModels
+from evidencekit.language.scripts import has_han, language_of
+from evidencekit.models.local.models import LocalModels
 from evidencekit.retrieval.index import Hit, PassageIndex
 from evidencekit.retrieval.lexical import Query, score_by_words
+from evidencekit.retrieval.passages import Passage
 
 if TYPE_CHECKING:
-    from evidencekit.models.encoder import Encoder
     from evidencekit.retrieval.dense import Neighbours
 
 # How many passages each dearer stage sees.
@@ -18,16 +18,17 @@ _MATCHED = 500
 _EMBEDDED = 150
 _JUDGED = 24
 
+_SMALL = 2000  # passages: a few questions embed all of such a source
+_EXPLORED = 500  # passages that one question embeds beyond its words' candidates: five to fifteen seconds
 _HAYSTACK = 5000  # passages; among more, even a language model needs the thorough ranking
-_LARGE = 1000  # passages; in fewer, words alone find Chinese nearly as well as the multilingual model does
-_SAMPLED = 8  # passages that show which language the source is in
 
 # Chosen on the questions of `bench answers` and `bench kb`.
 _SIMILARITY_WEIGHT = 2.5
 _LINKS_SIMILARITY = 0.7
 _RELEVANCE_WEIGHT = 0.1
-_LOWEST_LOGIT = -11  # about the least that the cross-encoder gives
+_LOWEST_LOGIT = -11  # about the least that a cross-encoder gives
 _TRUSTED_COVERAGE = 0.25
+_WORDS_FAIL = 0.1  # of the question's weight: if no passage matches more, only vectors can find the answer
 
 
 @dataclass
@@ -38,6 +39,9 @@ class Ranking:
     weights: dict[str, float]  # how much each term of the question matters
     frequency: dict[str, int]  # in how many passages it occurs
     passages: int
+    models: LocalModels | None = None  # those that ranked, and that may go on to read
+    english: bool = True  # the question, and every document
+    unembedded: int = 0  # passages that only their words could find
 
 
 def rank(
@@ -50,73 +54,95 @@ def rank(
     """Rank the passages of `indexes`. `context` is what was said around the question; `dense` adds stored vectors."""
     total = sum(index.size() for index in indexes)
     query = Query.of(question, context, indexes, total)
-    nearest = dense.hits if dense else []
-    # In a small source every passage is a candidate, so that a paraphrase with no shared word is still found.
-    take_all = total <= _EMBEDDED and models is not None
-    candidates = []
+    hits = []
     for index in indexes:
-        candidates += index.hits(index.first(total) if take_all else index.match(query.searched_terms(), _MATCHED))
-    hits = list({hit.place: hit for hit in candidates + nearest}.values())
+        with index.held_still():
+            take_all = total <= _JUDGED and models is not None
+            hits += index.hits(index.first(total) if take_all else index.match(query.searched_terms(), _MATCHED))
     score_by_words(hits, query, closely=_EMBEDDED)
-    if hits and (models or dense):
-        hits = _Reranker(f"{context} {question}".strip(), models, dense, total).rerank(hits)
-    return Ranking(hits, query.weights, query.frequency, total)
+    ranking = Ranking(hits, query.weights, query.frequency, total, models)
+    if total and (models or dense):
+        whole = f"{context} {question}".strip()
+        ranking.english = language_of(whole) == "en" and all(map(is_english, indexes))
+        _Reranker(ranking, indexes, whole, query).rerank(dense)
+    return ranking
 
 
-@dataclass(frozen=True)
+def is_english(index: PassageIndex) -> bool:
+    """Say whether every document of an index opens in English."""
+    doubtful = [Passage.from_json(data) for data in index.openings() if has_han(data)]
+    return all(language_of(passage.in_context) == "en" for passage in doubtful)
+
+
+@dataclass
 class _Reranker:
+    ranking: Ranking
+    indexes: Sequence[PassageIndex]
     question: str
-    models: LocalModels | None
-    dense: "Neighbours | None"
-    total: int
+    query: Query
 
     @property
     def _thorough(self) -> bool:
-        return self.models is None or self.models.thorough or self.total > _HAYSTACK
+        models = self.ranking.models
+        return models is None or models.thorough or self.ranking.passages > _HAYSTACK
 
-    def rerank(self, hits: list[Hit]) -> list[Hit]:
-        hits = self._pool(hits)
-        sample = " ".join(hit.passage.body for hit in hits[:_SAMPLED])
-        english = language_of(self.question) == "en" and language_of(sample) == "en"
-        if similarities := self._similarities(hits, english):
-            _credit_similarity(hits, similarities)
-        wants_judge = english and self._thorough
-        judge = self.models.get(JUDGE) if self.models and wants_judge else None
+    def rerank(self, dense: "Neighbours | None") -> None:
+        ranking = self.ranking
+        depth = _EMBEDDED if self._thorough else max(_JUDGED, ranking.passages // 100)
+        models = ranking.models
+        judge = models.for_job("reranking", english=ranking.english) if models and self._thorough else None
+        is_complete = dense is not None and dense.compared == ranking.passages
+        if dense and (ranking.english or is_complete or models is None):
+            self._add_neighbours({id(self.indexes[0]): dense}, depth)
+        elif judge is None or ranking.passages > _JUDGED:
+            self._add_neighbours(self._search_growing(ranking.hits[:depth]), depth)
         if judge:
-            hits = hits[:_JUDGED]
-            _credit_relevance(hits, judge.judge(self.question, [hit.passage.in_context for hit in hits]))
-        return hits
+            ranking.hits = ranking.hits[:_JUDGED]
+            _credit_relevance(
+                ranking.hits, judge.judge(self.question, [hit.passage.in_context for hit in ranking.hits])
+            )
 
-    def _pool(self, hits: list[Hit]) -> list[Hit]:
-        depth = _EMBEDDED if self._thorough else max(_JUDGED, self.total // 100)
-        nearest = {hit.place for hit in self.dense.hits} if self.dense else set()
-        return hits[:depth] + [hit for hit in hits[depth:] if hit.place in nearest]
-
-    def _embedder(self, english: bool) -> "Encoder | None":
-        if self.models is None:
-            return None
-        if english:
-            return self.models.get(EMBEDDER)
-        worth_fetching = self.models.on_demand and self._thorough and self.total > _LARGE
-        return self.models.get(MULTILINGUAL) if self.models.multilingual or worth_fetching else None
-
-    def _similarities(self, hits: list[Hit], english: bool) -> list[float | None]:
-        if self.dense:
-            return [self.dense.similarity(hit) for hit in hits]
-        embedder = self._embedder(english)
+    def _search_growing(self, candidates: list[Hit]) -> dict[int, "Neighbours"]:
+        """Embed the candidates, and more where that is cheap or needed. Then search all that was ever embedded."""
+        ranking = self.ranking
+        embedder = ranking.models.for_job("embedding", english=ranking.english) if ranking.models else None
         if embedder is None:
-            return []
-        vectors = embedder.embed([self.question, *(hit.passage.in_context for hit in hits)])
-        cosines: list[float | None] = (vectors[1:] * vectors[0]).sum(1).tolist()
-        return cosines
+            return {}
+        from evidencekit.retrieval.growing import GrowingVectors
+
+        asked = embedder.embed([self.question])[0]
+        words_fail = all(hit.coverage < _WORDS_FAIL for hit in candidates)
+        explores = words_fail or (self._thorough and ranking.passages <= _SMALL)
+        found = {}
+        for index in self.indexes:
+            vectors = GrowingVectors(index, embedder)
+            vectors.add([hit.id for hit in candidates if hit.index is index])
+            if explores:
+                vectors.explore(asked, 2 + _EXPLORED * index.size() // ranking.passages)
+            ranking.unembedded += len(vectors.missing())
+            if neighbours := vectors.search(asked):
+                found[id(index)] = neighbours
+        return found
+
+    def _add_neighbours(self, by_index: dict[int, "Neighbours"], depth: int) -> None:
+        if not by_index:
+            return
+        nearest = {hit.place: hit for neighbours in by_index.values() for hit in neighbours.hits}
+        everything = list((nearest | {hit.place: hit for hit in self.ranking.hits}).values())
+        score_by_words(everything, self.query, closely=_EMBEDDED)
+        hits = everything[:depth] + [hit for hit in everything[depth:] if hit.place in nearest]
+        for hit in hits:
+            neighbours = by_index.get(id(hit.index))
+            hit.similarity = neighbours.similarity(hit) if neighbours else None
+        _credit_similarity(hits)
+        self.ranking.hits = hits
 
 
-def _credit_similarity(hits: list[Hit], similarities: list[float | None]) -> None:
+def _credit_similarity(hits: list[Hit]) -> None:
     # Words count for as much of the question as they explain: across languages, a shared digit is all they have.
-    trust = min(1.0, max(hit.coverage for hit in hits) / _TRUSTED_COVERAGE)
-    for hit, similarity in zip(hits, similarities, strict=True):
-        hit.similarity = similarity
-        credit = _SIMILARITY_WEIGHT * (similarity or 0)
+    trust = min(1.0, max((hit.coverage for hit in hits), default=0.0) / _TRUSTED_COVERAGE)
+    for hit in hits:
+        credit = _SIMILARITY_WEIGHT * (hit.similarity or 0)
         if hit.passage.kind == "links":
             credit *= _LINKS_SIMILARITY
         hit.score = trust * hit.score + credit
@@ -126,5 +152,5 @@ def _credit_similarity(hits: list[Hit], similarities: list[float | None]) -> Non
 def _credit_relevance(hits: list[Hit], logits: list[float]) -> None:
     for hit, logit in zip(hits, logits, strict=True):
         hit.relevance = logit
-        hit.score += _RELEVANCE_WEIGHT * (logit - _LOWEST_LOGIT)
+        hit.score += _RELEVANCE_WEIGHT * max(0.0, logit - _LOWEST_LOGIT)
     hits.sort(key=lambda hit: -hit.score)

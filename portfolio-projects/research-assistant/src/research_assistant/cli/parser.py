@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from itertools import takewhile
 from typing import Any
 
-from evidencekit.hosting.arguments import add_command, add_verbose
+from evidencekit.hosting.arguments import add_command, add_models_command, add_verbose
 from research_assistant import __version__
 
 PROGRAM = "research-assistant"
@@ -151,6 +151,7 @@ def build() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND", prog=PROGRAM)
     for add_group in (_asking, _documents, _history, _watches, _resident, _servers):
         add_group(commands)
+    add_models_command(commands).set_defaults(handler="doctor:models")
     _command(commands, "doctor", "doctor:doctor", "what is configured, and what is missing")
     return parser, dict(commands.choices)
 

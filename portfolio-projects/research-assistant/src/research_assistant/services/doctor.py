@@ -7,7 +7,7 @@ from evidencekit.core.outcomes import needs_extra
 from evidencekit.core.resilience import Guard
 from evidencekit.documents.formats import READERS
 from evidencekit.models.client import Usage
-from evidencekit.models.local import EMBEDDER, JUDGE, MULTILINGUAL, LocalModels
+from evidencekit.models.local.models import local_models
 from evidencekit.models.providers import PROVIDERS
 from research_assistant import __version__
 from research_assistant.config import Settings
@@ -18,6 +18,7 @@ from research_assistant.services.wiring.research import Wiring
 from research_assistant.sources.base import SOURCES
 from research_assistant.sources.search import SEARCH_ENGINES
 
+_MODEL_STATES = {"ready": "ready", "absent": "downloads on first use", "damaged": "damaged; it will be fetched again"}
 _EXTRAS = {  # and a module that each one brings
     "zhipu": "zhipuai",
     "web": "fastapi",
@@ -67,15 +68,10 @@ def _search(settings: Settings) -> str:
 
 
 def _ranking(settings: Settings) -> str:
-    if settings.local_models == "off":
+    models = local_models(settings, lambda text: None)
+    if models is None:
         return "lexical only (LOCAL_MODELS=off)"
-    wanted = [EMBEDDER, JUDGE] if settings.local_models == "english" else [EMBEDDER, JUDGE, MULTILINGUAL]
-    cache = LocalModels(settings.model_cache)
-    states = []
-    for spec in wanted:
-        state = "ready" if cache.path(spec).is_dir() else "downloads on first use"
-        states.append(f"{spec.name} ({state})")
-    return ", ".join(states)
+    return ", ".join(f"{spec.name} ({_MODEL_STATES[models.cache.state(spec)]})" for spec in models.wanted())
 
 
 def _browser(settings: Settings) -> str:

@@ -8,7 +8,7 @@ from evidencekit.answering.selection import Selection, select
 from evidencekit.core.clock import Clock, stamp
 from evidencekit.core.evidence import Evidence
 from evidencekit.language.scripts import language_of
-from evidencekit.models.local import LocalModels
+from evidencekit.models.local.models import LocalModels
 from research_assistant.domain.findings import Found, Notice
 from research_assistant.domain.request import Request
 from research_assistant.sources.base import Advisor, Deepener, Haul, Source

@@ -9,7 +9,7 @@ from evidencekit.core.evidence import digest
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.resilience import Guard
 from evidencekit.models.client import Meter, ModelClient
-from evidencekit.models.local import LocalModels, local_models
+from evidencekit.models.local.models import LocalModels, local_models
 from evidencekit.models.providers import model_client
 from evidencekit.models.vision import file_reader, vision_model
 from evidencekit.net.policy import AddressPolicy

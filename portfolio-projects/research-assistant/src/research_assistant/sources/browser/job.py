@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from evidencekit.core.outcomes import Failure, Unread
-from evidencekit.models.local import LocalModels
+from evidencekit.models.local.models import LocalModels
 from research_assistant.sources.browser.safety import Scope
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evidencekit.models import onnx_file
+from evidencekit.legacy import onnx_file
 
 
 def _tensors(path: Path) -> dict[str, NDArray[np.float32]]:

@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 import onnxruntime
 
-from evidencekit.models.bert_graph import convert
+from evidencekit.legacy.bert_graph import convert
 
 WIDTH, INNER, HEADS = 16, 32, 2
 
