@@ -1,6 +1,7 @@
 """The offered names: what a reader, a provider or a source is written against."""
 
 from evidencekit.answering.questions import SubQuestion
+from evidencekit.citations.verdicts import Case, Judgement, Verifier
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Failure, NotFoundError, UnreadableError, UsageError
 from evidencekit.core.settings import SharedSettings
@@ -11,10 +12,12 @@ from evidencekit.models.chat import ChatModel, Message, Provider, Reply
 
 __all__ = [
     "Block",
+    "Case",
     "ChatModel",
     "Document",
     "Evidence",
     "Failure",
+    "Judgement",
     "Message",
     "NotFoundError",
     "Provider",
@@ -25,5 +28,6 @@ __all__ = [
     "SubQuestion",
     "UnreadableError",
     "UsageError",
+    "Verifier",
     "read_file",
 ]

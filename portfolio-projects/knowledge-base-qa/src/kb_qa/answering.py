@@ -1,13 +1,16 @@
 """From selected evidence to a checked answer: quoted by rule, or written by a model."""
 
+import asyncio
 from dataclasses import replace
 
 from evidencekit.answering.conflicts import find_conflicts
-from evidencekit.answering.lead import lead_sentences
+from evidencekit.answering.lead import answers_in, defined_term
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.answering.selection import Selection
-from evidencekit.citations.check import Claim, check_claim, in_order_of_citation, renumbered
-from evidencekit.citations.prose import check_prose
+from evidencekit.citations.check import Claim, in_order_of_citation, renumbered
+from evidencekit.citations.drafts import DraftCheck
+from evidencekit.citations.verdicts import Verifier
+from evidencekit.citations.verifier import LocalVerifier
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Failure
 from evidencekit.language.messages import translate
@@ -15,6 +18,7 @@ from evidencekit.language.scripts import Language, language_of
 from evidencekit.models.chat import Message
 from evidencekit.models.client import ModelClient
 from evidencekit.models.fence import DATA_RULE, fence_evidence
+from evidencekit.models.local.models import LocalModels
 from kb_qa.records import Answer, Sentence
 
 _CLOSE = 0.85  # of the best passage's score: near enough to be quoted beside it
@@ -28,7 +32,13 @@ _TASK = (
 )
 
 
-async def compose(question: str, found: list[tuple[SubQuestion, Selection]], client: ModelClient | None) -> Answer:
+async def compose(
+    question: str,
+    found: list[tuple[SubQuestion, Selection]],
+    client: ModelClient | None,
+    verifier: Verifier | None = None,
+    models: LocalModels | None = None,
+) -> Answer:
     """Answer from what was selected for each sub-question. If the model fails, the answer is quoted instead."""
     language = language_of(question)
     understood = " ".join(part.whole for part, _ in found)
@@ -37,29 +47,31 @@ async def compose(question: str, found: list[tuple[SubQuestion, Selection]], cli
     claims: list[Claim] | None = None
     engine = "extractive"
     if client and evidence:
-        written = await _written(understood, evidence, client)
+        written = await _written(DraftCheck(verifier or LocalVerifier(models), evidence, understood), client)
         if isinstance(written, list) and _is_usable(written):
             claims = written
             engine = client.name
         else:
             cause = written if isinstance(written, Failure) else "no sentence passed the citation check"
             warnings.append(translate("answer.model_failed", language, reason=cause))
+    quoted = []
     for part, selection in found:
         if selection.answered:
-            warnings += _cautions(part, selection, language)
+            conflicts = await asyncio.to_thread(find_conflicts, part.whole, selection.evidence[:_COMPARED], models)
+            warnings += _cautions(selection, conflicts, language)
+            quoted += _quoted(part, selection, conflicts, evidence)
         elif claims is None and len(found) > 1:
             warnings.append(translate("answer.open_part", language, part=part.text))
-    if claims is None:
-        claims = _quoted(found, evidence)
     refusal = Answer(
         question=question,
         understood_as=understood,
         status="no_evidence",
         engine=engine,
         answer=translate("answer.no_answer", language),
+        nearest=[] if claims else [item for _, selection in found for item in selection.nearest],
         warnings=warnings,
     )
-    return _finished(refusal, claims, evidence)
+    return _finished(refusal, quoted if claims is None else claims, evidence)
 
 
 def _numbered(items: list[Evidence]) -> dict[int, Evidence]:
@@ -69,70 +81,74 @@ def _numbered(items: list[Evidence]) -> dict[int, Evidence]:
 
 def _is_usable(claims: list[Claim]) -> bool:
     """No sentence at all is the model's refusal, which stands."""
-    return not claims or any(claim.supported for claim in claims)
+    return not claims or any(claim.is_usable for claim in claims)
 
 
-def _conflicts(part: SubQuestion, selection: Selection) -> list[tuple[Evidence, Evidence]]:
-    return find_conflicts(part.whole, selection.evidence[:_COMPARED])
-
-
-def _cautions(part: SubQuestion, selection: Selection, language: Language) -> list[str]:
-    cautions = []
-    for one, other in _conflicts(part, selection):
+def _cautions(selection: Selection, conflicts: list[tuple[Evidence, Evidence]], language: Language) -> list[str]:
+    cautions = [translate("answer.open_part", language, part=question) for question in selection.left_open]
+    for one, other in conflicts:
         cautions.append(translate("answer.disagree", language, titles=f"{one.title} / {other.title}"))
     if selection.missing:
         cautions.append(translate("answer.unmentioned", language, names=", ".join(selection.missing)))
     return cautions
 
 
-def _quoted(found: list[tuple[SubQuestion, Selection]], evidence: dict[int, Evidence]) -> list[Claim]:
+def _quoted(
+    part: SubQuestion, selection: Selection, conflicts: list[tuple[Evidence, Evidence]], evidence: dict[int, Evidence]
+) -> list[Claim]:
+    """Return the words that answer, and those that dispute them. Where no model has read, the best quotes' leads."""
     numbers = {(item.url, item.quote): number for number, item in evidence.items()}
-    claims = []
-    for part, selection in found:
-        if not selection.answered:
-            continue
-        for item in _quotable(selection, _conflicts(part, selection)):
-            cited = [numbers[item.url, item.quote]]
-            claims.append(check_claim(lead_sentences(part.whole, item), cited, evidence))
-    return claims
+    best = selection.evidence[:_QUOTED]
+    answering = [item for item in selection.evidence if item.answer]
+    answering = answering or [item for item in best if item.score >= _CLOSE * best[0].score]
+    disputing = [item for pair in conflicts for item in pair if item not in answering]
+    numbered = [replace(item, id=numbers[item.url, item.quote]) for item in answering + disputing]
+    return [claim for item in numbered for claim in answers_in(part.whole, [item])]
 
 
 def _finished(answer: Answer, claims: list[Claim], evidence: dict[int, Evidence]) -> Answer:
-    """Fill in a refusal with the claims, and with the sources of those that hold, numbered as they are cited."""
-    order = in_order_of_citation(claim for claim in claims if claim.supported)
+    """Fill in a refusal with the claims, and with the sources of those that are shown, numbered as they are cited."""
+    language = language_of(answer.question)
+    order = in_order_of_citation(claim for claim in claims if claim.is_shown)
     answer.evidence = [replace(evidence[old], id=new) for old, new in order.items()]
     lines = []
     for claim in claims:
-        cited = renumbered(claim, order).evidence
-        sentence = Sentence(text=claim.text, supported=claim.supported, evidence=cited, problems=claim.problems)
+        sentence = Sentence(
+            text=claim.text,
+            supported=claim.supported,
+            verdict=claim.verdict,
+            evidence=renumbered(claim, order).evidence,
+            problems=claim.problems,
+            mark=claim.mark(language) if claim.is_shown else "",
+        )
+        if answer.engine == "extractive":
+            sentence.term = defined_term(evidence[claim.evidence[0]])
         answer.claims.append(sentence)
-        if claim.supported:
-            markers = "".join(f"[{number}]" for number in cited)
-            lines.append(f"{claim.text} {markers}")
+        if claim.is_shown:
+            lines.append(_line(sentence))
     if lines:
         answer.status = "answered"
         answer.answer = "\n".join(dict.fromkeys(lines))
     if removed := len(claims) - len(lines):
-        answer.warnings.append(translate("answer.removed", language_of(answer.question), count=removed))
+        answer.warnings.append(translate("answer.removed", language, count=removed))
     return answer
 
 
-def _quotable(selection: Selection, conflicts: list[tuple[Evidence, Evidence]]) -> list[Evidence]:
-    best = selection.evidence[:_QUOTED]
-    close = [item for item in best if item.score >= _CLOSE * best[0].score]
-    disputing = [item for pair in conflicts for item in pair if item not in close]
-    return close + disputing
+def _line(sentence: Sentence) -> str:
+    text = f"{sentence.term}: {sentence.text}" if sentence.term else sentence.text
+    markers = "".join(f"[{number}]" for number in sentence.evidence)
+    return " ".join(filter(None, [text, markers, sentence.mark]))
 
 
-async def _written(question: str, evidence: dict[int, Evidence], client: ModelClient) -> list[Claim] | Failure:
+async def _written(check: DraftCheck, client: ModelClient) -> list[Claim] | Failure:
     """What fails the check goes back once. An empty list is the model saying that the documents do not say."""
     feedback = ""
 
     def prompt(room: int) -> list[Message]:
-        sources = fence_evidence(evidence.values(), room)
+        sources = fence_evidence(check.evidence.values(), room)
         return [
             {"role": "system", "content": _TASK},
-            {"role": "user", "content": f"{sources}\n{feedback}Question: {question}"},
+            {"role": "user", "content": f"{sources}\n{feedback}Question: {check.question}"},
         ]
 
     for _ in range(_DRAFTS):
@@ -143,8 +159,8 @@ async def _written(question: str, evidence: dict[int, Evidence], client: ModelCl
             return Failure("truncated", "its reply was cut off")
         if _NOTHING in reply.text:
             return []
-        claims = [claim for section in check_prose(reply.text, evidence) for claim in section.claims]
-        problems = [claim.problems[0][:100] for claim in claims if claim.problems]
+        claims = [claim for section in await check.sections(reply.text) for claim in section.claims]
+        problems = [claim.problems[0][:100] for claim in claims if claim.is_faulty]
         if not problems:
             break
         feedback = f"Your last answer failed a check: {'; '.join(problems[:5])}\n"

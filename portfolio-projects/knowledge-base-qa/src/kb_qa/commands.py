@@ -11,8 +11,10 @@ from evidencekit.core.decoding import read_text
 from evidencekit.core.outcomes import UsageError, require_extra
 from evidencekit.core.text import clip, one_line, squeeze
 from evidencekit.hosting.terminal import Counter, err, out, out_either, out_json, out_table
+from evidencekit.language.messages import translate
+from evidencekit.language.scripts import language_of
 from kb_qa.evaluation import evaluate, read_cases
-from kb_qa.records import place_of, source_of
+from kb_qa.records import Answer, place_of, source_of
 from kb_qa.service import KnowledgeBase
 
 _HIGHEST_RATE = 2**31 - 1
@@ -50,12 +52,19 @@ def ask(kb: KnowledgeBase, arguments: Namespace) -> int:
     """Print an answer and its sources, and exit with 3 if the documents do not say."""
     answer = asyncio.run(kb.ask(arguments.question, arguments.follow_up))
     sources = "".join(f"\n[{item.id}] {squeeze(place_of(item))}" for item in answer.evidence)
-    out_either(arguments.json, answer.public(), f"{answer.answer}\n{sources}")
+    out_either(arguments.json, answer.public(), f"{answer.answer}\n{sources}{_near_misses(answer)}")
     for warning in answer.warnings:
         err(f"! {warning}")
     cached = ", cached" if answer.cached else ""
     err(f"{answer.engine}{cached}; to go on: --follow-up {answer.id}")
     return 0 if answer.status == "answered" else 3
+
+
+def _near_misses(answer: Answer) -> str:
+    if not answer.nearest:
+        return ""
+    lines = [f"- {clip(squeeze(item.answer or item.text), 300)} ({squeeze(place_of(item))})" for item in answer.nearest]
+    return "\n".join(["", translate("answer.nearest", language_of(answer.question)), *lines])
 
 
 def search(kb: KnowledgeBase, arguments: Namespace) -> None:

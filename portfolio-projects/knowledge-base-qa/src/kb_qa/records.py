@@ -7,17 +7,26 @@ from urllib.request import url2pathname
 
 from pydantic import BaseModel
 
+from evidencekit.citations.verdicts import Verdict
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Unread
 
 
 class Sentence(BaseModel):
-    """One sentence of an answer, and what the citation check made of it."""
+    """One sentence of an answer, and what the verifier made of it."""
 
     text: str
     supported: bool
+    verdict: Verdict = "unchecked"  # release 1.0.0 judged no meaning, and stored none
     evidence: list[int]
     problems: list[str] = []
+    term: str = ""  # that it defines, if it is quoted from a list of definitions
+    mark: str = ""  # what stands beside it in the answer, if it is shown without being supported
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether it is a part of the answer."""
+        return self.supported or bool(self.mark)
 
 
 class Answer(BaseModel):
@@ -31,13 +40,14 @@ class Answer(BaseModel):
     answer: str
     claims: list[Sentence] = []
     evidence: list[Evidence] = []
+    nearest: list[Evidence] = []  # passages that came close to a part of the question, and do not answer it
     warnings: list[str] = []
     cached: bool = False
 
     def public(self) -> dict[str, Any]:
         """Return the JSON that `--json`, the HTTP API and MCP give."""
         data = self.model_dump(mode="json")
-        for item, shown in zip(self.evidence, data["evidence"], strict=True):
+        for item, shown in zip(self.evidence + self.nearest, data["evidence"] + data["nearest"], strict=True):
             del shown["snapshot"]
             shown["source"] = source_of(item.url)
         return data

@@ -11,12 +11,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from evidencekit.answering.conversation import follow_up
+from evidencekit.answering.conversation import follow_up, settle
 from evidencekit.answering.questions import MAX_QUESTION, SubQuestion, split_question
 from evidencekit.answering.selection import Selection, choose
+from evidencekit.citations.second_opinion import verifier_for
 from evidencekit.core.evidence import Evidence, digest
 from evidencekit.core.outcomes import NotFoundError, UsageError
 from evidencekit.core.text import has_words, one_line, printable
+from evidencekit.language.messages import translate
+from evidencekit.language.scripts import language_of
 from evidencekit.models.vision import file_reader
 from evidencekit.retrieval.dense import Neighbours
 from evidencekit.retrieval.folder_sync import has_changed, is_under
@@ -35,6 +38,7 @@ Progress = Callable[[str, int, int], None]  # stage, done, total
 _CHARACTERS = 3000  # of evidence for one answer
 _CONTEXT = 600  # characters of the earlier question that a follow-up is read with
 _LISTED_STALE = 5
+_ANSWERING = 2  # raise it when answers are chosen or checked differently, so that none is served from the cache
 
 
 def _checked(question: str) -> str:
@@ -179,8 +183,8 @@ class KnowledgeBase:
 
     def select(self, part: SubQuestion, characters: int, warnings: list[str]) -> Selection:
         """Choose quotes for a sub-question, of about `characters` in all."""
-        ranking = self.ranking(replace(part, text=_checked(part.text)), warnings)
-        return choose(ranking, part, characters)
+        meant, ranking = settle(replace(part, text=_checked(part.text)), lambda each: self.ranking(each, warnings))
+        return choose(ranking, meant, characters)
 
     async def ask(
         self,
@@ -215,17 +219,20 @@ class KnowledgeBase:
         with trace.stage("retrieve"):
             for part in parts:
                 selection = await asyncio.to_thread(self.select, part, _CHARACTERS // len(parts), warnings)
-                found.append((part, selection))
+                found.append((SubQuestion(part.text, selection.context), selection))
         with trace.stage("answer"):
             async with open_model(self.settings) as client:
-                answer = await compose(question, found, client)
+                verifier = verifier_for(self.settings, self._models, client)
+                answer = await compose(question, found, client, verifier, self._models)
+        if self._models and self._models.problems:
+            warnings.append(translate("answer.lexical_only", language_of(question), detail=self._models.problems[0]))
         answer.warnings = list(dict.fromkeys(warnings + answer.warnings))
         return answer
 
     def _cache_key(self, parts: list[SubQuestion]) -> str:
         self._keep_up_with_readers()
         vectors = StoredVectors(self.index).generation()
-        return digest(repr([parts, self.index.generation(), vectors, self.settings.model_dump_json()]))
+        return digest(repr([_ANSWERING, parts, self.index.generation(), vectors, self.settings.model_dump_json()]))
 
     def _cached(self, key: str) -> Answer | None:
         """The key covers the index, but a cited file can have changed since the last ingest."""

@@ -116,7 +116,7 @@ async def _follow(
         yield 0, "error", {"detail": str(error)}
         return
     for claim in answer.claims:
-        if claim.supported:
+        if claim.is_shown:
             yield 0, "sentence", claim.model_dump()
     yield 0, "answer", answer.public()
 
@@ -126,7 +126,7 @@ def _add_answers(app: FastAPI, kb: KnowledgeBase) -> None:
     def source(answer_id: str, number: int) -> Excerpt:
         """A quote, with the text around it."""
         item, text = kb.cited(answer_id, number)
-        return excerpt(text, item.quote)
+        return excerpt(text, item.quote, item.occurrence)
 
     @app.get("/api/answers/{answer_id}/sources/{number}/page", response_class=Response)
     def picture(answer_id: str, number: int) -> Response:

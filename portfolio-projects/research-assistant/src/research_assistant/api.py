@@ -9,6 +9,7 @@ from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import UsageError
 from research_assistant.ambient.daemon import AmbientDaemon
 from research_assistant.config import Settings
+from research_assistant.domain.audit import Audit
 from research_assistant.domain.findings import Found
 from research_assistant.domain.report import Report
 from research_assistant.domain.request import Request
@@ -16,6 +17,7 @@ from research_assistant.domain.result import Result
 from research_assistant.domain.run import Event
 from research_assistant.report.export import export
 from research_assistant.services.ambient import AmbientService
+from research_assistant.services.auditing import AuditService
 from research_assistant.services.intake import make_request
 from research_assistant.services.research import ResearchService
 from research_assistant.sources.base import Advisor, Deepener, Haul, Setup, Source
@@ -25,6 +27,8 @@ __all__ = [
     "Advisor",
     "AmbientDaemon",
     "AmbientService",
+    "Audit",
+    "AuditService",
     "Deepener",
     "Event",
     "Evidence",

@@ -11,6 +11,7 @@ from evidencekit.hosting.mcp_tools import tool_of
 from research_assistant import __version__
 from research_assistant.domain.watch import Channel, Kind
 from research_assistant.services.ambient import AmbientService
+from research_assistant.services.auditing import AuditService, report_from
 from research_assistant.services.intake import make_request
 from research_assistant.services.reading import read_for_caller
 from research_assistant.services.research import ResearchService
@@ -68,6 +69,13 @@ def _add_research_tools(server: MCPServer, service: ResearchService, readable: l
         """Check a report's quotes and sentences against its snapshots, or with `live` against the sources now."""
         outcome = await service.verify(markdown, live=live, readable=readable)
         return outcome.public()
+
+    @tool
+    async def check(report: str = "", markdown: str = "", sources: list[str] | None = None) -> dict[str, Any]:
+        """Audit anyone's report, given by path or URL or as `markdown`: each claim's verdict, beside its quote."""
+        async with turn:
+            audit = await AuditService(service, readable).audit(report_from(report, markdown), sources or [])
+        return audit.public()
 
 
 def _add_ambient_tools(server: MCPServer, ambient: AmbientService, readable: list[str]) -> None:

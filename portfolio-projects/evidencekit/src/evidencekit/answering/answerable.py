@@ -3,11 +3,11 @@
 The thresholds were chosen by trying values on the questions of `bench answers` and `bench paraphrases`.
 """
 
-import re
 from dataclasses import dataclass
 
-from evidencekit.answering.questions import SubQuestion, names_in
+from evidencekit.answering.questions import SubQuestion
 from evidencekit.language.dates import YEAR
+from evidencekit.language.names import names_in, versions_in
 from evidencekit.language.scripts import language_of
 from evidencekit.language.terms import listed_words, terms, words
 from evidencekit.retrieval.index import Hit
@@ -16,7 +16,6 @@ from evidencekit.retrieval.ranking import Ranking
 _TOP = 5  # passages that are looked at
 _LARGE_SOURCE = 1000  # passages. In more, an unknown word is usually the asker's phrasing; in fewer, it is the point.
 _MEASURING = listed_words("questions.measuring")
-_VERSION = re.compile(r"(?<![\d.])(\d+)\.(\d+)")
 
 # Shares of the question's words that no source holds.
 _NEARLY_ALL_UNKNOWN = 0.9
@@ -50,20 +49,30 @@ def unmentioned(ranking: Ranking, question: str) -> list[str]:
     return [name for name in _subjects(question) if not ranking.frequency.get(terms(name)[0])]
 
 
-def is_answered(ranking: Ranking, hits: list[Hit], part: SubQuestion) -> bool:
-    """Say whether `hits`, best first, answer this part of the question."""
+def is_on_another_subject(ranking: Ranking, hits: list[Hit], part: SubQuestion) -> bool:
+    """Say whether the question names a version, a place or a thing, and the best passages are about another."""
     top = hits[:_TOP]
-    best = _Best(
-        coverage=max(hit.coverage for hit in top),
-        similarity=max(hit.similarity or 0.0 for hit in top),
-        relevance=max((hit.relevance for hit in hits if hit.relevance is not None), default=None),
-    )
-    if _about_another_version(top, part.text) or _subject_is_absent(ranking, top[0], best, part.whole):
+    if _about_another_version(top, part.text):
+        return True
+    names_are_translated = language_of(part.whole) == "en" and language_of(top[0].passage.in_context) == "zh"
+    return not names_are_translated and _subject_is_absent(ranking, top[0], _best_of(top), part.whole)
+
+
+def unknown_words(ranking: Ranking, question: str) -> list[str]:
+    """Return the words of a question, apart from its names, that no source holds."""
+    return [term for term in _asked_about_subject(question) if not ranking.frequency.get(term)]
+
+
+def is_answered(ranking: Ranking, hits: list[Hit], part: SubQuestion) -> bool:
+    """Say whether `hits`, best first, answer this part of the question, by their ranking alone."""
+    if is_on_another_subject(ranking, hits, part):
         return False
+    best = _best_of(hits)
     # What is asked *about* the subject must be there too: a page on Acme does not name Acme's founder.
     asked = _asked_about_subject(part.whole)
-    unknown = [term for term in asked if not ranking.frequency[term]]
-    unknown_share = len(unknown) / len(asked) if asked else 0.0
+    unknown_share = len(unknown_words(ranking, part.whole)) / len(asked) if asked else 0.0
+    if best.relevance is not None and language_of(part.whole) != language_of(hits[0].passage.in_context):
+        return best.relevance > _LIKELY
     if best.relevance is not None:
         return best.relevance > _relevance_needed(unknown_share) or best.coverage >= _AMPLE_COVERAGE
     commonly_worded = ranking.passages > _LARGE_SOURCE and unknown_share < _FEW_UNKNOWN
@@ -71,6 +80,15 @@ def is_answered(ranking: Ranking, hits: list[Hit], part: SubQuestion) -> bool:
     if language_of(part.text) == "zh" and len(asked) <= 2:  # so terse that each word counts
         return covered and unknown_share < _HALF_UNKNOWN
     return (covered and unknown_share < _NEARLY_ALL_UNKNOWN) or best.similarity >= _CLOSE_IN_MEANING
+
+
+def _best_of(hits: list[Hit]) -> _Best:
+    top = hits[:_TOP]
+    return _Best(
+        coverage=max(hit.coverage for hit in top),
+        similarity=max(hit.similarity or 0.0 for hit in top),
+        relevance=max((hit.relevance for hit in hits if hit.relevance is not None), default=None),
+    )
 
 
 def _subjects(question: str) -> list[str]:
@@ -110,9 +128,9 @@ def _is_number(name: str) -> bool:
 
 def _about_another_version(top: list[Hit], question: str) -> bool:
     """Say whether the question names 3.13, and everything found is about some other 3.x."""
-    found = [_VERSION.findall(f"{hit.entry.title} {hit.passage.in_context}") for hit in top]
-    for wanted in _VERSION.findall(question):
-        named = any(wanted in versions for versions in found)
+    found = [versions_in(" ".join([hit.entry.title, *hit.passage.section])) for hit in top]
+    for wanted in versions_in(question):
+        named = any(wanted in versions_in(f"{hit.entry.title} {hit.passage.in_context}") for hit in top)
         all_in_series = all(any(major == wanted[0] for major, _ in versions) for versions in found)
         if all_in_series and not named:
             return True

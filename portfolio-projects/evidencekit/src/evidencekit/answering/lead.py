@@ -3,7 +3,8 @@
 import math
 
 from evidencekit.answering.questions import expected_kind, supplies
-from evidencekit.answering.selection import best_excerpt, weight_of
+from evidencekit.answering.selection import best_excerpt, label, weight_of
+from evidencekit.citations.check import Claim, quotation
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.text import squeeze
 from evidencekit.language.sentences import sentences
@@ -57,3 +58,14 @@ def _as_written(chosen: list[str], text: str) -> str:
     start = text.index(chosen[0])
     end = text.index(chosen[-1], start) + len(chosen[-1])
     return text[start:end]
+
+
+def answers_in(question: str, evidence: list[Evidence]) -> list[Claim]:
+    """Return the words that a model found to answer; or, where none has read, the lead of the best quote."""
+    answers = [quotation(item.answer, item) for item in evidence if item.answer]
+    return answers or [quotation(lead_sentences(question, evidence[0]), evidence[0])]
+
+
+def defined_term(source: Evidence) -> str:
+    """Return the term that a quote defines, if it does: a definition says little without it."""
+    return label(source).rstrip(":：") if "definition" in source.flags else ""

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 
-from evidencekit.answering.questions import ASKS, SubQuestion, names_in
+from evidencekit.answering.questions import ASKS, SubQuestion
 from evidencekit.language.dates import MONTHS
+from evidencekit.language.names import names_in
 from evidencekit.language.scripts import HAN, language_of
 from evidencekit.language.terms import STOP_WORDS
 from evidencekit.language.wordlists import pattern

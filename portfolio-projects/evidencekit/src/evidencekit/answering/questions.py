@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from evidencekit.core.text import squeeze
+from evidencekit.language.names import names_in
 from evidencekit.language.scripts import HAN, language_of
 from evidencekit.language.sentences import sentences
 from evidencekit.language.terms import terms, words
@@ -15,6 +16,7 @@ REFERS = pattern("questions.refers")
 _REFERS_LOOSELY = pattern("questions.refers_loosely")
 _JOINT = pattern("questions.joint")
 _OPENER = pattern("questions.opener")
+_OPEN_ENDED = pattern("questions.open_ended")
 _COMPARISON = pattern("questions.comparison")
 _WANTS = {"version": pattern("questions.wants_version"), "number": pattern("questions.wants_number")}
 _GIVES = {"version": pattern("questions.gives_version"), "number": pattern("questions.gives_number")}
@@ -22,8 +24,6 @@ _GIVES = {"version": pattern("questions.gives_version"), "number": pattern("ques
 _SITE = re.compile(r"(?<![\w-])-?site:[\w./*-]*\w")
 _UNSPACED_MARK = re.compile(rf"(?<=[{HAN}])\?|\?(?=[{HAN}])|\?(?= [a-z])")  # it ends a sentence all the same
 _LEAD_IN = re.compile(r"(.+?)[:;]\s+(?=\w)")
-_QUOTED = re.compile(r"""(?<!\w)'[^']*'(?!\w)|"[^"]*\"""")
-_WORD_OR_VERSION = re.compile(r"(?<![\w.@-])(?:\d+(?:\.\d+)+|[A-Za-z_]\w*)", re.A)
 _NUMBER = re.compile(r"(?<![\d.])\d+(?:\.\d+)*")
 
 # How many words of its own a part needs...
@@ -38,6 +38,7 @@ class SubQuestion:
 
     text: str
     context: str = ""  # what the asker said that it depends on
+    context_is_a_guess: bool = False  # it is the question before, and this one may have changed the subject
 
     @property
     def whole(self) -> str:
@@ -131,26 +132,6 @@ def _comparison(request: str) -> list[SubQuestion]:
     return [SubQuestion(first, second), SubQuestion(second, first)]
 
 
-def names_in(text: str) -> list[str]:
-    """Return proper names, identifiers and versions: the words that a paraphrase cannot replace."""
-    chinese = language_of(text) == "zh"
-    names = []
-    for sentence in sentences(_QUOTED.sub(" ", text)):
-        for match in _WORD_OR_VERSION.finditer(sentence):
-            opens_english_sentence = match.start() == 0 and not chinese
-            if _is_name(match.group(), opens_english_sentence):
-                names.append(match.group())
-    return [name for name in dict.fromkeys(names) if terms(name)]
-
-
-def _is_name(word: str, opens_english_sentence: bool) -> bool:
-    if len(word) < 2:
-        return False
-    if "_" in word or any(character.isdigit() or character.isupper() for character in word[1:]):
-        return True
-    return word[0].isupper() and not opens_english_sentence
-
-
 def expected_kind(question: str) -> str | None:
     """Return "version" or "number" if the question asks for one."""
     for kind, wording in _WANTS.items():
@@ -166,3 +147,8 @@ def supplies(kind: str | None, text: str, question: str) -> bool:
     known = set(_NUMBER.findall(question))
     rest = _NUMBER.sub(lambda number: " " if number.group() in known else number.group(), text)
     return _GIVES[kind].search(rest) is not None
+
+
+def is_open_ended(part: SubQuestion) -> bool:
+    """Say whether a question asks for more than a name, a date or a figure, or tells a story before it asks."""
+    return bool(part.context) or _OPEN_ENDED.search(part.text) is not None

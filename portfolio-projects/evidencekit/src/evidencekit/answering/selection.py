@@ -1,21 +1,25 @@
 """From ranked passages to quotes: the sentences and rows that answer, within a budget of characters."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from evidencekit.answering.answerable import is_answered, unmentioned
+from evidencekit.answering.conversation import settle
+from evidencekit.answering.deciding import Decision, decide
 from evidencekit.answering.questions import SubQuestion, expected_kind, supplies
+from evidencekit.answering.quoting import evidence_of
+from evidencekit.answering.reading import Candidate
+from evidencekit.answering.units import Surroundings, Unit
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.text import clip, squeeze
-from evidencekit.documents.model import MODEL_READ
-from evidencekit.language.injection import scan_injection
-from evidencekit.language.markup import unmark
-from evidencekit.language.negation import is_negated
+from evidencekit.language.names import versions_in
 from evidencekit.language.scripts import estimate_tokens
 from evidencekit.language.sentences import sentence_spans
 from evidencekit.language.terms import terms, words
 from evidencekit.models.local.models import LocalModels
+from evidencekit.retrieval.copies import Content
 from evidencekit.retrieval.index import Hit, PassageIndex
 from evidencekit.retrieval.ranking import Ranking, rank
 
@@ -24,10 +28,12 @@ _QUOTED_WHOLE = 2  # the best passages; the rest are cut to their best sentences
 _EXCERPT_TOKENS = 75
 _FLOOR = 0.6  # of the best score: a weaker passage is noise, however much room is left
 _WRONG_KIND = 0.85  # of its score, for a passage without the number or version that is asked for
+_SAME_SECTION = 0.93  # of its score, for each better passage under the same heading
+_OTHER_VERSION = 0.5
+_NEAREST = 2  # passages that are shown where nothing answers
 _SHORTEST_QUOTE = 60  # characters
 _LONGEST_LABEL = 160
 _BULLET_CHARACTERS = 18  # what a report puts around one quote
-_COPY = 0.85  # of a passage's words, if another holds them too
 _LINE = re.compile(r"\S[^\n]*")
 
 
@@ -38,69 +44,97 @@ class Selection:
     evidence: list[Evidence]
     answered: bool
     missing: list[str] = field(default_factory=list)  # names in the question that no source mentions
+    context: str = ""  # that the question was read with
+    left_open: list[str] = field(default_factory=list)  # halves of it that nothing answers
+    unembedded: int = 0  # passages that only their words could find
 
-
-@dataclass(frozen=True)
-class _Content:
-    """What a passage says, for telling a copy from a different statement."""
-
-    words: set[str]
-    subject: set[str]  # sibling definitions and rows can differ in nothing but this
-    negated: bool
-
-    @classmethod
-    def of(cls, hit: Hit) -> "_Content":
-        passage = hit.passage
-        own = words(passage.body)
-        subject: set[str] = set()
-        if passage.term:
-            own.update(hit.heading_terms)
-            subject = words(passage.section[-1])
-        if passage.kind == "row":
-            subject = words(passage.text.partition("\t")[0])
-        return cls(own, subject, is_negated(passage.body))
-
-    def repeats(self, other: "_Content") -> bool:
-        figures_differ = _has_figure(self.words - other.words) and _has_figure(other.words - self.words)
-        if figures_differ or self.negated != other.negated or not self.subject <= other.words:
-            return False
-        return len(self.words & other.words) >= _COPY * len(self.words)
-
-
-def _has_figure(some_terms: set[str]) -> bool:
-    return any(term[0].isdigit() for term in some_terms)
+    @property
+    def nearest(self) -> list[Evidence]:
+        """Where nothing answers, what came closest."""
+        return [] if self.answered else [replace(item, snapshot="") for item in self.evidence[:_NEAREST]]
 
 
 def select(
     indexes: Sequence[PassageIndex], part: SubQuestion, characters: int, models: LocalModels | None = None
 ) -> Selection:
     """Rank the passages of `indexes`, and choose quotes from the best."""
-    return choose(rank(indexes, part.text, part.context, models), part, characters)
+    meant, ranking = settle(part, lambda each: rank(indexes, each.text, each.context, models))
+    return choose(ranking, meant, characters)
 
 
 def choose(ranking: Ranking, part: SubQuestion, characters: int) -> Selection:
-    """Choose quotes from passages that are already ranked."""
+    """Choose quotes from passages that are already ranked. Those that answer come first, and say with which words."""
+    hits = _in_final_order(ranking.hits, part)
+    decision = decide(ranking, hits, part)
+    leads = _leads(decision, part) if decision else []
+    chosen = _quotes(leads, hits, ranking.weights, characters)
+    selection = Selection(chosen, False, unmentioned(ranking, part.whole), part.context, [], ranking.unembedded)
+    if decision:
+        return replace(selection, answered=decision.answered and bool(leads), left_open=decision.left_open)
     kind = expected_kind(part.text)
-    for hit in ranking.hits:
+    has_the_value = any(supplies(kind, f"{label(item)} {item.text}", part.whole) for item in chosen)
+    return replace(selection, answered=has_the_value and is_answered(ranking, hits, part))
+
+
+def _in_final_order(hits: list[Hit], part: SubQuestion) -> list[Hit]:
+    kind = expected_kind(part.text)
+    versions = versions_in(part.whole)
+    for hit in hits:
         if not supplies(kind, hit.passage.body, part.whole):
             hit.score *= _WRONG_KIND
+        if versions and _is_of_another_version(hit, versions):
+            hit.score *= _OTHER_VERSION
     asked = words(part.whole)
-    hits = [hit for hit in ranking.hits if hit.score > 0 and not _is_signpost(hit, asked)]
-    hits.sort(key=lambda hit: -hit.score)
-    chosen = _quotes(hits, ranking.weights, characters)
-    has_the_value = any(supplies(kind, f"{label(item)} {item.text}", part.whole) for item in chosen)
-    answered = has_the_value and is_answered(ranking, hits, part)
-    return Selection(chosen, answered, unmentioned(ranking, part.whole))
+    kept = [hit for hit in hits if hit.score > 0 and not _is_signpost(hit, asked)]
+    return sorted(kept, key=lambda hit: -hit.score)
 
 
-def _quotes(hits: list[Hit], weights: dict[str, float], room: int) -> list[Evidence]:
-    chosen: list[Evidence] = []
-    seen: list[_Content] = []
-    for hit in hits[:_CANDIDATES]:
-        if hit.score < _FLOOR * hits[0].score or room < _SHORTEST_QUOTE:
+def _is_of_another_version(hit: Hit, asked: set[tuple[str, str]]) -> bool:
+    """Say whether a passage stands under "What's new in 3.11", when the question is about 3.10."""
+    named = versions_in(" ".join(hit.passage.section))
+    series = {major for major, _ in asked}
+    return not named & asked and any(major in series for major, _ in named)
+
+
+def _leads(decision: Decision, part: SubQuestion) -> list[tuple[Hit, Evidence]]:
+    """Quote each answer as a whole unit. Those that stand side by side in a passage become one."""
+    leads: list[tuple[Hit, Evidence]] = []
+    for candidate in _joined(decision.leads if decision.answered else decision.leads[:_NEAREST]):
+        hit = candidate.hit
+        snapshot = hit.index.snapshot(hit.entry)
+        if snapshot is None:
+            continue
+        unit = Surroundings(hit, snapshot).whole_unit(candidate.start, candidate.end, part.text)
+        item = evidence_of(hit, unit, snapshot)
+        if candidate.needs_heading and "definition" not in item.flags:
+            item = replace(item, flags=[*item.flags, "definition"])
+        if not decision.answered:
+            item = replace(item, answer="")
+        if not any(item.url == other.url and item.answer in other.answer for _, other in leads if other.answer):
+            leads.append((hit, item))
+    return leads
+
+
+def _joined(candidates: list[Candidate]) -> list[Candidate]:
+    by_passage: dict[tuple[int, int], Candidate] = {}
+    for candidate in candidates:
+        first = by_passage.setdefault(candidate.hit.place, candidate)
+        start, end = min(first.start, candidate.start), max(first.end, candidate.end)
+        by_passage[candidate.hit.place] = replace(first, start=start, end=end)
+    return list(by_passage.values())
+
+
+def _quotes(leads: list[tuple[Hit, Evidence]], hits: list[Hit], weights: dict[str, float], room: int) -> list[Evidence]:
+    chosen = [item for _, item in leads]
+    seen = [Content.of(hit) for hit, _ in leads]
+    room -= sum(map(cost, chosen))
+    good_enough = [hit for hit in hits[:_CANDIDATES] if hit.score >= _FLOOR * hits[0].score]
+    for hit in _varied(good_enough):
+        if room < _SHORTEST_QUOTE:
             break
-        content = _Content.of(hit)
-        if any(content.repeats(other) for other in seen):
+        content = Content.of(hit)
+        is_quoted = any(item.url == hit.entry.url and hit.passage.text in item.quote for _, item in leads)
+        if is_quoted or any(content.repeats(other) for other in seen):
             continue
         item = _evidence(hit, weights, whole=len(chosen) < _QUOTED_WHOLE)
         if item and (not chosen or cost(item) <= room):
@@ -108,6 +142,17 @@ def _quotes(hits: list[Hit], weights: dict[str, float], room: int) -> list[Evide
             seen.append(content)
             room -= cost(item)
     return chosen
+
+
+def _varied(hits: list[Hit]) -> list[Hit]:
+    """Put off a section's further passages: if the first is not the answer, they mostly are not either."""
+    met: Counter[tuple[str, ...]] = Counter()
+    worth = {}
+    for hit in hits:
+        place = (hit.entry.key, *hit.passage.section)
+        worth[hit.place] = hit.score * _SAME_SECTION ** met[place]
+        met[place] += 1
+    return sorted(hits, key=lambda hit: -worth[hit.place])
 
 
 def label(item: Evidence) -> str:
@@ -149,36 +194,10 @@ def best_excerpt(text: str, weights: dict[str, float], tokens: int, *, lines: bo
 
 
 def _evidence(hit: Hit, weights: dict[str, float], *, whole: bool) -> Evidence | None:
-    passage, entry = hit.passage, hit.entry
-    snapshot = hit.index.snapshot(entry)
+    snapshot = hit.index.snapshot(hit.entry)
     if snapshot is None:
         return None
-    is_code = passage.kind == "code"
-    quote = passage.text
-    if not whole and passage.kind != "row":
-        quote = best_excerpt(quote, weights, _EXCERPT_TOKENS, lines=is_code)
-    reading = passage.reading
-    if not reading and entry.marked_up and not is_code:
-        reading = unmark(quote)
-    flags = []
-    if passage.location == MODEL_READ:
-        flags.append("model_read")
-    if scan_injection(quote):
-        flags.append("injection")
-    return Evidence(
-        entry.url,
-        entry.title,
-        quote,
-        entry.accessed_at,
-        entry.sha256,
-        entry.via,
-        section=passage.section,
-        reading="" if reading == quote else reading,
-        code=is_code,
-        page=passage.page,
-        box=list(passage.box) if passage.box else None,
-        location=passage.location,
-        flags=flags,
-        score=round(hit.score, 4),
-        snapshot=snapshot,
-    )
+    quote = hit.passage.text
+    if not whole and hit.passage.kind != "row":
+        quote = best_excerpt(quote, weights, _EXCERPT_TOKENS, lines=hit.passage.kind == "code")
+    return evidence_of(hit, Unit(quote, answer=""), snapshot)

@@ -1,1 +1,1 @@
-"""The citation check: code, not a model, decides what counts as supported."""
+"""Does the evidence bear a claim out? Exact comparison and an entailment model decide together."""

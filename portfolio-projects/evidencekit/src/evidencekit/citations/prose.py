@@ -1,11 +1,11 @@
-"""A model's Markdown as sections of checked sentences."""
+"""A model's Markdown as sections of sentences, each with the sources that it cites."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from evidencekit.citations.check import Claim, check_claim, overlap
+from evidencekit.citations.check import Claim, overlap
 from evidencekit.citations.outline import outline
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.text import has_words, squeeze
@@ -16,7 +16,7 @@ _APPARATUS = pattern("drafts.apparatus")
 _COVERED = 0.6  # of a sentence's words, for a later sentence's marker to count for it too
 _LONGEST_RANGE = 50
 
-_MARKER = re.compile(
+MARKER = re.compile(
     r"(?P<code>`[^`]*`)"  # in code, [1] is an index
     r"|[\[【]\^?(?:source\s*)?(?P<numbers>\d{1,6}(?:\s*[,，、–-]\s*\d{1,6})*)[\]】](?:\((?P<target>[^()\s]*)\))?",
     re.I,
@@ -45,30 +45,26 @@ class _Sentence(NamedTuple):
     markers: list[int]
 
 
-def check_prose(
-    markdown: str, evidence: Mapping[int, Evidence], computed: Mapping[str, list[int]] | None = None
-) -> list[Section]:
-    """Check every sentence. References and limitations that the model wrote are dropped: code builds those."""
+def read_prose(markdown: str, evidence: Mapping[int, Evidence]) -> list[Section]:
+    """Return a draft's sentences, not yet checked. Its own references and limitations go: code builds those."""
     sections = []
     for part in outline(markdown.replace(_OPEN, "").replace(_CLOSE, "")):
         section = Section(part.heading)
         for paragraph in part.paragraphs:
-            section.claims += _check_paragraph(paragraph, evidence, computed)
+            section.claims += _read_paragraph(paragraph, evidence)
         if section.claims and not _APPARATUS.fullmatch(part.heading):
             sections.append(section)
     return sections
 
 
-def _check_paragraph(
-    paragraph: str, evidence: Mapping[int, Evidence], computed: Mapping[str, list[int]] | None
-) -> list[Claim]:
+def _read_paragraph(paragraph: str, evidence: Mapping[int, Evidence]) -> list[Claim]:
     found = _cited_sentences(paragraph)
     claims = []
     for at, sentence in enumerate(found):
         is_lead_in = not sentence.markers and sentence.text.endswith((":", "："))
         if not is_lead_in:
             markers = sentence.markers or _borrowed_markers(sentence.text, found[at:], evidence)
-            claims.append(check_claim(sentence.text, markers, evidence, computed))
+            claims.append(Claim(sentence.text, markers, ["unchecked: it has only been read"]))
     return claims
 
 
@@ -80,13 +76,13 @@ def _borrowed_markers(text: str, following: list[_Sentence], evidence: Mapping[i
 
 
 def _cited_sentences(paragraph: str) -> list[_Sentence]:
-    text = _MARKER.sub(_hold, paragraph)
+    text = MARKER.sub(_hold, paragraph)
     text = _LINK.sub(r"\1 (\2)", text)  # a link's target stays, so that it is checked
     text = _BOLD.sub(r"\1", text)
     text = _HELD_AFTER_STOP.sub(r"\2\1", text)  # a marker after the full stop belongs to the sentence before
     found = []
     for sentence in sentences(text):
-        markers = [number for group in _HELD.findall(sentence) for number in _numbers(group)]
+        markers = [number for group in _HELD.findall(sentence) for number in marked_numbers(group)]
         bare = _SPACE_BEFORE_STOP.sub(r"\1", squeeze(_HELD.sub("", sentence)))
         if has_words(bare):
             found.append(_Sentence(bare, list(dict.fromkeys(markers))))
@@ -100,7 +96,7 @@ def _hold(marker: re.Match[str]) -> str:
     return f"{target}{_OPEN}{marker['numbers']}{_CLOSE}"
 
 
-def _numbers(group: str) -> list[int]:
+def marked_numbers(group: str) -> list[int]:
     """Read "1, 3-5" as 1, 3, 4 and 5."""
     numbers: list[int] = []
     for written_first, written_last in _RANGE.findall(group):

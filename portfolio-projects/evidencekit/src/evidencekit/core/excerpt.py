@@ -13,7 +13,9 @@ class Excerpt(BaseModel):
     after: str
 
 
-def excerpt(snapshot: str, quote: str) -> Excerpt:
-    """Find a quote in its snapshot."""
-    before, found, after = snapshot.partition(quote)
-    return Excerpt(before=before[-_AROUND:] if found else "", quote=quote, after=after[:_AROUND])
+def excerpt(snapshot: str, quote: str, occurrence: int = 0) -> Excerpt:
+    """Find a quote in its snapshot, after passing over so many earlier occurrences."""
+    *earlier, after = snapshot.split(quote, occurrence + 1) if quote else [snapshot]
+    if not earlier:
+        return Excerpt(before="", quote=quote, after="")
+    return Excerpt(before=quote.join(earlier)[-_AROUND:], quote=quote, after=after[:_AROUND])

@@ -37,7 +37,7 @@ def read_bytes(data: bytes, url: str, media_type: str = "", charset: str | None 
     """Read a document by its media type or, failing that, the name in its address."""
     try:
         file = RawFile(gunzip(data), url, charset)
-        reader = READERS.get(_format(file, media_type))
+        reader = READERS.get(format_in(file, media_type))
         document = reader().read(file)
     except UnreadableError as error:
         return error.failure
@@ -63,7 +63,8 @@ def gunzip(data: bytes) -> bytes:
     return plain
 
 
-def _format(file: RawFile, media_type: str) -> str:
+def format_in(file: RawFile, media_type: str) -> str:
+    """Name a file's format."""
     if file.data.startswith(b"%PDF-"):
         return "pdf"
     if named := format_of_media_type(media_type) or format_of(file_name(file.url)):

@@ -4,7 +4,16 @@ import re
 from urllib.parse import quote
 
 from evidencekit.core.text import one_line, printable
+from evidencekit.language.scripts import HAN
 
+URL = re.compile(
+    r"(?:[a-z][a-z0-9+.-]{1,15}://"  # with a scheme
+    r"|(?<![\w:/])//(?=[\w-]+\.\w)"  # with the page's own scheme
+    r"|(?<![a-z0-9])www\."
+    r"|(?<![a-z0-9])(?:[a-z0-9-]{1,63}\.){1,5}(?:com|org|net|io|cn|dev|edu|gov)\b(?![\w(]))"  # a bare domain
+    rf"[^\s<>\"'`\])，。；）{HAN}]*",
+    re.I | re.A,
+)
 _LONGEST_WORD = 500  # past this, looking for its punctuation would be slow
 _RUN = re.compile(r"[!-~]+")
 _ACTIVE = re.compile(r"[*`<\[\]\\$]|~~|&#?\w+;|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|://|^www\.|\w@\w")

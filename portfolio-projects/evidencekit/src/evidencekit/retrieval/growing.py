@@ -1,5 +1,6 @@
 """Vectors that are made as questions need them, so that no question waits for a whole folder to be embedded."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,7 +10,6 @@ from evidencekit.retrieval.dense import Neighbours, packed, unpacked
 from evidencekit.retrieval.index import PassageIndex
 
 _BATCH = 64
-_FOLLOWED = 8  # of the nearest passages, when looking around them
 
 
 class GrowingVectors:
@@ -46,17 +46,16 @@ class GrowingVectors:
             db.executemany("INSERT OR REPLACE INTO growing_vectors SELECT id, ?, ? FROM passages WHERE id = ?", rows)
         self._vectors |= fresh
 
-    def explore(self, asked: Vectors, passages: int) -> None:
-        """Embed about so many more: half spread evenly over the index, and half around the nearest of all so far."""
+    def add_spread(self, passages: int) -> None:
+        """Embed about so many more, spread evenly over the index."""
         waiting = self.missing()
-        if len(waiting) <= passages:
-            self.add(waiting)
-            return
-        self.add(waiting[:: 2 * len(waiting) // passages])
-        nearest = sorted(self._similarities(asked).items(), key=lambda pair: -pair[1])[:_FOLLOWED]
-        centres = [number for number, _ in nearest]
-        by_distance = sorted(self.missing(), key=lambda number: min(abs(number - centre) for centre in centres))
-        self.add(by_distance[: passages // 2])
+        self.add(waiting[:: math.ceil(len(waiting) / passages) or 1])
+
+    def add_around(self, centres: list[int], passages: int) -> None:
+        """Embed the passages that stand nearest to these: an answer is often next to what only resembles it."""
+        reach = passages // (2 * len(centres)) if centres else 0
+        near = {centre + step for centre in centres for step in range(-reach, reach + 1)}
+        self.add([number for number in self._all if number in near])
 
     def search(self, asked: Vectors) -> Neighbours | None:
         """Compare a question's vector with every vector so far."""

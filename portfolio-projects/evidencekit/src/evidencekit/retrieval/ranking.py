@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING
 
 from evidencekit.language.scripts import has_han, language_of
 from evidencekit.models.local.models import LocalModels
+from evidencekit.retrieval.copies import without_copies
 from evidencekit.retrieval.index import Hit, PassageIndex
 from evidencekit.retrieval.lexical import Query, score_by_words
 from evidencekit.retrieval.passages import Passage
 
 if TYPE_CHECKING:
+    from evidencekit.models.local.encoder import Vectors
     from evidencekit.retrieval.dense import Neighbours
+    from evidencekit.retrieval.growing import GrowingVectors
 
 # How many passages each dearer stage sees.
 _MATCHED = 500
@@ -19,7 +22,10 @@ _EMBEDDED = 150
 _JUDGED = 24
 
 _SMALL = 2000  # passages: a few questions embed all of such a source
-_EXPLORED = 500  # passages that one question embeds beyond its words' candidates: five to fifteen seconds
+_SPREAD = 500  # passages that one question embeds there, or where words fail: five to fifteen seconds
+_FOLLOWED = 10  # of the best passages, whose neighbours are embedded too
+_AROUND = 6  # neighbours of each
+_AROUND_WHEN_LOST = 40
 _HAYSTACK = 5000  # passages; among more, even a language model needs the thorough ranking
 
 # Chosen on the questions of `bench answers` and `bench kb`.
@@ -42,6 +48,7 @@ class Ranking:
     models: LocalModels | None = None  # those that ranked, and that may go on to read
     english: bool = True  # the question, and every document
     unembedded: int = 0  # passages that only their words could find
+    documents: int = 0
 
 
 def rank(
@@ -63,14 +70,16 @@ def rank(
     ranking = Ranking(hits, query.weights, query.frequency, total, models)
     if total and (models or dense):
         whole = f"{context} {question}".strip()
-        ranking.english = language_of(whole) == "en" and all(map(is_english, indexes))
+        openings = [opening for index in indexes for opening in index.openings()]
+        ranking.documents = len(openings)
+        ranking.english = language_of(whole) == "en" and are_english(openings)
         _Reranker(ranking, indexes, whole, query).rerank(dense)
     return ranking
 
 
-def is_english(index: PassageIndex) -> bool:
-    """Say whether every document of an index opens in English."""
-    doubtful = [Passage.from_json(data) for data in index.openings() if has_han(data)]
+def are_english(openings: list[str]) -> bool:
+    """Say whether every document opens in English."""
+    doubtful = [Passage.from_json(data) for data in openings if has_han(data)]
     return all(language_of(passage.in_context) == "en" for passage in doubtful)
 
 
@@ -95,34 +104,41 @@ class _Reranker:
         if dense and (ranking.english or is_complete or models is None):
             self._add_neighbours({id(self.indexes[0]): dense}, depth)
         elif judge is None or ranking.passages > _JUDGED:
-            self._add_neighbours(self._search_growing(ranking.hits[:depth]), depth)
+            self._search_growing(depth)
         if judge:
-            ranking.hits = ranking.hits[:_JUDGED]
+            ranking.hits = without_copies(ranking.hits, _JUDGED)
             _credit_relevance(
                 ranking.hits, judge.judge(self.question, [hit.passage.in_context for hit in ranking.hits])
             )
 
-    def _search_growing(self, candidates: list[Hit]) -> dict[int, "Neighbours"]:
-        """Embed the candidates, and more where that is cheap or needed. Then search all that was ever embedded."""
+    def _search_growing(self, depth: int) -> None:
+        """Embed the words' candidates, and then what stands around the best. Search all that was ever embedded."""
         ranking = self.ranking
         embedder = ranking.models.for_job("embedding", english=ranking.english) if ranking.models else None
         if embedder is None:
-            return {}
+            return
         from evidencekit.retrieval.growing import GrowingVectors
 
         asked = embedder.embed([self.question])[0]
-        words_fail = all(hit.coverage < _WORDS_FAIL for hit in candidates)
-        explores = words_fail or (self._thorough and ranking.passages <= _SMALL)
-        found = {}
-        for index in self.indexes:
-            vectors = GrowingVectors(index, embedder)
-            vectors.add([hit.id for hit in candidates if hit.index is index])
-            if explores:
-                vectors.explore(asked, 2 + _EXPLORED * index.size() // ranking.passages)
-            ranking.unembedded += len(vectors.missing())
-            if neighbours := vectors.search(asked):
-                found[id(index)] = neighbours
-        return found
+        stores = [GrowingVectors(index, embedder) for index in self.indexes]
+        by_words = ranking.hits
+        words_fail = all(hit.coverage < _WORDS_FAIL for hit in by_words)
+        for index, store in zip(self.indexes, stores, strict=True):
+            store.add([hit.id for hit in by_words[:depth] if hit.index is index])
+            if words_fail or (self._thorough and ranking.passages <= _SMALL):
+                store.add_spread(1 + _SPREAD * index.size() // ranking.passages)
+        self._add_neighbours(self._searched(stores, asked), depth)
+        if self._thorough or words_fail:
+            for index, store in zip(self.indexes, stores, strict=True):
+                centres = [hit.id for hit in ranking.hits[:_FOLLOWED] if hit.index is index]
+                store.add_around(centres, len(centres) * (_AROUND_WHEN_LOST if words_fail else _AROUND))
+            ranking.hits = by_words
+            self._add_neighbours(self._searched(stores, asked), depth)
+        ranking.unembedded = sum(len(store.missing()) for store in stores)
+
+    def _searched(self, stores: list["GrowingVectors"], asked: "Vectors") -> dict[int, "Neighbours"]:
+        found = {id(index): store.search(asked) for index, store in zip(self.indexes, stores, strict=True)}
+        return {index: neighbours for index, neighbours in found.items() if neighbours}
 
     def _add_neighbours(self, by_index: dict[int, "Neighbours"], depth: int) -> None:
         if not by_index:

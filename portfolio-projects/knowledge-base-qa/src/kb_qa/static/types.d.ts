@@ -6,6 +6,16 @@ interface CitedSource {
   page: number | null;
   location: string;
   section: string[];
+  quote: string;
+  reading: string;
+}
+
+interface Sentence {
+  text: string;
+  supported: boolean;
+  evidence: number[];
+  term: string;
+  mark: string;
 }
 
 interface Answer {
@@ -13,7 +23,8 @@ interface Answer {
   status: "answered" | "no_evidence";
   engine: string;
   answer: string;
-  claims: { text: string; supported: boolean; evidence: number[] }[];
+  claims: Sentence[];
+  nearest: CitedSource[];
   evidence: CitedSource[];
   warnings: string[];
 }

@@ -1,12 +1,14 @@
-"""`read` and `verify`."""
+"""`read`, `verify` and `index`."""
 
 import asyncio
 from argparse import Namespace
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from evidencekit.core.decoding import read_text
 from evidencekit.core.outcomes import Failure
-from evidencekit.hosting.terminal import err, out_either, out_json
+from evidencekit.hosting.terminal import Counter, err, out_either, out_json
 from research_assistant.config import Settings
 from research_assistant.services.reading import read_source
 from research_assistant.services.research import ResearchService
@@ -38,3 +40,19 @@ def verify(arguments: Namespace) -> int:
     lines.append(f"{outcome.quotes} quotes and {outcome.sentences} claims checked: {len(outcome.problems)} problems.")
     out_either(arguments.json, outcome.public(), "\n".join(lines))
     return 1 if outcome.problems else 0
+
+
+def index(arguments: Namespace) -> int:
+    """Embed all of a folder or a site, and exit with 1 if nothing in it could be read."""
+    from research_assistant.services.indexing import embed_place
+
+    counter = Counter()
+    with ResearchService() as service:
+        work = embed_place(service, arguments.source, arguments.lang, partial(counter.show, "embedding"))
+        passages, unread = asyncio.run(work)
+    counter.finish()
+    for item in unread:
+        err(f"Not read: {item.url} ({item.reason}: {item.detail})")
+    shown = {"passages": passages, "unread": [asdict(item) for item in unread]}
+    out_either(arguments.json, shown, f"{passages:,} passages can be searched by meaning.")
+    return 0 if passages else 1

@@ -47,6 +47,17 @@ def _documents(commands: Any) -> None:
     verify.add_argument("report")
     verify.add_argument("--live", action="store_true", help="also check each quote against its source as it is now")
 
+    check = _command(commands, "check", "auditing:check", "audit anyone's report against what it cites")
+    check.add_argument("report", nargs="?", metavar="REPORT", help="Markdown, DOCX, PDF or HTML: a file or a URL")
+    check.add_argument(
+        "--source", action="append", default=[], metavar="PATH_OR_URL", help="check against this instead; repeatable"
+    )
+    check.add_argument("--batch", metavar="FILE", help='one {"claim", "evidence"} a line')
+
+    index = _command(commands, "index", "documents:index", "prepare all of a large source for search by meaning")
+    index.add_argument("source", metavar="PATH_OR_URL")
+    index.add_argument("--lang", choices=["en", "zh"], help="of the questions to come (default: the source's)")
+
 
 def _history(commands: Any) -> None:
     runs = _command(commands, "runs", "history:runs", "list runs, the newest first")

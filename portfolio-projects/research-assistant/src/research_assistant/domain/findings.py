@@ -33,11 +33,6 @@ class Calculation:
         return sorted(set(self.sources.values()))
 
 
-def computed_figures(calculations: list[Calculation]) -> dict[str, list[int]]:
-    """Return each result with its evidence, as the citation check takes them."""
-    return {item.result: item.evidence for item in calculations}
-
-
 @dataclass(frozen=True)
 class Conflict:
     """Two pieces of evidence that disagree about a question."""
@@ -60,3 +55,5 @@ class Found:
     leads: list[str] = field(default_factory=list)  # web pages that a browser could open, best first
     snippets: list[Evidence] = field(default_factory=list)  # what the search engine showed of unread leads
     browsed: list[str] = field(default_factory=list)  # leads that a browser has read
+    nearest: list[Evidence] = field(default_factory=list)  # where nothing answers: what came closest
+    context: str | None = None  # of a follow-up, once the sources have shown whether it keeps its subject

@@ -60,13 +60,19 @@ class Statement:
     claim: str  # as it was checked
     evidence: list[int]
     shown: Text | Code | None  # None where a code block follows with it
+    mark: str = ""  # what the reader must be told, if it is not supported
     type: Literal["statement"] = "statement"
 
     @property
     def spans(self) -> list["Text | Code | Marker"]:
-        """Its words, and then its markers."""
-        markers = [Marker(number) for number in self.evidence]
-        return [self.shown, Text(" "), *markers] if self.shown else [*markers]
+        """Its words, its markers, and its mark."""
+        spans: list[Text | Code | Marker] = [self.shown] if self.shown else []
+        if spans and self.evidence:
+            spans.append(Text(" "))
+        spans += [Marker(number) for number in self.evidence]
+        if self.mark:
+            spans += [Text(" "), Text(self.mark, bold=True)]
+        return spans
 
 
 Span = Annotated[Text | Code | Address | Marker | LineBreak | Statement, Field(discriminator="type")]
@@ -135,7 +141,7 @@ class Reference:
 
 
 SectionKind = Literal[
-    "summary", "findings", "conflicts", "remembered", "limitations", "references", "appendix", "other"
+    "summary", "findings", "conflicts", "remembered", "nearest", "limitations", "references", "appendix", "other"
 ]
 
 

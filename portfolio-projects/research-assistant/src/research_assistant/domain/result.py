@@ -2,8 +2,10 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
+from evidencekit.citations.check import Claim
+from evidencekit.citations.verdicts import Verdict
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Unread
 from evidencekit.language.scripts import Language
@@ -16,12 +18,27 @@ ANSWERED = ("complete", "partial")
 
 
 class ClaimRecord(BaseModel):
-    """A sentence that was written, and what the citation check made of it."""
+    """A sentence that was written, and what the verifier made of it."""
 
     text: str
     supported: bool
+    verdict: Verdict = "unchecked"  # release 1.0.0 judged no meaning, and stored none
     evidence: list[int]
     problems: list[str] = []
+    quote: str = ""  # the words that decided
+    removed: bool = False  # from the report; any other that is not supported is marked there
+
+    @classmethod
+    def of(cls, claim: Claim, *, removed: bool = False) -> "ClaimRecord":
+        """Record a checked claim."""
+        return cls(supported=claim.supported, verdict=claim.verdict, removed=removed, **vars(claim))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_first_release(cls, stored: Any) -> Any:
+        if isinstance(stored, dict) and "verdict" not in stored and stored.get("supported") is False:
+            return {**stored, "verdict": "unsupported", "removed": True}
+        return stored
 
 
 class UsageRecord(BaseModel):
@@ -63,6 +80,7 @@ class Result(BaseModel):
     summary: str = ""
     claims: list[ClaimRecord] = []
     evidence: list[Evidence] = []
+    nearest: list[Evidence] = []  # passages that came close to a part of the question, and do not answer it
     unread: list[Unread] = []
     warnings: list[str] = []
     calculations: list[Calculation] = []
@@ -77,4 +95,5 @@ class Result(BaseModel):
 
     def public(self) -> dict[str, Any]:
         """Return the JSON that `--json`, the HTTP API and MCP give."""
-        return self.model_dump(mode="json", exclude={"report": True, "evidence": {"__all__": {"snapshot"}}})
+        no_snapshot = {"__all__": {"snapshot"}}
+        return self.model_dump(mode="json", exclude={"report": True, "evidence": no_snapshot, "nearest": no_snapshot})

@@ -1,6 +1,6 @@
 """Decide what a research report holds, and in which order. References come from stored records, never from a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from evidencekit.answering.selection import label
 from evidencekit.citations import prose
@@ -11,6 +11,7 @@ from evidencekit.core.text import clip, squeeze
 from evidencekit.language.scripts import Language
 from research_assistant.domain.findings import Calculation, Conflict, Notice
 from research_assistant.domain.report import (
+    Address,
     Bullets,
     Code,
     CodeBlock,
@@ -31,6 +32,7 @@ from research_assistant.domain.result import EXTRACTIVE, Status
 from research_assistant.report.phrases import explain, reason, say
 
 _LISTED_UNREAD = 8
+_LONGEST_NEAR_MISS = 300
 _LONGEST_TITLE = 240
 _LONGEST_SUMMARY_CODE = 240
 
@@ -51,6 +53,8 @@ class Material:
     calculations: list[Calculation]
     unread: list[Unread]
     notices: list[Notice]
+    nearest: list[Evidence] = field(default_factory=list)
+    understood_as: str = ""  # a follow-up, spelled out
 
     @property
     def is_quoted(self) -> bool:
@@ -71,12 +75,15 @@ def lay_out(material: Material) -> Report:
         "findings": _findings(material) or nothing,
         "conflicts": _conflicts(material),
         "remembered": _remembered(material),
+        "nearest": _nearest(material),
         "limitations": [bullets(_limitations(material))],
         "references": [reference_to(item, language) for item in material.evidence] or nothing,
         "appendix": [_calculation(item) for item in material.calculations],
     }
     sections = [Section(say(kind, language), blocks, kind) for kind, blocks in contents.items() if blocks]
-    return Report(clip(material.question, _LONGEST_TITLE), language, [_byline(material), *sections])
+    return Report(
+        clip(material.question, _LONGEST_TITLE), language, [_byline(material), *_understanding(material), *sections]
+    )
 
 
 def _byline(material: Material) -> Paragraph:
@@ -87,18 +94,50 @@ def _byline(material: Material) -> Paragraph:
     return paragraph(byline)
 
 
+def _understanding(material: Material) -> list[Part]:
+    if not material.understood_as:
+        return []
+    return [paragraph(say("understood", material.language, subject=material.understood_as))]
+
+
 def _summary(material: Material) -> list[Part]:
     if not material.summary:
         return [paragraph(say(material.status, material.language))]
-    lines = [_entry(claim, material, brief=True).spans for claim in material.summary]
-    if material.conflicts:
-        lines.append([Text(say("disputed", material.language))])
+    blocks: list[Part] = []
     if material.is_quoted:
-        return [Paragraph(spans) for spans in lines]
-    joined = list(lines[0])
-    for spans in lines[1:]:
-        joined += [Text(" "), *spans]
-    return [Paragraph(joined)]
+        for claim in material.summary:
+            blocks += _quoted_answer(claim, material)
+    else:
+        first, *others = [_entry(claim, material).spans for claim in material.summary]
+        blocks.append(Paragraph([*first, *(span for spans in others for span in (Text(" "), *spans))]))
+    if material.conflicts:
+        blocks.append(paragraph(say("disputed", material.language)))
+    return blocks
+
+
+def _quoted_answer(claim: Claim, material: Material) -> list[Part]:
+    """An answer of several blocks keeps its shape: what a lead-in introduces is a list, or else code."""
+    first, *others = claim.text.split("\n\n")
+    is_quote = claim.text in material.item(claim.evidence[0]).text
+    if not is_quote or not others or "\n" in first:
+        return [Paragraph(_entry(claim, material, brief=True).spans)]
+    opening = Statement(claim.text, claim.evidence, Text(first))
+    blocks: list[Part] = [Paragraph([*_heading(material.item(claim.evidence[0])), opening])]
+    for block in others:
+        last = blocks[-1]
+        if "\n" in block:
+            blocks.append(CodeBlock(block))
+        elif block.endswith((":", "：")):
+            blocks.append(paragraph(block))
+        elif isinstance(last, Bullets):
+            last.items.append(ListItem([Text(block)]))
+        else:
+            blocks.append(bullets([block]))
+    return blocks
+
+
+def _heading(source: Evidence) -> list[Span]:
+    return [Text(label(source), bold=True), Text(" — ")] if label(source) else []
 
 
 def _findings(material: Material) -> list[Part]:
@@ -112,11 +151,11 @@ def _findings(material: Material) -> list[Part]:
 
 def _entry(claim: Claim, material: Material, *, brief: bool = False) -> ListItem:
     """Show a claim. A quote comes after its source's heading, and quoted code stays code."""
-    source = material.item(claim.evidence[0])
-    is_quote = material.is_quoted and squeeze(claim.text) in squeeze(source.text)
-    if not is_quote:
-        return ListItem([Statement(claim.text, claim.evidence, Text(claim.text.replace("`", "")))])
-    heading: list[Span] = [Text(label(source), bold=True), Text(" — ")] if label(source) else []
+    source = material.item(claim.evidence[0]) if material.is_quoted else None
+    if source is None or squeeze(claim.text) not in squeeze(source.text):
+        shown = Text(claim.text.replace("`", ""))
+        return ListItem([Statement(claim.text, claim.evidence, shown, mark=claim.mark(material.language))])
+    heading = _heading(source)
     if not source.code:
         return ListItem([*heading, Statement(claim.text, claim.evidence, Text(squeeze(claim.text)))])
     if "\n" in claim.text and not brief:
@@ -146,6 +185,14 @@ def _conflicts(material: Material) -> list[Part]:
 
 def _remembered(material: Material) -> list[Part]:
     entries = [_dated(number, material) for number in material.remembered]
+    return [Bullets(entries)] if entries else []
+
+
+def _nearest(material: Material) -> list[Part]:
+    entries = []
+    for item in material.nearest:
+        words = clip(squeeze(item.answer or item.text), _LONGEST_NEAR_MISS)
+        entries.append(ListItem([*_heading(item), Text(words), Text(" — "), Address(item.url)]))
     return [Bullets(entries)] if entries else []
 
 

@@ -3,23 +3,26 @@
 Whatever stands in the file as the run drew it is checked from the run's own data. Only the rest is read.
 """
 
+import asyncio
 import re
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from typing import Any, get_args
 from urllib.parse import unquote
 
-from evidencekit.citations.check import check_claim
-from evidencekit.citations.prose import check_prose
+from evidencekit.citations.check import Claim, marker_problems
+from evidencekit.citations.drafts import DraftCheck
+from evidencekit.citations.verifier import LocalVerifier
 from evidencekit.core.evidence import Evidence, digest
 from evidencekit.core.outcomes import UsageError
 from evidencekit.core.text import clip, squeeze
 from evidencekit.language.scripts import Language
-from research_assistant.domain.findings import computed_figures
+from evidencekit.models.local.models import LocalModels
 from research_assistant.domain.result import Result
 from research_assistant.report.formats.markdown import blocks_markdown
 from research_assistant.report.imported import take_references
-from research_assistant.report.phrases import say
+from research_assistant.report.phrases import calculation_sentence, say
 
 _DIGEST = re.compile(r"\b[0-9a-f]{64}\b")
 _MARKER = re.compile(r"\[\d+\]")
@@ -66,10 +69,15 @@ def citations_in(markdown: str, author: Result | None = None) -> list[Citation]:
     return citations
 
 
-def verify(markdown: str, written: list[Result], snapshot: Callable[[str], str | None]) -> Verification:
+def verify(
+    markdown: str,
+    written: list[Result],
+    snapshot: Callable[[str], str | None],
+    models: LocalModels | None = None,
+) -> Verification:
     """Check a report's quotes against their snapshots, and its claims against its quotes.
 
-    `written` are the runs that may have produced it.
+    `written` are the runs that may have produced it. `models` judge the meaning of what was edited.
     """
     author = author_of(markdown, written)
     citations, body = _take_citations(markdown, author)
@@ -80,14 +88,25 @@ def verify(markdown: str, written: list[Result], snapshot: Callable[[str], str |
             problems.append(f"[{cited.id}] {problem}")
 
     evidence = {cited.id: recorded[cited.id] for cited in citations if cited.id in recorded}
-    computed = computed_figures(author.calculations) if author else {}
-    claims = [check_claim(text, list(cited), evidence, computed) for text, cited in _claims_of(author)]
+    check = DraftCheck(LocalVerifier(models), evidence, computed=_results(author))
+    claims = [Claim(text, list(cited), marker_problems(list(cited), evidence)) for text, cited in _claims_of(author)]
     for line in _edited_lines(body, author):
         if citations or _MARKER.search(line):
-            for section in check_prose(_HEADING_OR_LABEL.sub("", line), evidence, computed):
-                claims += section.claims
+            claims += _checked_edit(_HEADING_OR_LABEL.sub("", line), check)
     problems += [f"{clip(claim.text, 80)} ({claim.problems[0]})" for claim in claims if claim.problems]
     return Verification(quotes=len(citations), sentences=len(claims), problems=problems)
+
+
+def _results(author: Result | None) -> dict[str, list[int]]:
+    if author is None:
+        return {}
+    return {calculation_sentence(item, author.language): item.evidence for item in author.calculations}
+
+
+def _checked_edit(line: str, check: DraftCheck) -> list[Claim]:
+    with ThreadPoolExecutor(1) as thread:  # the caller's own thread may be running an event loop
+        sections = thread.submit(asyncio.run, check.sections(line)).result()
+    return [claim for section in sections for claim in section.claims]
 
 
 def _lines(markdown: str) -> list[str]:

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from evidencekit.citations.check import Claim, check_claim, in_order_of_citation, renumbered
+from evidencekit.answering.lead import defined_term
+from evidencekit.citations.check import Claim, in_order_of_citation, quotation, renumbered
 from evidencekit.citations.prose import Section
 from evidencekit.core.evidence import Evidence
+from evidencekit.core.text import squeeze
 from evidencekit.language.scripts import Language
 from evidencekit.language.wordlists import pattern
 from research_assistant.domain.findings import Calculation, Conflict, Notice
@@ -21,17 +23,18 @@ _CUTS_SHORT = {"budget", "steps", "loop", "reviews", "truncated", "unanswered", 
 
 
 def assemble(state: RunState, run: RunContext, degradations: list[Notice]) -> Result:
-    """Build the result. Unsupported sentences leave the report, and are listed among its claims."""
+    """Build the result. A contradicted sentence leaves the report, and any other that is not supported is marked."""
     dossier, draft, request = state["dossier"], state["draft"], run.request
-    summary, sections = _supported(draft, state["calculations"], request.language)
+    summary, sections = _shown(draft, state["calculations"], request.language)
     conflicts = _conflicts(state)
     shown = [*summary, *_claims_in(sections), *_quoted_aside(dossier, conflicts)]
-    removed = [claim for claim in draft.claims if not claim.supported]
+    removed = [claim for claim in draft.claims if claim not in shown and not claim.supported]
     numbering = _Numbering(in_order_of_citation(shown))
     evidence = numbering.evidence(dossier)
 
     notices = [*_gaps(dossier), *dossier.notices, *degradations]
-    notices += _about_the_draft(state, run, answered=bool(summary), removed=len(removed))
+    notices += _about_the_claims(shown, removed)
+    notices += _about_the_draft(state, run, answered=bool(summary))
     notices += _about_the_evidence(evidence)
     material = Material(
         question=request.question,
@@ -46,32 +49,43 @@ def assemble(state: RunState, run: RunContext, degradations: list[Notice]) -> Re
         calculations=[numbering.calculation(item) for item in state["calculations"]],
         unread=dossier.unread,
         notices=list(dict.fromkeys(notices)),
+        nearest=[item for finding in dossier.findings if not finding.evidence for item in finding.nearest],
+        understood_as=" ".join(finding.part.whole for finding in dossier.findings) if run.earlier else "",
     )
-    understood = " ".join(finding.part.whole for finding in dossier.findings) if run.earlier else ""
-    return _result(material, run, numbering.claims([*shown, *removed]), understood)
+    records = [ClaimRecord.of(claim) for claim in numbering.claims(shown)]
+    records += [ClaimRecord.of(claim, removed=True) for claim in numbering.claims(removed)]
+    return _result(material, run, records)
 
 
-def _result(material: Material, run: RunContext, claims: list[Claim], understood: str) -> Result:
+def _result(material: Material, run: RunContext, claims: list[ClaimRecord]) -> Result:
     report = lay_out(material)
     distinct = {(claim.text, *claim.evidence): claim for claim in claims}
     return Result(
         run_id=run.journal.run_id,
         question=material.question,
-        understood_as=understood,
+        understood_as=material.understood_as,
         status=material.status,
         engine=material.engine,
         language=material.language,
         report=report,
         markdown=report_markdown(report),
-        summary=" ".join(claim.text for claim in material.summary),
-        claims=[ClaimRecord(supported=claim.supported, **vars(claim)) for claim in distinct.values()],
+        summary=squeeze(" ".join(_as_plain_text(claim, material) for claim in material.summary)),
+        claims=list(distinct.values()),
         evidence=material.evidence,
+        nearest=material.nearest,
         unread=material.unread,
         warnings=[explain(notice, material.language) for notice in material.notices],
         calculations=material.calculations,
         conflicts=material.conflicts,
         usage=run.usage.model_copy(),
     )
+
+
+def _as_plain_text(claim: Claim, material: Material) -> str:
+    if not material.is_quoted:
+        return f"{claim.text} {claim.mark(material.language)}"
+    term = defined_term(material.item(claim.evidence[0]))
+    return f"{term}: {claim.text}" if term else claim.text
 
 
 @dataclass(frozen=True)
@@ -97,13 +111,16 @@ def _claims_in(sections: list[Section]) -> list[Claim]:
     return [claim for section in sections for claim in section.claims]
 
 
-def _supported(draft: Draft, calculations: list[Calculation], language: Language) -> tuple[list[Claim], list[Section]]:
-    """Return the summary and the sections that passed the check. Where one is empty, the other stands in for it."""
+def _shown(draft: Draft, calculations: list[Calculation], language: Language) -> tuple[list[Claim], list[Section]]:
+    """Return the summary and the sections that a reader may see. Where one is empty, the other stands in for it."""
     sections = []
     for section in draft.sections:
-        if passed := [claim for claim in section.claims if claim.supported]:
-            sections.append(Section(section.heading, passed))
-    written = [claim for claim in draft.summary if claim.supported] or _claims_in(sections)[:1]
+        if kept := [claim for claim in section.claims if claim.is_shown]:
+            sections.append(Section(section.heading, kept))
+    written = [claim for claim in draft.summary if claim.is_shown]
+    if not any(claim.is_usable for claim in written):
+        usable = [claim for claim in _claims_in(sections) if claim.is_usable]
+        written = usable[:1] + written
     computed = [Claim(calculation_sentence(item, language), item.evidence) for item in calculations]
     summary = computed + written
     if summary and not sections:
@@ -121,7 +138,7 @@ def _quoted_aside(dossier: Dossier, conflicts: list[Conflict]) -> list[Claim]:
     """Return the quotes that are shown beside the findings: the sides of conflicts, and what was remembered."""
     sides = [number for conflict in conflicts for number in (conflict.first, conflict.second)]
     numbers = dict.fromkeys([*sides, *dossier.remembered])
-    return [check_claim(dossier.item(number).text, [number], dossier.numbered) for number in numbers]
+    return [quotation(dossier.item(number).text, dossier.item(number)) for number in numbers]
 
 
 def _gaps(dossier: Dossier) -> list[Notice]:
@@ -134,10 +151,16 @@ def _gaps(dossier: Dossier) -> list[Notice]:
     return unanswered + unnamed
 
 
-def _about_the_draft(state: RunState, run: RunContext, answered: bool, removed: int) -> list[Notice]:
+def _about_the_claims(shown: list[Claim], removed: list[Claim]) -> list[Notice]:
+    marked = {claim.text for claim in shown if not claim.supported}
+    counts = {"removed": len(removed), "marked": len(marked)}
+    return [Notice(kind, detail=str(count)) for kind, count in counts.items() if count]
+
+
+def _about_the_draft(state: RunState, run: RunContext, answered: bool) -> list[Notice]:
     notices = []
-    if removed:
-        notices.append(Notice("removed", detail=str(removed)))
+    if run.models and run.models.problems:
+        notices.append(Notice("lexical_only", detail=run.models.problems[0]))
     only_quotes = answered and state["draft"].engine == extractive.NAME and not state["calculations"]
     if only_quotes and len(state["dossier"].evidence) > 1 and _SUPERLATIVE.search(run.request.question):
         notices.append(Notice("unranked"))

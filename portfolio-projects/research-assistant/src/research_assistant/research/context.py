@@ -7,6 +7,7 @@ from typing import Protocol
 
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.core.evidence import Evidence
+from evidencekit.models.local.models import LocalModels
 from research_assistant.domain.findings import Calculation, Found
 from research_assistant.domain.request import Request
 from research_assistant.domain.result import Result, UsageRecord
@@ -89,3 +90,4 @@ class RunContext:
     earlier: Result | None = None  # the run that this one follows up
     deepen: Callable[[SubQuestion, Found], Awaitable[Found]] | None = None  # the browser, where it is on
     may_reach: Callable[[str], Awaitable[bool]] | None = None  # for a remote caller: could it fetch this address?
+    models: LocalModels | None = None

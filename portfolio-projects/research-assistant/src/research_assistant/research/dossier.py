@@ -6,6 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from evidencekit.answering.conflicts import disagree, find_conflicts
+from evidencekit.answering.questions import SubQuestion
 from evidencekit.core.clock import stamp
 from evidencekit.core.evidence import Evidence
 from evidencekit.net.policy import host_of
@@ -47,7 +48,7 @@ async def compile_dossier(branches: list[Branch], run: RunContext) -> Dossier:
 class _Compiler:
     def __init__(self, run: RunContext) -> None:
         self._run = run
-        self._numbered: dict[tuple[str, str], Evidence] = {}
+        self._numbered: dict[tuple[str, str, str], Evidence] = {}
         self.findings: dict[str, Finding] = {}
         self.conflicts: list[Conflict] = []
         self.remembered: list[int] = []
@@ -57,16 +58,24 @@ class _Compiler:
         return list(self._numbered.values())
 
     def _number(self, item: Evidence) -> Evidence:
-        return self._numbered.setdefault((item.url, item.quote), replace(item, id=len(self._numbered) + 1))
+        """One passage can answer two parts of a question, in other words for each. It is then numbered twice."""
+        key = (item.url, item.quote, item.answer)
+        same_quote = [known for (url, quote, _), known in self._numbered.items() if (url, quote) == key[:2]]
+        if same_quote and not item.answer:
+            return same_quote[0]
+        return self._numbered.setdefault(key, replace(item, id=len(self._numbered) + 1))
 
     def _quotes_of(self, finding: Finding) -> list[Evidence]:
         evidence = self.evidence
         return [evidence[number - 1] for number in finding.evidence]
 
     def add(self, branch: Branch) -> None:
-        finding = self.findings.setdefault(branch.task.topic, Finding(branch.task.part, [], branch.found.missing))
+        part, found = branch.task.part, branch.found
+        if found.context is not None:
+            part = SubQuestion(part.text, found.context)
+        finding = self.findings.setdefault(branch.task.topic, Finding(part, [], found.missing, found.nearest))
         held = self._quotes_of(finding)
-        fresh = [item for item in branch.found.evidence if not _overlaps(item, held)]
+        fresh = [item for item in found.evidence if not _overlaps(item, held)]
         if held:
             fresh = fresh[:_FURTHER_QUOTES]
         finding.evidence.extend(self._number(item).id for item in fresh)
@@ -75,11 +84,12 @@ class _Compiler:
         """Compare a finding's quotes with each other, and with what earlier runs found."""
         question = finding.part.whole
         best = self._quotes_of(finding)[:_COMPARED]
-        pairs = [] if self._run.request.supplied else find_conflicts(question, best)
+        models = self._run.models
+        pairs = [] if self._run.request.supplied else await asyncio.to_thread(find_conflicts, question, best, models)
         for old in await _recall(self._run, question):
             if _overlaps(old, found_now):
                 continue
-            rivals = [item for item in best if disagree(question, item, old)]
+            rivals = [item for item in best if await asyncio.to_thread(disagree, question, item, old, models)]
             if rivals:
                 pairs.append((rivals[0], self._number(old)))
             elif await self._is_worth_showing(old, found_now):
@@ -104,7 +114,7 @@ async def _recall(run: RunContext, question: str) -> list[Evidence]:
     for fact in await asyncio.to_thread(run.memory.recall, question, stamp(since)):
         item = fact.evidence
         if fact.run_id != run.journal.run_id and await _may_see(run, item.url):
-            recalled.append(replace(item, flags=[*item.flags, "remembered"]))
+            recalled.append(replace(item, answer="", flags=[*item.flags, "remembered"]))
     return recalled
 
 

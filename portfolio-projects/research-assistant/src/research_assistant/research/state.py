@@ -44,6 +44,7 @@ class Finding:
     part: SubQuestion
     evidence: list[int]
     missing: str = ""
+    nearest: list[Evidence] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

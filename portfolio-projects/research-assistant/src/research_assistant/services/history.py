@@ -79,7 +79,7 @@ class History:
     def excerpt(self, name: str, number: int) -> Excerpt:
         """Return a cited quote, with the text around it in its snapshot."""
         item = self._evidence(name, number)
-        return excerpt(self._runs.snapshot(item.sha256) or "", item.quote)
+        return excerpt(self._runs.snapshot(item.sha256) or "", item.quote, item.occurrence)
 
     def screenshot(self, name: str, number: int) -> Path:
         """Return the picture of browser evidence. It is looked up by name, since a home can be moved."""

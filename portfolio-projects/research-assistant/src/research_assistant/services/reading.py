@@ -8,6 +8,7 @@ from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Failure, UsageError
 from evidencekit.core.text import squeeze
 from evidencekit.documents import Document, read_file
+from evidencekit.models.local.models import LocalModels
 from evidencekit.net.policy import AddressPolicy
 from research_assistant.config import Settings
 from research_assistant.domain.places import is_url, scheme_of
@@ -50,14 +51,20 @@ async def _fetch(settings: Settings, url: str, policy: AddressPolicy) -> Documen
 
 
 async def verify_report(
-    settings: Settings, store: RunRepository, markdown: str, *, live: bool = False, readable: list[str] | None = None
+    settings: Settings,
+    store: RunRepository,
+    markdown: str,
+    *,
+    live: bool = False,
+    readable: list[str] | None = None,
+    models: LocalModels | None = None,
 ) -> Verification:
     """Check a saved report against its snapshots, and with `live` against its sources as they are now."""
     runs: list[Run] = []
     for sha256 in digests_in(markdown)[:_DIGESTS_TRIED]:
         runs += await asyncio.to_thread(store.citing, sha256)
     results = [run.result for run in runs if run.result]
-    outcome = await asyncio.to_thread(verify, markdown, results, store.snapshot)
+    outcome = await asyncio.to_thread(verify, markdown, results, store.snapshot, models)
     if live:
         policy = address_policy(settings)
         if readable is None:

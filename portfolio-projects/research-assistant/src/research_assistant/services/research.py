@@ -28,6 +28,7 @@ from research_assistant.services.wiring.storage import checkpoints_of, open_stor
 from research_assistant.store.journal import Journal
 
 if TYPE_CHECKING:
+    from evidencekit.models.local.models import LocalModels
     from research_assistant.research.checkpoints import Checkpoints
     from research_assistant.services.wiring.research import Wiring
 
@@ -70,9 +71,16 @@ class ResearchService:
     @cached_property
     def wiring(self) -> "Wiring":
         """What builds each run's adapters. It is slow to import, and many commands never need it."""
-        from research_assistant.services.wiring.research import wiring_for
+        from research_assistant.services.wiring.research import Wiring
 
-        return wiring_for(self.settings, self._notice)
+        return Wiring(self.settings, self.models)
+
+    @cached_property
+    def models(self) -> "LocalModels | None":
+        """The local models, which all of this service's work shares."""
+        from evidencekit.models.local.models import local_models
+
+        return local_models(self.settings, self._notice)
 
     def new_run_id(self) -> str:
         """Return an id such as 20260131-9f2c41aa."""
@@ -151,7 +159,7 @@ class ResearchService:
         """Check a saved report against its snapshots, and with `live` against its sources as they are now."""
         from research_assistant.services.reading import verify_report
 
-        return await verify_report(self.settings, self.runs, markdown, live=live, readable=readable)
+        return await verify_report(self.settings, self.runs, markdown, live=live, readable=readable, models=self.models)
 
     def describe(self, run: Run) -> dict[str, Any]:
         """Return a run's status, trace, summary and result, as `show --json` gives them."""

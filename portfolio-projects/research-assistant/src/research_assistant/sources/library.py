@@ -68,18 +68,22 @@ class Library:
             missing=", ".join(chosen.missing),
             unread=haul.unread,
             notices=haul.notices + self._about_ranking(part, chosen),
+            nearest=chosen.nearest,
+            context=chosen.context,
             leads=list(dict.fromkeys(quoted_pages + haul.leads)),
             snippets=haul.snippets,
         )
 
     def _about_ranking(self, part: SubQuestion, chosen: Selection) -> list[Notice]:
-        notices = []
-        if self.models and self.models.problems:
-            notices.append(Notice("lexical_only", detail=self.models.problems[0]))
+        notices = [Notice("unanswered", question) for question in chosen.left_open]
+        if chosen.answered:
+            return notices
+        if chosen.unembedded:
+            notices.append(Notice("unembedded", detail=f"{chosen.unembedded:,}"))
         languages = {language_of(item.quote) for item in chosen.evidence}
         foreign = bool(languages) and language_of(part.whole) not in languages
-        bridged = self.models is not None and self.models.multilingual
-        if foreign and not chosen.answered and not bridged:
+        bridged = self.models is not None and self.models.spec_for("embedding", english=False) is not None
+        if foreign and not bridged:
             notices.append(Notice("other_language"))
         return notices
 
@@ -104,4 +108,5 @@ def _with_advice(own: Found, advice: Found) -> Found:
         missing="" if advice.answered else own.missing,
         looked=own.looked or advice.looked,
         notices=own.notices + advice.notices,
+        context=own.context if own.looked else None,
     )

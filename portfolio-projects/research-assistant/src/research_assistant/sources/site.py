@@ -1,6 +1,7 @@
 """A page or a site on the web."""
 
 import asyncio
+from collections.abc import Sequence
 
 from evidencekit.retrieval.crawl import Crawler
 from evidencekit.retrieval.index import PassageIndex
@@ -11,6 +12,11 @@ from research_assistant.sources.indexed import IndexedSource
 _LISTED_FLAGS = 8
 
 
+def index_name(url: str, include_domains: Sequence[str] = (), exclude_domains: Sequence[str] = ()) -> str:
+    """Name a site's index. A crawl that is kept to some domains has one of its own."""
+    return url + repr([list(include_domains), list(exclude_domains)])
+
+
 class Site(IndexedSource):
     """A site, crawled as far as the request's depth allows. Only pages that this crawl confirmed are searched."""
 
@@ -18,7 +24,7 @@ class Site(IndexedSource):
 
     def _index_name(self) -> str:
         request = self._setup.request
-        return self._place + repr([request.include_domains, request.exclude_domains])
+        return index_name(self._place, request.include_domains, request.exclude_domains)
 
     async def _fill(self, index: PassageIndex) -> tuple[Haul, int]:
         url, request = self._place, self._setup.request

@@ -17,9 +17,12 @@ from research_assistant import __version__
 from research_assistant.config import Settings
 from research_assistant.services.ambient import AmbientService
 from research_assistant.services.research import ResearchService
+from research_assistant.web.audit_routes import LARGEST_UPLOAD, UPLOAD_PATH, audit_routes
 from research_assistant.web.run_routes import run_routes
 from research_assistant.web.watch_routes import watch_routes
 from research_assistant.web.workers import Workers
+
+_LARGEST_BODY = 2**20  # bytes, of any request but an upload
 
 
 def build_app(service: ResearchService, readable: list[str], *, daemon: bool = False) -> FastAPI:
@@ -41,6 +44,7 @@ def build_app(service: ResearchService, readable: list[str], *, daemon: bool = F
     static = Path(__file__).parent / "static"
     app = new_app("research-assistant", __version__, static, _gate_rules(service.settings), lifespan)
     app.include_router(run_routes(service, workers, readable), prefix="/api")
+    app.include_router(audit_routes(service, readable), prefix="/api")
     app.include_router(watch_routes(ambient, readable), prefix="/api")
     return app
 
@@ -53,4 +57,7 @@ def _gate_rules(settings: Settings) -> Rules:
             return None
         return Caller("operator", settings.requests_per_minute)
 
-    return Rules(identify, "research_key")
+    def largest_body(path: str) -> int:
+        return LARGEST_UPLOAD if path == UPLOAD_PATH else _LARGEST_BODY
+
+    return Rules(identify, "research_key", largest_body)

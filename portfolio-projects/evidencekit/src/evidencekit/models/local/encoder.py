@@ -24,7 +24,7 @@ _PAIR_TOKENS = 384
 _ENTAILMENT_TOKENS = 512
 _MOST_CHARACTERS = 4000  # of a text: more than any of those limits can hold
 _LONGEST_SPAN = 30  # tokens
-_THREADS = min(8, os.cpu_count() or 1)
+THREADS = min(8, os.cpu_count() or 1)
 
 
 @dataclass(frozen=True)
@@ -143,5 +143,7 @@ def _tidy(text: str) -> str:
 
 
 def _in_parallel(work: Callable[[Any], T], inputs: Sequence[Input]) -> list[T]:
-    with ThreadPoolExecutor(_THREADS) as pool:
+    if len(inputs) == 1:
+        return [work(inputs[0])]
+    with ThreadPoolExecutor(THREADS) as pool:
         return list(pool.map(work, inputs))

@@ -27,15 +27,33 @@ function CitedAnswer({ answer }) {
   /** @param {number} number */
   const marker = (number) => html`<button class="cite" onClick=${() => setOpened(number)}>${number}</button>`;
 
-  const supported = answer.claims.filter((claim) => claim.supported);
+  /** @param {Sentence} claim */
+  const sentence = (claim) =>
+    html`<p>
+      ${claim.term && html`<strong>${`${claim.term}: `}</strong>`}${claim.text}${claim.evidence.map(marker)}
+      ${claim.mark && html`<span class="badge warn">${claim.mark}</span>`}
+    </p>`;
+
+  const shown = answer.claims.filter((claim) => claim.supported || claim.mark);
   return html`
-    <div class="report">${supported.map((claim) => html`<p>${claim.text}${claim.evidence.map(marker)}</p>`)}</div>
+    <div class="report">${shown.map(sentence)}</div>
     ${answer.status === "no_evidence" && html`<p>${`${answer.answer} ${text.noAnswerHint}`}</p>`}
     ${answer.evidence.map((item) => html`<div class="soft">${`[${item.id}] ${placeOf(item)}`}</div>`)}
+    <${NearMisses} passages=${answer.nearest} />
     ${answer.warnings.map((warning) => html`<p class="warn">${warning}</p>`)}
     <${Rating} answer=${answer} />
     ${cited && html`<${Citation} key=${opened} answerId=${answer.id} item=${cited} onClose=${() => setOpened(0)} />`}
   `;
+}
+
+/** @param {{passages: CitedSource[]}} props */
+function NearMisses({ passages }) {
+  if (!passages.length) return null;
+  const quotes = passages.map((item) => html`<blockquote>${item.reading || item.quote}<br />${placeOf(item)}</blockquote>`);
+  return html`<details>
+    <summary>${text.nearest}</summary>
+    ${quotes}
+  </details>`;
 }
 
 /** @param {{answer: Answer}} props */

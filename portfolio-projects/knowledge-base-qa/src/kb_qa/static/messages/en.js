@@ -8,6 +8,7 @@ export default {
   searching: "Searching…",
   writing: "Writing and checking…",
   noAnswerHint: "Try other words, or add the document below.",
+  nearest: "Nearest passages, which do not answer",
   page: "page {page}",
   picture: "The page, with the region highlighted",
   helpful: "Helpful",

@@ -9,6 +9,7 @@ export default {
   searching: "正在查找…",
   writing: "正在撰写并核对…",
   noAnswerHint: "可以换个说法，或在下面添加文档。",
+  nearest: "最接近的段落（并未回答这个问题）",
   page: "第 {page} 页",
   picture: "原页，引用区域已高亮",
   helpful: "有用",

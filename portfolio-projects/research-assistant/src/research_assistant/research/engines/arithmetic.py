@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evidencekit.answering.questions import names_in
 from evidencekit.core.evidence import Evidence
 from evidencekit.language.dates import is_year
 from evidencekit.language.figures import figures_in
+from evidencekit.language.names import names_in
 from evidencekit.language.sentences import sentences
 from evidencekit.language.terms import words
 from evidencekit.language.wordlists import pattern

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from evidencekit.answering.conversation import follow_up
-from evidencekit.answering.lead import lead_sentences
+from evidencekit.answering.lead import answers_in
 from evidencekit.answering.questions import SubQuestion, split_question
-from evidencekit.citations.check import Claim, check_claim
+from evidencekit.citations.check import Claim, quotation
 from evidencekit.citations.prose import Section
 from research_assistant.domain.findings import Calculation, Found
 from research_assistant.domain.request import Request
@@ -32,7 +32,7 @@ class ExtractiveEngine:
         return [follow_up(part, earlier) for part in split_question(request.question, request.limits.parts)]
 
     async def read(self, part: SubQuestion, found: Found) -> Found:
-        """Keep the quotes only if ranking found that they answer."""
+        """Keep the quotes only if they were found to answer."""
         return found if found.answered else replace(found, evidence=[])
 
     async def calculate(self, brief: Brief) -> list[Calculation]:
@@ -40,7 +40,7 @@ class ExtractiveEngine:
         return propose(brief.request.question, brief.dossier.answering)
 
     async def write(self, brief: Brief) -> Draft:
-        """Give each sub-question a section of quotes, and the summary the lead of its best one."""
+        """Give each sub-question a section of quotes, and the summary the words in them that answer."""
         evidence = brief.dossier.numbered
         summary: list[Claim] = []
         sections: list[Section] = []
@@ -48,13 +48,11 @@ class ExtractiveEngine:
         for finding in brief.dossier.findings:
             if not finding.evidence:
                 continue
-            best = evidence[finding.evidence[0]]
-            lead = check_claim(lead_sentences(finding.part.text, best), [best.id], evidence)
-            if lead not in summary:
-                summary.append(lead)
-            fresh = [number for number in finding.evidence if number not in quoted] or [best.id]
+            leads = answers_in(finding.part.text, [evidence[number] for number in finding.evidence])
+            summary += [lead for lead in leads if lead not in summary]
+            fresh = [number for number in finding.evidence if number not in quoted] or finding.evidence[:1]
             quoted.update(fresh)
-            claims = [check_claim(evidence[number].text, [number], evidence) for number in fresh]
+            claims = [quotation(evidence[number].text, evidence[number]) for number in fresh]
             sections.append(Section(_as_heading(finding.part.text), claims))
         return Draft(NAME, summary, sections)
 

@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field, replace
 
 from evidencekit.answering.questions import SubQuestion
-from evidencekit.citations.check import Claim, check_claim
-from evidencekit.citations.prose import Section, check_prose
+from evidencekit.citations.check import Claim, overlap
+from evidencekit.citations.drafts import DraftCheck
+from evidencekit.citations.prose import Section
+from evidencekit.citations.verdicts import Verifier
+from evidencekit.citations.verifier import LocalVerifier
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.text import clip, one_line, printable, squeeze
 from evidencekit.language.scripts import language_of
@@ -12,8 +15,9 @@ from evidencekit.language.sentences import sentence_spans
 from evidencekit.language.terms import words
 from evidencekit.language.wordlists import pattern
 from evidencekit.models.client import ModelClient
-from research_assistant.domain.findings import Calculation, Conflict, Found, Notice, computed_figures
+from research_assistant.domain.findings import Calculation, Conflict, Found, Notice
 from research_assistant.domain.request import Request
+from research_assistant.report.phrases import calculation_sentence
 from research_assistant.research.context import Brief
 from research_assistant.research.engines import prompts
 from research_assistant.research.engines.extractive import ExtractiveEngine
@@ -29,6 +33,7 @@ _MOST_CALCULATIONS = 4
 _MOST_FURTHER_QUESTIONS = 3
 _MOST_CONFLICTS = 3
 _LONGEST_UNIT = 10
+_ON_THE_SUBJECT = 0.4  # of a heading's words. It cannot carry a mark, so one that strays from the sources goes.
 
 
 @dataclass
@@ -38,6 +43,7 @@ class ModelEngine:
     client: ModelClient
     journal: Journal
     rules: ExtractiveEngine = field(default_factory=ExtractiveEngine)
+    verifier: Verifier = field(default_factory=LocalVerifier)
 
     async def _fell_back(self, step: str, failure: Failure) -> None:
         if failure.reason == "budget":
@@ -90,15 +96,15 @@ class ModelEngine:
             await self._fell_back("write", reply)
             return await self.rules.write(brief)
         text = _without_unfinished_sentence(reply.text) if reply.truncated else reply.text
-        checked = check_prose(text, dossier.numbered, computed_figures(brief.calculations))
-        summary, sections = split_summary(checked)
-        titled = [Section(_sound_heading(section.heading, brief), section.claims) for section in sections]
+        check = DraftCheck(self.verifier, dossier.numbered, request.question, _results(brief))
+        summary, sections = split_summary(await check.sections(text))
+        titled = [Section(await _sound_heading(section.heading, brief, check), section.claims) for section in sections]
         return Draft(self.client.name, summary, titled, truncated=reply.truncated)
 
     async def review(self, brief: Brief, draft: Draft) -> Review:
-        """Ask whether the supported sentences answer the question."""
+        """Ask whether the sentences that rest on a source answer the question."""
         question = brief.request.question
-        text = "\n".join(f"{claim.text} {claim.evidence}" for claim in draft.claims if claim.supported)
+        text = "\n".join(f"{claim.text} {claim.evidence}" for claim in draft.claims if claim.is_usable)
         reply = await self.client.json("review", prompts.review(question, text), prompts.Verdict)
         if isinstance(reply, Failure):
             await self._fell_back("review", reply)
@@ -117,12 +123,19 @@ def split_summary(sections: list[Section]) -> tuple[list[Claim], list[Section]]:
     return [], sections
 
 
-def _sound_heading(heading: str, brief: Brief) -> str:
+def _results(brief: Brief) -> dict[str, list[int]]:
+    return {calculation_sentence(item, brief.request.language): item.evidence for item in brief.calculations}
+
+
+async def _sound_heading(heading: str, brief: Brief, check: DraftCheck) -> str:
     """Return a heading, or "" if it says nothing, is in the wrong language, or asserts what no source holds."""
     if _SUMMARY.fullmatch(heading) or _FINDINGS.fullmatch(heading) or language_of(heading) != brief.request.language:
         return ""
-    evidence = brief.dossier.numbered
-    return heading if check_claim(heading, list(evidence), evidence).supported else ""
+    grounds = "\n".join(item.grounds for item in brief.dossier.evidence)
+    if overlap(heading, f"{brief.request.question}\n{grounds}") < _ON_THE_SUBJECT:
+        return ""
+    (claim,) = await check.claims([Claim(heading, [])])
+    return "" if claim.is_faulty else heading
 
 
 def _without_unfinished_sentence(text: str) -> str:

@@ -65,9 +65,9 @@ def _faults(draft: Draft, run: RunContext) -> str:
     """Return what the writer must mend, as feedback."""
     if draft.engine == extractive.NAME:
         return ""
-    failed = [claim for claim in draft.claims if not claim.supported]
+    failed = [claim for claim in draft.claims if claim.is_faulty]
     lines = [f"- {clip(claim.text, 100)} ({clip(claim.problems[0], 100)})" for claim in failed[:_LISTED_FAULTS]]
-    if not draft.claims or _wrong_language(draft, run):
+    if not any(claim.evidence for claim in draft.claims) or _wrong_language(draft, run):
         lines.append("- Write cited sentences, in the language that was asked for.")
     return "\n".join(lines)
 
@@ -75,7 +75,7 @@ def _faults(draft: Draft, run: RunContext) -> str:
 def _is_unusable(draft: Draft, run: RunContext) -> bool:
     if draft.engine == extractive.NAME:
         return False
-    return not any(claim.supported for claim in draft.claims) or _wrong_language(draft, run)
+    return not any(claim.is_usable for claim in draft.claims) or _wrong_language(draft, run)
 
 
 async def _quotes_instead(state: RunState, run: RunContext) -> Draft:

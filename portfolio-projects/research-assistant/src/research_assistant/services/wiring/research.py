@@ -1,15 +1,16 @@
 """One run's adapters."""
 
 import math
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 
+from evidencekit.citations.second_opinion import verifier_for
 from evidencekit.core.evidence import digest
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.resilience import Guard
 from evidencekit.models.client import Meter, ModelClient
-from evidencekit.models.local.models import LocalModels, local_models
+from evidencekit.models.local.models import LocalModels
 from evidencekit.models.providers import model_client
 from evidencekit.models.vision import file_reader, vision_model
 from evidencekit.net.policy import AddressPolicy
@@ -99,7 +100,9 @@ class Wiring:
             if client:
                 closing.push_async_callback(client.close)
             library = await self._library(request, journal, guard, client, closing)
-            engine: Engine = ModelEngine(client, journal) if client else ExtractiveEngine()
+            engine: Engine = ExtractiveEngine()
+            if client:
+                engine = ModelEngine(client, journal, verifier=verifier_for(self.settings, library.models, client))
             yield RunContext(
                 request=request,
                 engine=engine,
@@ -112,6 +115,7 @@ class Wiring:
                 publisher=self.publisher(journal, guard),
                 earlier=earlier,
                 deepen=library.deepen,
+                models=library.models,
                 may_reach=self.policy(request).admits if request.is_remote else None,
             )
 
@@ -141,7 +145,7 @@ class Wiring:
             journal=journal,
             reader=reader,
             read_file=file_reader(self.settings, client),
-            open_index=self._open_index,
+            open_index=self.open_index,
             search=lambda: self.search(guard),
             browser=lambda: wanted_browser(self.settings),
             new_browser_job=lambda: self._browser_job(request, client),
@@ -153,7 +157,8 @@ class Wiring:
         light_models = models.light() if models else None
         return Library(request, sources, journal.clock, light_models, _MODEL_BREADTH)
 
-    def _open_index(self, name: str) -> PassageIndex:
+    def open_index(self, name: str) -> PassageIndex:
+        """Open the lasting index of a folder or a site."""
         return PassageIndex(Home(self.settings.research_home).indexes / digest(name)[:24])
 
     def _browser_job(self, request: Request, client: ModelClient | None) -> Job:
@@ -161,8 +166,3 @@ class Wiring:
         if client is None:
             return job
         return assisted(job, client, vision_model(self.settings, client))
-
-
-def wiring_for(settings: Settings, notice: Callable[[str], None]) -> Wiring:
-    """Return the wiring, with the local models that the settings ask for. `notice` is told of each download."""
-    return Wiring(settings, local_models(settings, notice))

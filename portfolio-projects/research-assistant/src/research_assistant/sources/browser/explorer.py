@@ -5,11 +5,12 @@ from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
-from evidencekit.answering.questions import SubQuestion, expected_kind, names_in, supplies
+from evidencekit.answering.questions import SubQuestion, expected_kind, supplies
 from evidencekit.answering.selection import select
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Failure, Unread
 from evidencekit.documents.model import Document
+from evidencekit.language.names import names_in
 from evidencekit.language.terms import listed_words, words
 from evidencekit.language.wordlists import pattern
 from evidencekit.retrieval.index import PassageIndex

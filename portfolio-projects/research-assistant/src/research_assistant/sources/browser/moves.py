@@ -6,10 +6,11 @@ from typing import Any
 from urllib.parse import unquote
 
 from evidencekit.answering.queries import search_query
-from evidencekit.answering.questions import SubQuestion, names_in
+from evidencekit.answering.questions import SubQuestion
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.text import printable
 from evidencekit.documents.model import Document
+from evidencekit.language.names import names_in
 from evidencekit.language.terms import words
 from evidencekit.language.wordlists import pattern
 from research_assistant.sources.browser.safety import is_sensitive_action

@@ -3,6 +3,7 @@ import { Frame, start } from "/shared/frame.js";
 import { useWindowEvent } from "/shared/hooks.js";
 import { html, useState } from "/shared/vendor/preact.js";
 import { AskPage } from "./pages/ask.js";
+import { AuditPage } from "./pages/audit.js";
 import { HistoryPage } from "./pages/history.js";
 import { InboxPage } from "./pages/inbox.js";
 import { RunPage } from "./pages/run.js";
@@ -10,11 +11,13 @@ import { WatchPage } from "./pages/watch.js";
 import { WatchesPage } from "./pages/watches.js";
 import { text } from "./text.js";
 
-const SECTIONS = { "": text.ask, runs: text.history, watches: text.watches, inbox: text.inbox };
+const SECTIONS = { "": text.ask, check: text.audit, runs: text.history, watches: text.watches, inbox: text.inbox };
 
 /** @param {{section: string, name: string}} props */
 function Page({ section, name }) {
   switch (section) {
+    case "check":
+      return html`<${AuditPage} />`;
     case "runs":
       return name ? html`<${RunPage} name=${name} />` : html`<${HistoryPage} />`;
     case "watches":

@@ -19,9 +19,24 @@ interface Evidence {
 }
 
 interface Result {
-  claims: { text: string; supported: boolean; problems: string[] }[];
+  claims: { text: string; removed: boolean; problems: string[] }[];
   evidence: Evidence[];
   unread: { url: string; reason: string }[];
+}
+
+interface AuditedClaim {
+  text: string;
+  verdict: string;
+  quote: string;
+  url: string;
+  reason: string;
+}
+
+interface Audit {
+  claims: AuditedClaim[];
+  unread: { url: string; reason: string; detail: string }[];
+  warnings: string[];
+  totals: Record<string, number>;
 }
 
 interface ListedRun {

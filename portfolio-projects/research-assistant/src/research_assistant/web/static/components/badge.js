@@ -2,13 +2,13 @@ import { html } from "/shared/vendor/preact.js";
 import { text } from "../text.js";
 
 const TONES = {
-  good: ["complete", "running", "ok", "approval", "proposal", "approved"],
-  warn: ["partial", "no_evidence", "interrupted", "awaiting_approval", "minor", "alert"],
-  bad: ["failed", "crashed", "orphaned", "failing", "major", "source_failed", "notify"],
+  good: ["complete", "running", "ok", "approval", "proposal", "approved", "supported"],
+  warn: ["partial", "no_evidence", "interrupted", "awaiting_approval", "minor", "alert", "unsupported"],
+  bad: ["failed", "crashed", "orphaned", "failing", "major", "source_failed", "notify", "contradicted"],
 };
 
 /**
- * The state of a run, a watch, a shift or a message, in one word.
+ * The state of a run, a watch, a shift, a message or a claim, in one word.
  * @param {{state: string}} props
  */
 export function Badge({ state }) {

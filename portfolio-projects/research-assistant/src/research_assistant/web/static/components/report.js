@@ -26,7 +26,7 @@ export function Report({ run, result }) {
   }
 
   return html`
-    <${Unsupported} result=${result} />
+    <${Removed} result=${result} />
     <${Unread} result=${result} />
     <article class="card report" onClick=${openCitation}><${Drawn} markup=${run.html} /></article>
     ${cited && html`<${Citation} key=${cited.id} runId=${run.run_id} item=${cited} onClose=${close} />`}
@@ -34,11 +34,11 @@ export function Report({ run, result }) {
 }
 
 /** @param {{result: Result}} props */
-function Unsupported({ result }) {
-  const removed = result.claims.filter((claim) => !claim.supported);
+function Removed({ result }) {
+  const removed = result.claims.filter((claim) => claim.removed);
   if (!removed.length) return null;
   return html`<div class="card bad">
-    <h3>${words.unsupported}</h3>
+    <h3>${words.removed}</h3>
     ${removed.map((claim) => html`<p><s>${claim.text}</s>${` — ${claim.problems.join("; ")}`}</p>`)}
   </div>`;
 }

@@ -1,5 +1,6 @@
 export default {
   ask: "Ask",
+  audit: "Check",
   history: "History",
   watches: "Watches",
   inbox: "Inbox",
@@ -34,6 +35,11 @@ export default {
     proposal: "Proposal",
     approved: "Approved",
     rejected: "Rejected",
+    supported: "Supported",
+    contradicted: "Contradicted",
+    unsupported: "Unsupported",
+    unchecked: "Unchecked",
+    uncited: "Uncited",
   },
 
   askPage: {
@@ -49,6 +55,28 @@ export default {
     start: "Research",
   },
 
+  auditPage: {
+    title: "Does a report say what its sources say?",
+    promise: "Anyone's report: each source that it cites is read, and each claim is shown beside the words that decide it.",
+    report: "The report's address, or its text with its links",
+    file: "Or a file: Markdown, DOCX, PDF or HTML",
+    sources: "To check against other sources than those it cites, give them here, one a line.",
+    start: "Check",
+    checking: "Reading the sources and checking each claim…",
+    oneReport: "Give one report: an address, a text or a file.",
+    total: "Claims supported: {supported} of {claims}",
+    unread: "Dead links and unread sources",
+    notRead: "Its source could not be read.",
+    /** @type {Record<string, string>} */
+    beside: {
+      supported: "The source says:",
+      contradicted: "But the source says:",
+      unsupported: "The source does not say this. It comes nearest here:",
+      unchecked: "Nothing judged its meaning.",
+      uncited: "It cites no source.",
+    },
+  },
+
   historyPage: {
     search: "Search",
     hint: "Search questions and reports",
@@ -61,7 +89,7 @@ export default {
     meter: "{pages} pages · {tokens} tokens",
     indexing: "Indexing: {done}",
     kept: "What it had finished is kept.",
-    unsupported: "Removed as unsupported",
+    removed: "Removed by the check",
     unread: "Could not be read",
     followUp: "Follow-up question",
     followUpHint: "Ask a follow-up",

@@ -1,6 +1,7 @@
 /** @type {typeof import("./en.js").default} */
 export default {
   ask: "提问",
+  audit: "核查",
   history: "历史",
   watches: "监测",
   inbox: "收件箱",
@@ -34,6 +35,11 @@ export default {
     proposal: "提议",
     approved: "已批准",
     rejected: "已拒绝",
+    supported: "有依据",
+    contradicted: "与来源矛盾",
+    unsupported: "没有依据",
+    unchecked: "未核对",
+    uncited: "未注明来源",
   },
 
   askPage: {
@@ -49,6 +55,27 @@ export default {
     start: "开始研究",
   },
 
+  auditPage: {
+    title: "报告里写的，来源真这么说吗？",
+    promise: "谁写的报告都可以：读取它引用的每个来源，把每条论断和原文并排放在一起。",
+    report: "报告的网址，或带链接的正文",
+    file: "或者选一个文件：Markdown、DOCX、PDF 或 HTML",
+    sources: "如果想改用别的来源核对，请填在这里，每行一个。",
+    start: "开始核查",
+    checking: "正在读取来源并逐条核对…",
+    oneReport: "请提供一份报告：网址、正文、文件三选一。",
+    total: "共 {claims} 条论断，{supported} 条有依据",
+    unread: "失效的链接和未能读取的来源",
+    notRead: "它引用的来源无法读取。",
+    beside: {
+      supported: "来源原文：",
+      contradicted: "但来源说的是：",
+      unsupported: "来源没有这么说。最接近的一处：",
+      unchecked: "没有模型判断过它的含义。",
+      uncited: "这句话没有引用任何来源。",
+    },
+  },
+
   historyPage: {
     search: "搜索",
     hint: "搜索问题和报告",
@@ -61,7 +88,7 @@ export default {
     meter: "{pages} 页 · {tokens} token",
     indexing: "正在索引：{done}",
     kept: "已完成的部分都还在。",
-    unsupported: "未通过核对，已从报告中删除",
+    removed: "未通过核对，已从报告中删除",
     unread: "未能读取的来源",
     followUp: "追问",
     followUpHint: "继续追问",

@@ -1,0 +1,65 @@
+"""Put every sentence that a model wrote through the verifier."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from evidencekit.citations.amounts import mismatches
+from evidencekit.citations.check import UNCITED, Claim, link_problems, marker_problems, overlap, quotation_problems
+from evidencekit.citations.exact import grounds_of
+from evidencekit.citations.prose import Section, read_prose
+from evidencekit.citations.verdicts import Case, Judgement, Verifier
+from evidencekit.core.evidence import Evidence
+
+_RESTATES = 0.7  # of a sentence's words: with fewer in the evidence, it is reasoning and no report of what that says
+
+
+@dataclass(frozen=True)
+class DraftCheck:
+    """Checks sentences against one run's evidence."""
+
+    verifier: Verifier
+    evidence: Mapping[int, Evidence]
+    question: str = ""
+    computed: Mapping[str, list[int]] = field(default_factory=dict)  # each calculation, and the evidence of its inputs
+
+    async def sections(self, markdown: str) -> list[Section]:
+        """Read a draft, and check all of it."""
+        sections = read_prose(markdown, self.evidence)
+        checked = iter(await self.claims([claim for section in sections for claim in section.claims]))
+        return [Section(section.heading, [next(checked) for _ in section.claims]) for section in sections]
+
+    async def claims(self, written: list[Claim]) -> list[Claim]:
+        """Return the sentences, each with its problems."""
+        cases = [self._case(claim) for claim in written]
+        judgements = await self.verifier.verify(cases)
+        return [self._checked(*each) for each in zip(written, cases, judgements, strict=True)]
+
+    def _case(self, claim: Claim) -> Case:
+        """A sentence that cites nothing is tried against everything, since it may still be contradicted."""
+        cited = claim.evidence or list(self.evidence)
+        sources = [self.evidence[number] for number in cited if number in self.evidence]
+        results = [result for result, inputs in self.computed.items() if set(inputs) <= set(cited)]
+        return Case(claim.text, sources, " ".join(results))
+
+    def _checked(self, claim: Claim, case: Case, judgement: Judgement) -> Claim:
+        grounds = grounds_of(case)
+        problems = marker_problems(claim.evidence, self.evidence)
+        problems += link_problems(claim.text, f"{grounds}\n{self.question}", self.evidence)
+        cited = [number for number in claim.evidence if number in self.evidence]
+        if self._is_reasoning(claim, grounds, judgement):
+            return Claim(claim.text, cited, [*problems, UNCITED])
+        if judgement.reason:
+            problems.append(judgement.reason)
+        problems += quotation_problems(claim.text, f"{grounds}\n{self.question}")
+        if not claim.evidence and not problems and judgement.source:
+            cited = [judgement.source.id]
+        return Claim(claim.text, cited, problems, judgement.quote)
+
+    def _is_reasoning(self, claim: Claim, grounds: str, judgement: Judgement) -> bool:
+        """Say whether a sentence is the writer's own: it cites nothing, or it builds on a figure from the question."""
+        is_refuted = judgement.verdict == "contradicted" and overlap(claim.text, judgement.quote) >= _RESTATES
+        invents_a_figure = bool(mismatches(claim.text, f"{grounds}\n{self.question}"))
+        if judgement.verdict == "supported" or is_refuted or invents_a_figure:
+            return False
+        uses_the_question = bool(mismatches(claim.text, grounds))
+        return uses_the_question or (not claim.evidence and not judgement.reason.startswith("reversed"))
