@@ -1,13 +1,21 @@
 """Lesson 06's citation check and research-assistant's must agree, except where this file says that they differ."""
 
+import asyncio
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evidencekit.citations.prose import check_prose
+from evidencekit.citations.drafts import DraftCheck
+from evidencekit.citations.verifier import LocalVerifier
 from evidencekit.core.evidence import Evidence, digest
+from evidencekit.core.settings import SharedSettings
+from evidencekit.models.local.models import LocalModels
 from scratch_lessons.l06.citations import Page, check_draft
 
+pytestmark = pytest.mark.usefixtures("with_models")
+
+VERIFIER = LocalVerifier(LocalModels(SharedSettings().model_cache, on_demand=True))
 PAGES = {
     1: Page("https://lantern.test/v2/port", "The default port is 7421. Clients can use a socket instead."),
     2: Page(
@@ -18,7 +26,8 @@ PAGES = {
 
 
 def kinds(problems):
-    return problems[0].partition(":")[0] if problems else "ok"
+    kind = problems[0].partition(":")[0] if problems else "ok"
+    return "number" if kind == "differs" else kind  # the product also says which number the source has
 
 
 def lesson(draft):
@@ -30,7 +39,8 @@ def product(draft):
         number: Evidence(page.url, "", page.text, "2026-01-01T00:00:00Z", digest(page.text), "http", number)
         for number, page in PAGES.items()
     }
-    return [kinds(claim.problems) for section in check_prose(draft, evidence) for claim in section.claims]
+    sections = asyncio.run(DraftCheck(VERIFIER, evidence).sections(draft))
+    return [kinds(claim.problems) for section in sections for claim in section.claims]
 
 
 BOTH = pytest.mark.parametrize("check", [lesson, product])
@@ -60,7 +70,7 @@ DIFFERENT = {
     "the product reads units": ("The query timeout is 45 minutes [2].", ["ok"], ["number"]),
     "the product reads numbers in words": ("The query timeout is ninety seconds [2].", ["ok"], ["number"]),
     "the product knows that 1000 is 1,000": ("A batch holds 1000 rows [2].", ["number"], ["ok"]),
-    "the product wants shared words": ("Penguins adore winter [1].", ["ok"], ["unrelated"]),
+    "the product judges meaning": ("Penguins adore winter [1].", ["ok"], ["unrelated"]),
     "the product sees links with no scheme": ("The default port is on other.com [1].", ["ok"], ["link"]),
     "the product reads lists of markers": ("The port is 7421 and the timeout 45 seconds [1, 2].", ["uncited"], ["ok"]),
     "the product lets a marker cover the sentence before": (

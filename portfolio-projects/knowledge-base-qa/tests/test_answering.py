@@ -62,3 +62,17 @@ def test_documents_that_disagree_are_both_quoted(kb, folder):
     kb("ingest", folder)
     answer = kb("ask", LEAVE)
     assert "25 days" in answer["answer"] and "20 days" in answer["answer"] and "disagree" in answer["warnings"][0]
+
+
+def test_a_new_subject_drops_the_old_one_and_a_near_miss_is_no_answer(kb, with_models):
+    rules = {
+        "Passwords": "Passwords must be at least 14 characters long.",
+        "Parking": "Parking is free in the north lot.",
+        "Building": "The boiler was last inspected on 4 March 2024.",
+    }
+    Path("rules.md").write_text("".join(f"# {heading}\n\n{rule}\n\n" for heading, rule in rules.items()))
+    kb("ingest", "rules.md")
+    earlier = kb("ask", "How long must passwords be?")["id"]
+    assert kb("ask", "Is there a gym?", "--follow-up", earlier, code=3)["claims"] == []
+    assert kb("ask", "What about parking?", "--follow-up", earlier)["answer"] == f"{rules['Parking']} [1]"
+    assert kb("ask", "When was the lift last inspected?", code=3)["nearest"][0]["quote"] == rules["Building"]

@@ -1,4 +1,4 @@
-"""Reports with no model, on 34 model-labelled questions about two real documentation sites."""
+"""Answers with no chat model: on two real documentation sites, and, with --data, among real search results."""
 
 import gzip
 import html
@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from coursekit.bench import Figure, dataset
+from research_assistant_benchmarks import search_results
 from research_assistant_benchmarks.world import fetch_models, run_json, site
 
 QUESTIONS = "research-questions.jsonl"
@@ -50,9 +51,13 @@ def report_on(folder: Path, item: dict[str, Any]) -> tuple[dict[str, Any], str]:
 
 
 def measure(data: Path | None) -> list[Figure]:
-    found = refused = quotes = exact = longest = 0
-    asked = questions(data)
     fetch_models()
+    among_results = search_results.measure(data) if data and (data / search_results.NAME).exists() else []
+    return [*among_results, *_on_sites(questions(data))]
+
+
+def _on_sites(asked: list[dict[str, Any]]) -> list[Figure]:
+    found = refused = quotes = exact = longest = 0
     with tempfile.TemporaryDirectory() as folder:
         for item in asked:
             result, body = report_on(Path(folder), item)
@@ -60,7 +65,8 @@ def measure(data: Path | None) -> list[Figure]:
             if item.get("unanswerable"):
                 refused += (right := result["status"] == "no_evidence")
             else:
-                found += (right := len(body) <= LONGEST and holds(body, item["must"]))
+                answered = result["status"] != "no_evidence"
+                found += (right := answered and len(body) <= LONGEST and holds(body, item["must"]))
             wrong = [e for e in result["evidence"] if not _verbatim(e["url"], e["quote"])]
             quotes, exact = quotes + len(result["evidence"]), exact + len(result["evidence"]) - len(wrong)
             print(
@@ -74,17 +80,17 @@ def measure(data: Path | None) -> list[Figure]:
     return [
         Figure(
             "found",
-            "Reports that hold every required fact",
+            "Documentation: reports that hold every required fact",
             f"{found} of {answerable}",
-            "24 of 30",
-            found * 30 >= 24 * answerable,
+            "28 of 30",
+            found * 30 >= 28 * answerable,
         ),
         Figure(
             "refused",
-            "Unanswerable questions that end as no_evidence",
+            "Documentation: unanswerable questions refused",
             f"{refused} of {len(asked) - answerable}",
-            "3 of 4",
-            refused * 4 >= 3 * (len(asked) - answerable),
+            "4 of 4",
+            refused == len(asked) - answerable,
         ),
         Figure("verbatim", "Quotes that are verbatim in their file", f"{exact} of {quotes}", "all", exact == quotes),
         Figure(

@@ -69,6 +69,7 @@ _STEPS: dict[str, tuple[str, Callable[[Prompt], str]]] = {
     "calculate": ("You set up", lambda _: '{"calculations": []}'),
     "write": ("You write", _write),
     "review": ("You review", lambda _: '{"verdict": "pass"}'),
+    "verify": ("You check", lambda _: '{"verdict": "unsupported"}'),
     "browse": ("You steer", lambda _: '{"move": 0}'),
     "grade": ("You grade", lambda _: '{"level": "minor", "reason": "The mock grades everything minor."}'),
 }

@@ -19,6 +19,8 @@ async def test_the_official_mcp_client_researches_over_stdio(docs, tmp_path):
         result = await call("research", question=QUESTION, sources=[str(docs)])
         assert "7421" in result["summary"] and (await call("verify", markdown=result["markdown"]))["ok"]
         assert "7421" in (await call("read", source=str(docs / "handbook.md")))["text"]
+        audit = await call("check", markdown="The Lantern daemon listens on port 80.", sources=[str(docs)])
+        assert audit["claims"][0]["verdict"] == "contradicted"
         await call("watch_add", target=str(docs / "handbook.md"), name="w", topic="ports")
         await call("watch_check")
         await call("watch_pause", name="w")

@@ -1,13 +1,28 @@
+"""What exact comparison decides of a draft, with no model."""
+
+import asyncio
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evidencekit.citations.check import check_claim
-from evidencekit.citations.prose import check_prose
+from evidencekit.citations.check import Claim
+from evidencekit.citations.drafts import DraftCheck
+from evidencekit.citations.verifier import LocalVerifier
 from evidencekit.core.evidence import Evidence
 
 QUOTE = "Lantern 3.10.2 was released on October 7, 2024, costs 1,200 dollars, uses 5 MB and has three modes."
 EVIDENCE = {1: Evidence("https://a.test/notes", "Notes", QUOTE, "", "", "http", 1)}
+
+
+def checked(text, quote=QUOTE, question=""):
+    evidence = {1: Evidence("https://a.test/notes", "Notes", quote, "", "", "http", 1)}
+    return asyncio.run(DraftCheck(LocalVerifier(), evidence, question).claims([Claim(text, [1])]))[0]
+
+
+def claims_of(draft):
+    sections = asyncio.run(DraftCheck(LocalVerifier(), EVIDENCE).sections(draft))
+    return [claim for section in sections for claim in section.claims]
 
 
 @pytest.mark.parametrize(
@@ -16,57 +31,75 @@ EVIDENCE = {1: Evidence("https://a.test/notes", "Notes", QUOTE, "", "", "http", 
         "Lantern 3.10 was released on 2024-10-07.",
         "Lantern costs 1200 dollars.",
         "Lantern costs $1200.",
+        "Lantern costs 1.2k dollars.",
+        "Lantern uses 5,000 kB.",
         "Lantern 售价 1200 美元。",
         "Lantern has 3 modes.",
         "Lantern 于 2024 年 10 月 7 日发布。",
         "Lantern was released in 2024 (https://a.test/notes).",
     ],
 )
-def test_another_spelling_of_the_same_fact_is_supported(text):
-    assert check_claim(text, [1], EVIDENCE).problems == []
+def test_another_spelling_of_the_same_fact_is_no_fault_and_no_proof(text):
+    assert checked(text).verdict == "unchecked"
 
 
 @pytest.mark.parametrize(
-    ("text", "kind"),
+    "text",
     [
-        ("Lantern 3.1 was released.", "number"),
-        ("Lantern was released on July 10, 2024.", "number"),
-        ("Lantern costs 200 dollars.", "number"),
-        ("Lantern uses 5 GB.", "number"),
-        ("Lantern has forty-two modes.", "number"),
-        ("Lantern 有二十种模式。", "number"),
-        ("Lantern costs 1,200 million dollars.", "number"),
-        ("Lantern has `turbo` modes.", "quote"),
-        ("Lantern was released at https://a.test/notes2.", "link"),
-        ("Lantern was released at _http://b.test.", "link"),
-        ("Lantern was released at //b.test/notes.", "link"),
-        ("Lantern costs 1,200 euros.", "number"),
-        ("Lantern costs €1,200.", "number"),
-        ("Lantern costs 1,200%.", "number"),
-        ("Lantern costs -1,200 dollars.", "number"),
-        ("Lantern uses 5k.", "number"),
-        ("Lantern costs 1,200k dollars.", "number"),
-        ("Lantern has a dozen modes.", "number"),
-        ("Lantern 售价两元。", "number"),
-        ("Lantern 打八折。", "number"),
-        ("Whales sing at night.", "unrelated"),
+        "Lantern 3.1 was released.",
+        "Lantern was released on July 10, 2024.",
+        "Lantern costs 200 dollars.",
+        "Lantern uses 5 GB.",
+        "Lantern has forty-two modes.",
+        "Lantern 有二十种模式。",
+        "Lantern costs 1,200 million dollars.",
+        "Lantern has `turbo` modes.",
+        "Lantern costs 1,200 euros.",
+        "Lantern costs €1,200.",
+        "Lantern costs 1,200%.",
+        "Lantern costs -1,200 dollars.",
+        "Lantern uses 5k.",
+        "Lantern costs 1,200k dollars.",
+        "Lantern has a dozen modes.",
+        "Lantern 售价两元。",
+        "Lantern 打八折。",
     ],
 )
-def test_what_the_source_does_not_hold_is_not(text, kind):
-    assert check_claim(text, [1], EVIDENCE).problems[0].startswith(kind)
+def test_a_figure_or_a_name_that_the_source_does_not_hold_is_a_fault(text):
+    assert checked(text).is_faulty
+
+
+@pytest.mark.parametrize("address", ["https://a.test/notes2", "_http://b.test", "//b.test/notes"])
+def test_an_address_that_was_not_read_is_never_shown(address):
+    assert not checked(f"Lantern was released at {address}.").is_shown
 
 
 @pytest.mark.parametrize(
     "draft",
     [
-        "Lantern uses 5 MB. [1] It has 9 modes.[1]",
-        "- Lantern uses 5 MB【1】\n- It has 9 modes [^1]",
+        "It has three modes. [1] It has 9 modes.[1]",
+        "- It has three modes【1】\n- It has 9 modes [^1]",
         "| A | B |\n|-|-|\n| Lantern | 5 MB [1] |\n| Lantern | 9 modes [1] |",
     ],
 )
 def test_each_sentence_is_judged_with_its_own_marker(draft):
-    (section,) = check_prose(draft, EVIDENCE)
-    assert [(claim.evidence, claim.supported) for claim in section.claims] == [([1], True), ([1], False)]
+    assert [(claim.evidence, claim.is_faulty) for claim in claims_of(draft)] == [([1], False), ([1], True)]
+
+
+def test_a_figure_from_the_question_makes_a_sentence_the_writers_own():
+    advice = "With your 20 writers, choose Lantern."
+    assert checked(advice).is_faulty
+    assert checked(advice, question="We have 20 writers. What should we use?").mark("en") == "(the writer's own; no source)"
+
+
+@given(amount=st.integers(1, 999), other=st.integers(1, 999))
+def test_an_amount_holds_in_any_scale_and_no_other_amount_does(amount, other):
+    quote = f"The fund paid out {amount * 10_000:,} yuan."
+    assert checked(f"基金支付了{other}万元。", quote).is_faulty == (amount != other and not same_rounded(amount, other))
+
+
+def same_rounded(amount, other):
+    return other >= 100 and other % 10 == 0 and abs(amount - other) <= 5
 
 
 @pytest.mark.parametrize(
@@ -90,8 +123,7 @@ def test_each_sentence_is_judged_with_its_own_marker(draft):
     ],
 )
 def test_a_near_copy_may_not_add_or_drop_a_denial(source, text, reversed_):
-    problems = check_claim(text, [1], {1: Evidence("", "", source, "", "", "http", 1)}).problems
-    assert problems == ["reversed: the cited text says the opposite"] * reversed_
+    assert (checked(text, source).verdict == "contradicted") == reversed_
 
 
 @pytest.mark.parametrize(
@@ -105,7 +137,7 @@ def test_a_near_copy_may_not_add_or_drop_a_denial(source, text, reversed_):
     ],
 )
 def test_signs_units_and_scales_may_be_written_otherwise(source, text):
-    assert check_claim(text, [1], {1: Evidence("", "", source, "", "", "http", 1)}).problems == []
+    assert not checked(text, source).is_faulty
 
 
 MARKUP = st.lists(
@@ -115,7 +147,7 @@ MARKUP = st.lists(
 
 @given(MARKUP)
 def test_no_draft_gets_an_invented_number_or_link_through(draft):
-    claims = [claim for section in check_prose(f"Lantern uses {draft}", EVIDENCE) for claim in section.claims]
+    claims = claims_of(f"Lantern uses {draft}")
     assert not any(claim.supported and ("77" in claim.text or "://b.test" in claim.text) for claim in claims)
 
 
@@ -144,12 +176,12 @@ FIGURES = st.lists(
 
 @given(FIGURES | MARKUP | st.text())
 def test_a_quote_always_supports_itself(text):
-    assert check_claim(text, [1], {1: Evidence("", "", text, "", "", "http", 1)}).problems == []
+    assert checked(f"Lantern {text}", f"Lantern {text}").supported
 
 
 @given(st.lists(FIGURES | MARKUP | st.text(max_size=5), max_size=4).map("".join))
 def test_any_draft_is_checked_and_only_real_sources_support_it(draft):
-    claims = [claim for section in check_prose(draft, EVIDENCE) for claim in section.claims]
+    claims = claims_of(draft)
     assert all(claim.evidence == [1] for claim in claims if claim.supported)
 
 
@@ -166,5 +198,5 @@ def test_any_draft_is_checked_and_only_real_sources_support_it(draft):
     ],
 )
 def test_no_markup_hides_a_sentence_from_the_check(draft):
-    claims = [claim for section in check_prose(draft, EVIDENCE) for claim in section.claims]
+    claims = claims_of(draft)
     assert ("It costs 99 dollars.", False) in [(claim.text, claim.supported) for claim in claims]

@@ -204,3 +204,34 @@ def test_schemathesis_finds_no_server_error(app, web, setenv):
     setenv(REQUESTS_PER_MINUTE=10**6)
     done = fuzz_api(app().url)
     assert done.returncode == 0, done.stdout[-3000:]
+
+
+async def test_checking_a_pasted_report_and_an_uploaded_one(app, docs, tmp_path):
+    report = "The Lantern daemon listens on port 7421. Lantern keeps audit logs for 30 days."
+    (tmp_path / "memo.md").write_text(f"Lantern won `{HOSTILE}` prizes [1].")
+    async with browser_page(app().url) as tab:
+        await tab.get_by_role("link", name="Check", exact=True).click()
+        await tab.locator("[name=report]").fill(report)
+        await tab.locator("[name=sources]").fill(str(docs))
+        await tab.locator("button.primary").click()
+        await expect(tab.locator(".audited")).to_have_count(2)
+        await tab.get_by_role("button", name="Contradicted 1").click()
+        await expect(tab.locator(".audited blockquote")).to_have_text("Lantern keeps audit logs for 90 days.")
+        await tab.locator("[name=report]").fill("")
+        await tab.locator("[name=sources]").fill("")
+        await tab.locator("[name=file]").set_input_files(tmp_path / "memo.md")
+        await tab.locator("button.primary").click()
+        await expect(tab.locator(".audited")).to_contain_text(HOSTILE)
+        await expect(tab.locator(".card.warn").last).to_contain_text("no reference of this number")
+
+
+def test_an_audit_reads_only_what_the_server_may(app, serve, tmp_path):
+    private = serve({"/": page("Private", "The code is 1234.")})
+    (secret := tmp_path / "secret.md").write_text("The code is 1234.")
+    server = app()
+    cited = f"The code is 1234 ([a]({private.url}/), [b]({secret.as_uri()}))."
+    audit = server.call("POST", "/api/check", {"markdown": cited}).json
+    assert audit["claims"][0]["verdict"] == "unchecked" and len(audit["unread"]) == 2
+    for body in ({"report": str(secret)}, {"report": private.url}, {"markdown": cited, "sources": [str(secret)]}, {}):
+        assert server.call("POST", "/api/check", body).status in (400, 403)
+    assert private.log == []

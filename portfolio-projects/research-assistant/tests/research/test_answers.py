@@ -1,0 +1,176 @@
+"""What counts as an answer, with the local models and no chat model."""
+
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.usefixtures("with_models")
+
+HANDBOOK = """# Staff handbook
+
+## Passwords
+
+Passwords must be at least 14 characters long.
+
+## Parking
+
+Parking is free in the north lot after you register your car.
+
+## Building
+
+The boiler was last inspected on 4 March 2024.
+
+## Parental leave
+
+Paternity leave is 4 weeks at full pay.
+
+## Travel
+
+The hotel limit in London is 180 pounds a night.
+
+The hotel limit in Paris is 160 euros a night.
+
+The hotel limit in Berlin is 140 euros a night.
+
+## Holidays
+
+Full-time staff get 25 days. Part-time staff get 14.
+
+## Installing the client
+
+The client is installed with a package manager. On Windows, run:
+
+```
+winget install lantern
+```
+
+## Virtual environments
+
+A virtual environment keeps a project's packages apart. To create one, run this command:
+
+```
+python -m venv env
+```
+
+## Backups
+
+To make a backup, run this command:
+
+```
+lantern backup --all
+```
+
+## Expenses
+
+An expense claim must include:
+
+- the receipt
+- the project code
+- your manager's name
+- the date of purchase
+"""
+
+MANUAL = """# 系统手册
+
+## 链接
+
+符号链接是一种指向另一个文件名的特殊文件。
+
+要创建符号链接，请运行 ln -s foo baz 命令。
+
+## 目录
+
+要创建目录，请运行 mkdir foo 命令。
+
+## 权限
+
+注意
+
+| 命令 | 说明 |
+| --- | --- |
+| chmod | 修改权限 |
+
+umask 是决定新建文件默认权限的掩码。
+
+## 年会
+
+2023年的年会在杭州举行。
+
+## 历年活动
+
+2024年的年会在成都举行。
+"""
+
+
+@pytest.fixture
+def asking(ask):
+    Path("docs").mkdir()
+    Path("docs/handbook.md").write_text(HANDBOOK, "utf-8")
+    Path("手册.md").write_text(MANUAL, "utf-8")
+
+    def asked(question, *options):
+        source = "docs" if question.isascii() else "手册.md"
+        return ask(question, "--source", source, "--no-memory", *options)
+
+    return asked
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted", "unwanted"),
+    [
+        ("What is the hotel limit in Paris?", ["160 euros"], "London"),
+        ("How many days of holiday do staff get?", ["Full-time staff get 25", "Part-time staff get 14"], "weeks"),
+        ("How do I install the client on Windows?", ["On Windows, run:", "winget install lantern"], "venv"),
+        ("What must an expense claim include?", ["receipt", "project code", "manager", "date of purchase"], "hotel"),
+        ("umask 是什么？", ["默认权限的掩码"], "注意"),
+        ("2023年和2024年的年会分别在哪里举行？", ["杭州", "成都"], "mkdir"),
+    ],
+)
+def test_the_summary_is_the_whole_answer_and_no_more(asking, question, wanted, unwanted):
+    result = asking(question)
+    assert [words for words in wanted if words not in result["summary"]] == []
+    assert unwanted not in result["summary"] and "[1]" in result["summary"]
+
+
+@pytest.mark.parametrize(
+    ("question", "near_miss"),
+    [
+        ("When was the lift last inspected?", "boiler"),
+        ("How long is adoption leave?", "Paternity"),
+        ("what is the hotel limit in madrid?", "hotel limit in"),
+    ],
+)
+def test_a_near_miss_is_shown_as_one(asking, question, near_miss):
+    result = asking(question)
+    assert result["status"] == "no_evidence" and result["claims"] == [] and near_miss not in result["summary"]
+    assert near_miss in result["markdown"].partition("## Nearest passages, which do not answer")[2]
+
+
+def test_the_part_that_nothing_answers_is_named(asking):
+    result = asking("How long must passwords be? When was the lift last inspected?")
+    assert "14 characters" in result["summary"] and "boiler" not in result["summary"]
+    assert result["status"] == "partial" and "lift" in str(result["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "answer", "understood"),
+    [
+        ("How do I create a virtual environment?", "Which command do I run?", "python -m venv", "Understood as"),
+        ("什么是符号链接？", "怎么创建？", "ln -s", "理解为"),
+    ],
+)
+def test_a_follow_up_keeps_its_subject_with_no_pronoun(asking, first, then, answer, understood):
+    result = asking(then, "--follow-up", asking(first)["run_id"])
+    assert answer in result["summary"] and understood in result["markdown"]
+
+
+def test_a_new_subject_drops_the_old_one(asking):
+    earlier = asking("How long must passwords be?")["run_id"]
+    assert asking("Is there a gym?", "--follow-up", earlier)["status"] == "no_evidence"
+    parking = asking("What about parking?", "--follow-up", earlier)
+    assert "north lot" in parking["summary"] and "Understood as" not in parking["markdown"]
+
+
+def test_sources_that_contradict_each_other_in_other_words_are_a_conflict(asking):
+    Path("docs/notice.md").write_text("# Parking\n\nYou have to pay for parking in the north lot.")
+    assert len(asking("Is parking free in the north lot?")["conflicts"]) == 1
