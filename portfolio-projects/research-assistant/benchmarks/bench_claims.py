@@ -33,7 +33,7 @@ def measure(data: Path | None) -> list[Figure]:
             figures.append(_swaps_passed(name, passed))
         else:
             speeds.append(f"{len(own) / (time.perf_counter() - started):.1f}")
-            figures.append(_accuracy(name, own, passed))
+            figures += _accuracy(name, own, passed)
     speed = Figure("speed", "Claims a second, start-up included: against a sentence; a page", "; ".join(speeds))
     return [*figures, _verbatim(rows), speed]
 
@@ -46,14 +46,17 @@ def _supported(rows: list[Row]) -> list[bool]:
         return [each["verdict"] == "supported" for each in run_json(Path(scratch), "check", "--batch", batch)]
 
 
-def _accuracy(name: str, rows: list[Row], passed: list[bool]) -> Figure:
+def _accuracy(name: str, rows: list[Row], passed: list[bool]) -> list[Figure]:
     judged = [(row["label"] == "supported", verdict) for row, verdict in zip(rows, passed, strict=True)]
     kept = mean(verdict for is_true, verdict in judged if is_true)
     stopped = mean(not verdict for is_true, verdict in judged if not is_true)
     accuracy = (kept + stopped) / 2
-    label = f"`{name}`: balanced accuracy (supported claims kept; others stopped)"
+
     target = _LEAST_ACCURACY[name]
-    return Figure(name, label, f"{accuracy:.3f} ({kept:.0%}; {stopped:.0%})", str(target), accuracy >= target)
+    return [
+        Figure(name, f"`{name}`: balanced accuracy", f"{accuracy:.3f}", str(target), accuracy >= target),
+        Figure(f"{name}_sides", f"`{name}`: supported claims kept; others stopped", f"{kept:.0%}; {stopped:.0%}"),
+    ]
 
 
 def _swaps_passed(name: str, passed: list[bool]) -> Figure:

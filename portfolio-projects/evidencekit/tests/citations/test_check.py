@@ -89,7 +89,10 @@ def test_each_sentence_is_judged_with_its_own_marker(draft):
 def test_a_figure_from_the_question_makes_a_sentence_the_writers_own():
     advice = "With your 20 writers, choose Lantern."
     assert checked(advice).is_faulty
-    assert checked(advice, question="We have 20 writers. What should we use?").mark("en") == "(the writer's own; no source)"
+    assert (
+        checked(advice, question="We have 20 writers. What should we use?").mark("en")
+        == "(the writer's own; no source)"
+    )
 
 
 @given(amount=st.integers(1, 999), other=st.integers(1, 999))

@@ -102,7 +102,9 @@ def verdicts(audit):
     return [(claim["text"], claim["verdict"]) for claim in audit["claims"]]
 
 
-@pytest.mark.parametrize("write", [inline, footnotes, numbered, wiki_page, word_file, pdf_with_links, pdf_with_references])
+@pytest.mark.parametrize(
+    "write", [inline, footnotes, numbered, wiki_page, word_file, pdf_with_links, pdf_with_references]
+)
 def test_every_format_and_way_of_citing_gives_the_same_audit(cli, site, write):
     ran = cli("check", write(site.cited), "--json")
     assert ran.code == 1 and verdicts(ran.json) == EXPECTED
@@ -163,7 +165,19 @@ def test_a_report_that_cannot_be_audited_says_why(cli, name, data, cause):
     assert ran.code == 2 and cause in ran.err
 
 
-PIECES = [*"[]()<>^*#|.:。\n 1²", "\n\n", "[1]", "[^1]", "[^1]: ", "1. ", "Lantern works", "References", "<sup>", OPEN, CLOSE]
+PIECES = [
+    *"[]()<>^*#|.:。\n 1²",
+    "\n\n",
+    "[1]",
+    "[^1]",
+    "[^1]: ",
+    "1. ",
+    "Lantern works",
+    "References",
+    "<sup>",
+    OPEN,
+    CLOSE,
+]
 
 
 @given(st.lists(st.sampled_from([*PIECES, "http://a.test/x"]), max_size=25).map("".join))

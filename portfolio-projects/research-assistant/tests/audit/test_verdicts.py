@@ -53,19 +53,26 @@ def test_each_claim_gets_its_verdict_and_the_quote_that_decided(judge, with_mode
 
 def test_what_is_true_of_one_product_does_not_support_another(judge, with_models):
     page = {"title": "PostgreSQL manual", "evidence": "It supports many concurrent writers."}
-    judged = judge(*({**page, "claim": f"{name} supports many concurrent writers."} for name in ("PostgreSQL", "SQLite")))
+    judged = judge(
+        *({**page, "claim": f"{name} supports many concurrent writers."} for name in ("PostgreSQL", "SQLite"))
+    )
     assert [each["verdict"] for each in judged] == ["supported", "unsupported"]
 
 
 def test_with_models_off_a_quote_is_supported_and_a_paraphrase_is_not(judge):
     claims = ["Sales rose by 5% last year.", "Last year, sales rose by 5%.", "Sales rose by 9% last year."]
-    judged = judge(*({"claim": claim, "evidence": "It was a good year. Sales rose by 5% last year."} for claim in claims))
+    judged = judge(
+        *({"claim": claim, "evidence": "It was a good year. Sales rose by 5% last year."} for claim in claims)
+    )
     assert [each["verdict"] for each in judged] == ["supported", "unchecked", "contradicted"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 def test_a_batch_is_read_however_it_was_saved(judge, encoding):
-    row = {"claim": "该公司去年的销售额增长了百分之五。", "evidence": "该公司去年的销售额增长了百分之五。员工人数没有变化。"}
+    row = {
+        "claim": "该公司去年的销售额增长了百分之五。",
+        "evidence": "该公司去年的销售额增长了百分之五。员工人数没有变化。",
+    }
     assert judge(row, encoding=encoding) == [{"verdict": "supported", "quote": row["claim"], "reason": ""}]
 
 

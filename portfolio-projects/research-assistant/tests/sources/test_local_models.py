@@ -1,6 +1,5 @@
 from pathlib import Path
 
-
 from research_assistant.domain.request import Request
 from research_assistant.services.research import ResearchService
 
@@ -24,7 +23,9 @@ def test_the_local_models_find_a_paraphrase(ask, docs, setenv, with_models):
 
 
 def test_a_question_finds_its_answer_in_another_language(ask, docs, with_models):
-    (docs / "员工.md").write_text("# 假期\n\n员工每年有25天带薪年假。\n\n# 设备\n\n公司为每人配一台笔记本电脑。", "utf-8")
+    (docs / "员工.md").write_text(
+        "# 假期\n\n员工每年有25天带薪年假。\n\n# 设备\n\n公司为每人配一台笔记本电脑。", "utf-8"
+    )
     assert "90 days" in ask("审计日志保留多久？", "--source", docs, "--no-memory")["summary"]
     assert "25天" in ask("How many days of paid leave do employees get?", "--source", docs, "--no-memory")["summary"]
 

@@ -102,9 +102,9 @@ def test_downloading_ahead_keeps_what_it_got_and_names_what_it_did_not(hub):
 
 
 def test_a_download_that_was_cut_off_goes_on_from_there(hub):
-    hub.routes[hub.graph_path] = lambda request: (
-        file_route(hub.graph, hub.graph[:100] if request.method == "GET" else None)(request)
-    )
+    hub.routes[hub.graph_path] = lambda request: file_route(
+        hub.graph, hub.graph[:100] if request.method == "GET" else None
+    )(request)
     assert judge()[0] == UNJUDGED
     hub.routes[hub.graph_path] = file_route(hub.graph)
     assert judge()[0] == JUDGED
