@@ -49,7 +49,9 @@ function CitedAnswer({ answer }) {
 /** @param {{passages: CitedSource[]}} props */
 function NearMisses({ passages }) {
   if (!passages.length) return null;
-  const quotes = passages.map((item) => html`<blockquote>${item.reading || item.quote}<br />${placeOf(item)}</blockquote>`);
+  const quotes = passages.map(
+    (item) => html`<blockquote>${item.reading || item.quote}<br />${placeOf(item)}</blockquote>`,
+  );
   return html`<details>
     <summary>${text.nearest}</summary>
     ${quotes}

@@ -25,7 +25,9 @@ export function AuditResult({ audit }) {
     const count = audit.claims.filter((claim) => groupOf(claim) === group).length;
     if (!count) return null;
     const toggle = () => setChosen(chosen === group ? "" : group);
-    return html`<button aria-pressed=${chosen === group} onClick=${toggle}>${`${text.states[group]} ${count}`}</button>`;
+    return html`<button aria-pressed=${chosen === group} onClick=${toggle}>
+      ${`${text.states[group]} ${count}`}
+    </button>`;
   }
 
   return html`

@@ -57,7 +57,8 @@ export default {
 
   auditPage: {
     title: "Does a report say what its sources say?",
-    promise: "Anyone's report: each source that it cites is read, and each claim is shown beside the words that decide it.",
+    promise:
+      "Anyone's report: each source that it cites is read, and each claim is shown beside the words that decide it.",
     report: "The report's address, or its text with its links",
     file: "Or a file: Markdown, DOCX, PDF or HTML",
     sources: "To check against other sources than those it cites, give them here, one a line.",
