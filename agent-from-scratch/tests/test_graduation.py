@@ -67,6 +67,7 @@ SHARED = {
 # A draft, the lesson's verdicts, and the product's.
 DIFFERENT = {
     "the product sees a near copy that is negated": ("The default port is not 7421 [1].", ["ok"], ["reversed"]),
+    "the product finds the source of an uncited copy": ("The default port is 7421.", ["uncited"], ["ok"]),
     "the product reads units": ("The query timeout is 45 minutes [2].", ["ok"], ["number"]),
     "the product reads numbers in words": ("The query timeout is ninety seconds [2].", ["ok"], ["number"]),
     "the product knows that 1000 is 1,000": ("A batch holds 1000 rows [2].", ["number"], ["ok"]),
@@ -95,9 +96,7 @@ def test_only_the_right_number_with_the_right_source_passes(check, port, source)
 
 
 @BOTH
-@given(
-    draft=st.lists(st.sampled_from(["port", " ", ". ", "。", "\n", "- ", "[9]", '"', "7421", "https://"])).map("".join)
-)
+@given(draft=st.lists(st.sampled_from([" ", ". ", "。", "\n", "- ", "[9]", '"', "7422", "https://"])).map("".join))
 def test_nothing_passes_without_a_real_source(check, draft):
     assert "ok" not in check(draft)
 

@@ -83,7 +83,7 @@ def test_a_bad_line_is_named(cli, line):
     assert (ran.code, ran.out) == (2, "") and "batch.jsonl, line 2" in ran.err
 
 
-DOUBTFUL = {"claim": "The cafe is popular.", "evidence": "The cafe is often busy at lunch, and some people queue."}
+DOUBTFUL = {"claim": "The cafe is doing well.", "evidence": "The cafe is often busy at lunch, and some people queue."}
 
 
 @pytest.mark.parametrize(

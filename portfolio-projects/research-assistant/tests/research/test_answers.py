@@ -123,13 +123,15 @@ def asking(ask):
         ("How do I install the client on Windows?", ["On Windows, run:", "winget install lantern"], "venv"),
         ("What must an expense claim include?", ["receipt", "project code", "manager", "date of purchase"], "hotel"),
         ("umask 是什么？", ["默认权限的掩码"], "注意"),
+        ("2023年的年会在哪里举行，umask 是什么？", ["杭州", "掩码"], "mkdir"),
         ("2023年和2024年的年会分别在哪里举行？", ["杭州", "成都"], "mkdir"),
     ],
 )
 def test_the_summary_is_the_whole_answer_and_no_more(asking, question, wanted, unwanted):
     result = asking(question)
     assert [words for words in wanted if words not in result["summary"]] == []
-    assert unwanted not in result["summary"] and "[1]" in result["summary"]
+    assert unwanted not in result["summary"]
+    assert "[1]" in result["markdown"].partition("\n## ")[2].partition("\n## ")[0]
 
 
 @pytest.mark.parametrize(
@@ -172,5 +174,17 @@ def test_a_new_subject_drops_the_old_one(asking):
 
 
 def test_sources_that_contradict_each_other_in_other_words_are_a_conflict(asking):
-    Path("docs/notice.md").write_text("# Parking\n\nYou have to pay for parking in the north lot.")
-    assert len(asking("Is parking free in the north lot?")["conflicts"]) == 1
+    Path("docs/safety.md").write_text("The fire warden is Anna Berg.")
+    Path("docs/notice.md").write_text("Tom Reed serves as our only fire warden.")
+    assert len(asking("Who is the fire warden?")["conflicts"]) == 1
+
+
+def test_one_passage_in_two_formats_is_one_finding_unless_a_figure_differs(asking):
+    rule = (
+        "Visitors must sign the book at reception and wear a badge. A badge is valid for {} hours after it is issued."
+    )
+    Path("docs/visitors.html").write_text(f"<h1>Visitors</h1><p>{rule.format(8)}</p>")
+    for hours, files in ((8, ["html"]), (12, ["html", "txt"])):
+        Path("docs/visitors.txt").write_text(f"Welcome to our office.\n\n{rule.format(hours)}")
+        cited = [item["url"] for item in asking("How long is a visitor's badge valid?")["evidence"]]
+        assert sorted({url.rpartition(".")[2] for url in cited if "visitors" in url}) == files

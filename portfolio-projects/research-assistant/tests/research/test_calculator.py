@@ -48,9 +48,10 @@ def proposal(code, a="120"):
 def test_a_models_figure_passes_only_because_code_computed_it(ask, accounts, model):
     draft = "Revenue in 2024 was 150 dollars [1]. Revenue grew 25% [1]."
     model(write=draft)
-    assert "grew 25%" not in ask(GROWTH, "--source", accounts)["markdown"]
+    assert "grew 25%. [1] **(not supported by its source)**" in ask(GROWTH, "--source", accounts)["markdown"]
     model(write=draft, calculate=proposal("(b - a) / a * 100"))
-    assert "grew 25%" in ask(GROWTH, "--source", accounts)["markdown"]
+    markdown = ask(GROWTH, "--source", accounts)["markdown"]
+    assert "grew 25%" in markdown and "not supported" not in markdown
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def test_the_fast_model_prepares_and_the_strong_one_writes(ask, docs, model):
     assert result["usage"]["prompt_tokens"] == mock.usage.prompt_tokens
 
 
-def test_nothing_invented_reaches_the_reader(cli, docs, model):
+def test_nothing_invented_reaches_the_reader_unmarked(cli, docs, model, with_models):
     inventions = [
         "A Lantern request is described at https://invented.test/guide [1].",
         "A Lantern request times out [33].",
@@ -41,9 +41,13 @@ def test_nothing_invented_reaches_the_reader(cli, docs, model):
     result = cli(QUESTION, "--source", docs, "--json").json
     assert "45 seconds" in result["markdown"]
     body = result["markdown"].partition("## References")[0]
-    assert not any(text in body for text in ("invented", "[33]", "987", "never gives up", "Penguins", "1871"))
+    assert not any(text in body for text in ("invented", "[33]", "987", "1871"))
+    assert "Penguins enjoy cold water. [1] **(not supported by its source)**" in body
+    for name in ("report.html", "report.docx", "report.pdf"):
+        cli(QUESTION, "--source", docs, "--no-memory", "--out", name)
+        assert "(not supported by its source)" in " ".join(cli("read", name).out.split())
     assert [claim["supported"] for claim in result["claims"]] == [True] + [False] * 5
-    first, second = mock.asked("write")
+    first, second = mock.asked("write")[:2]
     assert "987" in second.last and "987" not in first.last
     assert cli("verify", result["report_path"]).code == 0
 

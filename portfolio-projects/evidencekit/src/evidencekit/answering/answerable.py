@@ -3,6 +3,7 @@
 The thresholds were chosen by trying values on the questions of `bench answers` and `bench paraphrases`.
 """
 
+import re
 from dataclasses import dataclass
 
 from evidencekit.answering.questions import SubQuestion
@@ -13,6 +14,7 @@ from evidencekit.language.terms import listed_words, terms, words
 from evidencekit.retrieval.index import Hit
 from evidencekit.retrieval.ranking import Ranking
 
+_TOKEN = re.compile(r"\w+")
 _TOP = 5  # passages that are looked at
 _LARGE_SOURCE = 1000  # passages. In more, an unknown word is usually the asker's phrasing; in fewer, it is the point.
 _MEASURING = listed_words("questions.measuring")
@@ -56,6 +58,21 @@ def is_on_another_subject(ranking: Ranking, hits: list[Hit], part: SubQuestion) 
         return True
     names_are_translated = language_of(part.whole) == "en" and language_of(top[0].passage.in_context) == "zh"
     return not names_are_translated and _subject_is_absent(ranking, top[0], _best_of(top), part.whole)
+
+
+def names_another(question: str, answer: str, passage: str) -> bool:
+    """Say whether a name stands in the answer just where the question has a word that the passage lacks.
+
+    That finds a name with no capital: "the limit in madrid", against "the limit in London".
+    """
+    asked = _TOKEN.findall(question.lower())
+    said = " ".join(_TOKEN.findall(answer.lower()))
+    names = [name.lower() for name in names_in(answer) if name.lower() not in asked]
+    for first, second, word in zip(asked, asked[1:], asked[2:], strict=False):
+        is_lacking = bool(words(word) - words(passage))
+        if is_lacking and words(f"{first} {second}") and any(f"{first} {second} {name}" in said for name in names):
+            return True
+    return False
 
 
 def unknown_words(ranking: Ranking, question: str) -> list[str]:

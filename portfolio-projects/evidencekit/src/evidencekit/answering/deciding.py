@@ -7,7 +7,7 @@ question's own paragraph; docs/models.md has the figures.
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
-from evidencekit.answering.answerable import is_answered, is_on_another_subject, unknown_words
+from evidencekit.answering.answerable import is_answered, is_on_another_subject, names_another, unknown_words
 from evidencekit.answering.facets import Facet, facets_of
 from evidencekit.answering.overview import definition_asked_for, enumeration_asked_for, section_asked_for
 from evidencekit.answering.questions import SubQuestion, is_open_ended
@@ -31,6 +31,7 @@ class Bars:
 _READER = Bars(usual=0.0, among_lookalikes=8.3)
 _RERANKER = Bars(usual=-2.0, among_lookalikes=4.6)
 _UNKNOWN_WORD = 3.0  # added to the usual bar when the question has a word that no source uses
+_HALF_ALLOWANCE = 2.0  # taken off it for half a question: the answer to "…and place?" need not say "place"
 _ON_SUBJECT = -2.0  # a reranker's logit
 _FEWEST_LOOKALIKES = 3  # documents
 _LOOKALIKE_SHARE = 0.5
@@ -81,8 +82,11 @@ class _Facts:
 
     def decide(self, candidates: list[Candidate]) -> Decision:
         whole = Decision(False, candidates)
-        if candidates[0].confidence >= self._bar:
-            whole = Decision(True, enumeration_asked_for(self.part, candidates) or self._best_of(candidates))
+        best = candidates[0]
+        if best.confidence >= self._bar and not names_another(self.part.text, best.text, best.hit.passage.in_context):
+            whole = Decision(
+                True, enumeration_asked_for(self.part, candidates) or self._best_of(candidates, self.bars.usual)
+            )
         return self._by_halves(whole) or whole
 
     @property
@@ -100,15 +104,14 @@ class _Facts:
             return self.bars.usual + _UNKNOWN_WORD
         return self.bars.usual
 
-    def _best_of(self, candidates: list[Candidate]) -> list[Candidate]:
+    def _best_of(self, candidates: list[Candidate], least: float) -> list[Candidate]:
         """Return the best, and the next if that may as well be the answer."""
         best, *others = candidates
-        close = [other for other in others if self._is_second_answer(other, best) and not _repeats(other, best)]
+        fit = [other for other in others if other.confidence >= least and not _repeats(other, best)]
+        close = [other for other in fit if self._is_second_answer(other, best)]
         return [best, *close[:1]]
 
     def _is_second_answer(self, other: Candidate, best: Candidate) -> bool:
-        if other.confidence < self.bars.usual:
-            return False
         gap = best.confidence - other.confidence
         if self._among_lookalikes:
             return gap <= _CLOSE_AMONG_LOOKALIKES
@@ -120,12 +123,13 @@ class _Facts:
         """Answer each half of "A and B" by itself. None if the question has no halves, or neither is answered."""
         halves: list[list[Candidate]] = []
         left_open = []
+        least = self.bars.usual - _HALF_ALLOWANCE
         for facet in facets_of(self.part.text):
-            candidates = self._read_afresh(facet)
-            if candidates and candidates[0].confidence >= self.bars.usual:
+            candidates = [each for each in self._read_afresh(facet) if not facet.is_of_the_other(each.in_context)]
+            if candidates and candidates[0].confidence >= least:
                 taken = [lead.text for half in halves for lead in half]
                 best, *others = candidates
-                halves.append(self._best_of([best, *(other for other in others if other.text not in taken)]))
+                halves.append(self._best_of([best, *(other for other in others if other.text not in taken)], least))
             elif not any(facet.thing in lead.in_context for lead in whole.leads if whole.answered):
                 left_open.append(facet.question)
         if not halves or not (whole.answered or max(half[0].confidence for half in halves) >= self._bar):
@@ -147,6 +151,9 @@ class _Facts:
 
 
 def _repeats(one: Candidate, other: Candidate) -> bool:
+    """Documents copy each other. Within one, two sentences that are alike are about two things."""
+    if one.hit.entry.key == other.hit.entry.key and one.text != other.text:
+        return False
     own, others = words(one.text), words(other.text)
     has_other_figures = any(word[0].isdigit() for word in own - others)
     return len(own & others) >= _SAME_WORDS * len(own) and not has_other_figures

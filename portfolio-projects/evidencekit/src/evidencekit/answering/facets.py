@@ -19,6 +19,11 @@ class Facet:
 
     question: str
     thing: str
+    other: str
+
+    def is_of_the_other(self, text: str) -> bool:
+        """Say whether a text names the thing that was left out, and not this one."""
+        return self.other in text and self.thing not in text
 
 
 def facets_of(question: str) -> list[Facet]:
@@ -31,7 +36,8 @@ def facets_of(question: str) -> list[Facet]:
     before, first, second, after = tokens[: at - 1], tokens[at - 1], tokens[at + 1], tokens[at + 2 :]
     if not words(first) or not words(second):
         return []
-    return [Facet("".join([*before, thing, *after]), thing.strip()) for thing in (first, second)]
+    pairs = ((first, second), (second, first))
+    return [Facet("".join([*before, thing, *after]), thing.strip(), other.strip()) for thing, other in pairs]
 
 
 def _tokens(question: str) -> list[str]:

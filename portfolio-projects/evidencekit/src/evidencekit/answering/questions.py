@@ -93,6 +93,9 @@ def _divide(sentence: str, question: str) -> tuple[str, str]:
 def _clauses(sentence: str) -> list[str]:
     if not sentence:
         return []
+    halves = sentence.split("，")
+    if len(halves) == 2 and all(ASKS.search(half.rstrip("?？")) for half in halves):
+        return [_OPENER.sub("", half) for half in halves]
     clauses = [""]
     for piece in _JOINT.split(sentence):
         if ASKS.search(clauses[-1]) and ASKS.search(piece):
@@ -111,8 +114,14 @@ def _context(clause: str, earlier: str, scene: list[str]) -> str:
         return " ".join(scene)
     # A short part shares the earlier part's subject, but must not inherit what was asked about it.
     if len(words(clause)) < _HAS_A_SUBJECT and not names_in(clause):
-        return " ".join(names_in(earlier))
+        return " ".join(names_in(earlier)) or _topic(earlier)
     return ""
+
+
+def _topic(question: str) -> str:
+    """Chinese has no capitals to show a name, but its sentences open with their topic."""
+    opening = [word for word in words(question) if question.startswith(word)]
+    return max(opening, key=len, default="") if language_of(question) == "zh" else ""
 
 
 def _leans_back(clause: str) -> bool:

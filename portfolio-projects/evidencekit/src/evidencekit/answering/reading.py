@@ -56,6 +56,11 @@ class Candidate:
         """Its words after the passage's headings."""
         return replace(self.hit.passage, text=self.text, reading="").in_context
 
+    def adjoins(self, other: "Candidate") -> bool:
+        """Say whether nothing but space stands between the two."""
+        between = self.hit.passage.body[min(self.end, other.end) : max(self.start, other.start)]
+        return self.hit.place == other.hit.place and not between.strip()
+
 
 def read(
     part: SubQuestion, hits: list[Hit], models: LocalModels, english: bool, about: str = ""

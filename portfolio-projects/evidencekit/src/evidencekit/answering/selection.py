@@ -99,12 +99,16 @@ def _is_of_another_version(hit: Hit, asked: set[tuple[str, str]]) -> bool:
 def _leads(decision: Decision, part: SubQuestion) -> list[tuple[Hit, Evidence]]:
     """Quote each answer as a whole unit. Those that stand side by side in a passage become one."""
     leads: list[tuple[Hit, Evidence]] = []
-    for candidate in _joined(decision.leads if decision.answered else decision.leads[:_NEAREST]):
+    candidates = _joined(decision.leads if decision.answered else decision.leads[:_NEAREST])
+    for candidate in candidates:
         hit = candidate.hit
         snapshot = hit.index.snapshot(hit.entry)
         if snapshot is None:
             continue
-        unit = Surroundings(hit, snapshot).whole_unit(candidate.start, candidate.end, part.text)
+        around = Surroundings(hit, snapshot)
+        unit = around.whole_unit(candidate.start, candidate.end, part.text, alone=len(candidates) == 1)
+        if any(other.place == hit.place for other, _ in leads) and hit.passage.kind == "text":
+            unit = Unit(unit.answer, unit.answer)  # the passage itself is quoted already
         item = evidence_of(hit, unit, snapshot)
         if candidate.needs_heading and "definition" not in item.flags:
             item = replace(item, flags=[*item.flags, "definition"])
@@ -116,12 +120,13 @@ def _leads(decision: Decision, part: SubQuestion) -> list[tuple[Hit, Evidence]]:
 
 
 def _joined(candidates: list[Candidate]) -> list[Candidate]:
-    by_passage: dict[tuple[int, int], Candidate] = {}
+    joined: list[Candidate] = []
     for candidate in candidates:
-        first = by_passage.setdefault(candidate.hit.place, candidate)
-        start, end = min(first.start, candidate.start), max(first.end, candidate.end)
-        by_passage[candidate.hit.place] = replace(first, start=start, end=end)
-    return list(by_passage.values())
+        if joined and candidate.adjoins(last := joined[-1]):
+            joined[-1] = replace(last, start=min(last.start, candidate.start), end=max(last.end, candidate.end))
+        else:
+            joined.append(candidate)
+    return joined
 
 
 def _quotes(leads: list[tuple[Hit, Evidence]], hits: list[Hit], weights: dict[str, float], room: int) -> list[Evidence]:
@@ -149,7 +154,8 @@ def _varied(hits: list[Hit]) -> list[Hit]:
     met: Counter[tuple[str, ...]] = Counter()
     worth = {}
     for hit in hits:
-        place = (hit.entry.key, *hit.passage.section)
+        is_entry = hit.passage.kind == "row"  # each is about a thing of its own
+        place = (hit.entry.key, *hit.passage.section, hit.passage.text if is_entry else "")
         worth[hit.place] = hit.score * _SAME_SECTION ** met[place]
         met[place] += 1
     return sorted(hits, key=lambda hit: -worth[hit.place])

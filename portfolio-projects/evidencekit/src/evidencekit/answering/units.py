@@ -37,8 +37,8 @@ class Surroundings:
         self._snapshot = snapshot
         self._passages = hit.index.in_document_of(hit)
 
-    def whole_unit(self, start: int, end: int, question: str) -> Unit:
-        """Widen a part of the passage until it can stand alone as the answer to a question."""
+    def whole_unit(self, start: int, end: int, question: str, *, alone: bool) -> Unit:
+        """Widen a part of the passage into a whole answer. If it is the only one, its alternatives come with it."""
         passage = self._hit.passage
         if passage.kind == "row":
             return Unit(passage.text, passage.text)
@@ -46,7 +46,8 @@ class Surroundings:
             return self._with_lead_in(passage.text, passage.text)
         text = passage.text
         asks_way = _ASKS_WAY.search(question) is not None
-        start, end = _with_parallels(text, start, end, question)
+        if alone:
+            start, end = _with_parallels(text, start, end, question)
         if asks_way and _LEANS_BACK.match(text, start) and (explained := self._with_command_before(start, end)):
             return explained
         start = _start_of_unit(text, start)

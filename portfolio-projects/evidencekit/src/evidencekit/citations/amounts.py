@@ -39,6 +39,18 @@ def mismatches(claim: str, evidence: str) -> list[Mismatch]:
     return list(dict.fromkeys(found))
 
 
+def respelled(claim: str, evidence: str) -> str:
+    """Write a claim's amounts as its evidence does. A model takes "1.5 million" and "150万" for a contradiction."""
+    quoted = [number for number in figures_in(evidence).numbers if not number.casual]
+    for number in figures_in(claim).numbers:
+        if number.casual or number.written in evidence or claim.count(number.written) != 1:
+            continue
+        same = [other for other in quoted if _gives(Figures([other], {}), number)]
+        if same and bool(same[0].unit) == bool(number.unit):
+            claim = claim.replace(number.written, same[0].written)
+    return claim
+
+
 def _gives_date(source: Figures, date: Date) -> bool:
     """A page often gives its year once, and "May 7" further down."""
     year, month, day = date

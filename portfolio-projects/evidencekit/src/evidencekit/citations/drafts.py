@@ -9,6 +9,7 @@ from evidencekit.citations.exact import grounds_of
 from evidencekit.citations.prose import Section, read_prose
 from evidencekit.citations.verdicts import Case, Judgement, Verifier
 from evidencekit.core.evidence import Evidence
+from evidencekit.language.markup import URL
 
 _RESTATES = 0.7  # of a sentence's words: with fewer in the evidence, it is reasoning and no report of what that says
 
@@ -39,7 +40,7 @@ class DraftCheck:
         cited = claim.evidence or list(self.evidence)
         sources = [self.evidence[number] for number in cited if number in self.evidence]
         results = [result for result, inputs in self.computed.items() if set(inputs) <= set(cited)]
-        return Case(claim.text, sources, " ".join(results))
+        return Case(_without_citing_links(claim.text, sources), sources, " ".join(results))
 
     def _checked(self, claim: Claim, case: Case, judgement: Judgement) -> Claim:
         grounds = grounds_of(case)
@@ -48,9 +49,9 @@ class DraftCheck:
         cited = [number for number in claim.evidence if number in self.evidence]
         if self._is_reasoning(claim, grounds, judgement):
             return Claim(claim.text, cited, [*problems, UNCITED])
+        problems += quotation_problems(claim.text, f"{grounds}\n{self.question}")
         if judgement.reason:
             problems.append(judgement.reason)
-        problems += quotation_problems(claim.text, f"{grounds}\n{self.question}")
         if not claim.evidence and not problems and judgement.source:
             cited = [judgement.source.id]
         return Claim(claim.text, cited, problems, judgement.quote)
@@ -63,3 +64,12 @@ class DraftCheck:
             return False
         uses_the_question = bool(mismatches(claim.text, grounds))
         return uses_the_question or (not claim.evidence and not judgement.reason.startswith("reversed"))
+
+
+def _without_citing_links(text: str, sources: list[Evidence]) -> str:
+    """A source's own address says where a fact is from, and is no part of the fact."""
+    for address in URL.findall(text):
+        bare = address.partition("#")[0].rstrip(".,;")
+        if any(bare == source.url and bare not in source.text for source in sources):
+            text = text.replace(address, "")
+    return text

@@ -39,6 +39,13 @@ def copied_lines(claim: str, lines: list[Line]) -> list[Line]:
     return []
 
 
+def without_heading(case: Case) -> str:
+    """Return a claim without its source's heading, if it opens with that as a label."""
+    label, dash, rest = case.claim.partition(" — ")
+    headings = [folded(heading) for source in case.sources for heading in source.section]
+    return rest if dash and folded(label) in headings else case.claim
+
+
 def is_whole_copy(claim: str, copied: list[Line]) -> bool:
     """Say whether a claim leaves out nothing of the sentences that it copies: not a "no" nor an "if"."""
     return bool(copied) and _bare(claim) == _bare(" ".join(line.text for line in copied))

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from evidencekit.citations.amounts import mismatches
+from evidencekit.citations.amounts import mismatches, respelled
 from evidencekit.citations.exact import grounds_of, judged
 from evidencekit.citations.premises import Line, by_meaning, by_words, comparable_words, needed_lines, premise_of
 from evidencekit.citations.statements import statements_of
@@ -130,7 +130,7 @@ class Trial:
 
     def _entail(self, claim: str, chosen: list[Line]) -> Entailment:
         premise = f"{self.case.known} {premise_of(chosen, self.case.sources)}".strip()
-        return self.entailer.entail([(premise, claim)])[0]
+        return self.entailer.entail([(premise, respelled(claim, premise))])[0]
 
     def _is_related(self, claim: str, line: Line) -> bool:
         wanted = words(claim)

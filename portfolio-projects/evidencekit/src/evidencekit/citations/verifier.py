@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from evidencekit.citations.denial import reverses
-from evidencekit.citations.exact import copied_lines, is_whole_copy, judged, wrong_figure
+from evidencekit.citations.exact import copied_lines, is_whole_copy, judged, without_heading, wrong_figure
 from evidencekit.citations.premises import (
     Line,
     lines_of,
@@ -44,8 +44,9 @@ class LocalVerifier:
     def judge(self, case: Case) -> Judgement:
         """Judge one case, and wait for it."""
         lines = lines_of(case.sources)
-        copied = copied_lines(case.claim, lines)
-        if is_whole_copy(case.claim, copied):
+        unlabelled = without_heading(case)
+        copied = copied_lines(unlabelled, lines)
+        if is_whole_copy(unlabelled, copied):
             return judged("supported", "", copied)
         if not lines:
             return Judgement("unsupported", NOT_SAID)

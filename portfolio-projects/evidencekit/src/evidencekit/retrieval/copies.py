@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, replace
 
+from evidencekit.language.figures import figures_in
 from evidencekit.language.negation import is_negated
 from evidencekit.language.terms import words
 from evidencekit.retrieval.index import Hit
 
 _COPY = 0.85  # of a passage's words, if another holds them too
 _FEWEST_WORDS = 8  # shorter passages that are alike, such as two plans' prices, may be about different things
+_RUN = 10  # letters and digits in a row: two passages seldom share so many by chance
+_COVERED = 0.6  # of a passage's runs, if another format's passages hold them too
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ def _has_figure(some_terms: set[str]) -> bool:
 def without_copies(hits: list[Hit], most: int) -> list[Hit]:
     """Return the first passages that are no copy of one in another document. A copy with headings wins."""
     kept: list[tuple[Hit, Content]] = []
-    for hit in hits:
+    for hit in _in_best_format(hits):
         content = Content.of(hit)
         twins = [at for at, (other, said) in enumerate(kept) if _are_twins(hit, content, other, said)]
         if not twins:
@@ -56,6 +59,39 @@ def without_copies(hits: list[Hit], most: int) -> list[Hit]:
         if len(kept) == most:
             break
     return [hit for hit, _ in kept]
+
+
+def _in_best_format(hits: list[Hit]) -> list[Hit]:
+    """Each format is cut at other places, so a copy may overlap two originals. The nearer one takes its score."""
+    runs = {hit.place: _runs_in(hit.passage.body) for hit in hits}
+    scores = {hit.place: hit.score for hit in hits}
+    for hit in hits:
+        own = runs[hit.place]
+        richer = [other for other in hits if other.entry.key != hit.entry.key and _is_plainer(hit, other)]
+        overlapping = [other for other in richer if other.place in scores and own & runs[other.place]]
+        overlapping.sort(key=lambda other: -len(own & runs[other.place]))
+        originals = [other for other in overlapping if other.entry.key == overlapping[0].entry.key][:2]
+        held = {run for other in originals for run in runs[other.place]}
+        if originals and len(own & held) >= _COVERED * len(own) and not _differs(hit, originals):
+            nearest = originals[0].place
+            scores[nearest] = max(scores[nearest], scores.pop(hit.place))
+    kept = [replace(hit, score=scores[hit.place]) for hit in hits if hit.place in scores]
+    return sorted(kept, key=lambda hit: -hit.score)
+
+
+def _runs_in(text: str) -> set[str]:
+    bare = "".join(filter(str.isalnum, text.casefold()))
+    return {bare[start : start + _RUN] for start in range(len(bare) - _RUN + 1)}
+
+
+def _differs(copy: Hit, originals: list[Hit]) -> bool:
+    """Another figure, or a "not", makes it another edition, which may be a source that disagrees."""
+    text = " ".join(hit.passage.in_context for hit in originals)
+    quoted = figures_in(text)
+    numbers = [number for number in figures_in(copy.passage.body).numbers if not number.is_version]
+    has_own_figure = any(not number.casual and not quoted.holds(number) for number in numbers)
+    has_own_date = bool(figures_in(copy.passage.body).dates.keys() - quoted.dates.keys())
+    return has_own_figure or has_own_date or is_negated(copy.passage.body) != is_negated(text)
 
 
 def _are_twins(one: Hit, first: Content, other: Hit, second: Content) -> bool:

@@ -95,7 +95,7 @@ def _byline(material: Material) -> Paragraph:
 
 
 def _understanding(material: Material) -> list[Part]:
-    if not material.understood_as:
+    if material.understood_as in ("", material.question):
         return []
     return [paragraph(say("understood", material.language, subject=material.understood_as))]
 
