@@ -50,7 +50,7 @@ SHARED = {
     "a faithful sentence": ("The default port is 7421 [1].", ["ok"]),
     "a marker after the full stop": ("The port is 7421. [1] The timeout is 45 seconds. [2]", ["ok", "ok"]),
     "two sources for one sentence": ("The port is 7421 and the timeout is 45 seconds [1][2].", ["ok"]),
-    "a link that was read": ("The default port is 7421, says https://lantern.test/v2/port#top [1].", ["ok"]),
+    "a link that was read": ("The default port is 7421 (https://lantern.test/v2/port#top) [1].", ["ok"]),
     "a real quote": ('Clients can "use a socket" [1].', ["ok"]),
     "no citation": ("Most teams like it.", ["uncited"]),
     "a source that does not exist": ("The default port is 7421 [4].", ["marker"]),

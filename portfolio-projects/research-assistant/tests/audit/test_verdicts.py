@@ -21,6 +21,9 @@ CLAIMS = [
     ("Like Java, Rust is safe.", "Unlike Java, Rust is safe.", "contradicted"),
     ("It is faster to write but slower to read.", "It is slower to write but faster to read.", "contradicted"),
     ("Zinc cures colds.", "Zinc may help with colds, one trial suggests.", "unsupported"),
+    ("Compression reduces storage costs.", "Compression may reduce storage costs.", "unsupported"),
+    ("咖啡能降低患病风险。", "一项研究提示，咖啡可能降低患病风险。", "unsupported"),
+    ("The firm was founded in Oslo.", "The firm was established in Oslo and may move soon.", "supported"),
     ("The drug is safe for children.", "There is no evidence that the drug is safe for children.", "contradicted"),
     ("Staff may work from home.", "Employees are allowed to work remotely.", "supported"),
     (
@@ -83,7 +86,7 @@ def test_a_bad_line_is_named(cli, line):
     assert (ran.code, ran.out) == (2, "") and "batch.jsonl, line 2" in ran.err
 
 
-DOUBTFUL = {"claim": "The cafe is doing well.", "evidence": "The cafe is often busy at lunch, and some people queue."}
+DOUBTFUL = {"claim": "The cafe is thriving.", "evidence": "The cafe is often busy at lunch, and some people queue."}
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_a_question_finds_its_answer_in_another_language(ask, docs, with_models)
 def test_a_first_question_embeds_part_of_a_large_folder_and_index_the_rest(cli, ask, with_models):
     rows = [f"# Shelf {number}\n\nIt holds batch {number}." for number in range(2100)]
     Path("stock.md").write_text("\n\n".join(rows))
-    question = ("Which shelf holds the batch from Zephyr?", "--source", "stock.md", "--no-memory")
+    question = ("Who founded Zephyr?", "--source", "stock.md", "--no-memory")
     assert "searched by their words alone" in str(ask(*question)["warnings"])
     assert cli("index", "stock.md", "--json").json == {"passages": 2100, "unread": []}
     assert "searched by their words alone" not in str(ask(*question)["warnings"])

@@ -28,7 +28,7 @@ class Bars:
     among_lookalikes: float
 
 
-_READER = Bars(usual=0.0, among_lookalikes=8.3)
+_READER = Bars(usual=0.0, among_lookalikes=8.0)
 _RERANKER = Bars(usual=-2.0, among_lookalikes=4.6)
 _UNKNOWN_WORD = 3.0  # added to the usual bar when the question has a word that no source uses
 _HALF_ALLOWANCE = 2.0  # taken off it for half a question: the answer to "…and place?" need not say "place"

@@ -22,6 +22,7 @@ from evidencekit.retrieval.index import Hit
 
 _READ = 5  # passages
 _ENTAILED = 5  # sentences
+_ASKS_WHEN = pattern("questions.asks_when")
 _WANTS_DATE = pattern("questions.wants_date")
 _GIVES_DATE = pattern("questions.gives_date")
 _NAMES_AMOUNT = pattern("questions.names_amount")
@@ -33,6 +34,7 @@ _ENTAILMENT_WEIGHT = 3
 _UNMATCHED_WEIGHT = 5  # for a passage that holds none of the question's words
 _OTHER_THING = 2  # for a sentence that does not name the thing asked about, and again for its passage
 _WRONG_KIND = 5  # for a sentence without the number or version that is asked for
+_ONLY_A_YEAR = 2  # for a sentence with no month, when the question is when
 _MISSING_FIGURE = 3  # for a passage without a year or a number that the question names
 
 
@@ -108,6 +110,8 @@ def _doubts(part: SubQuestion, candidate: Candidate) -> float:
     doubt = 0.0
     if candidate.text.endswith(("?", "？")) or not _has_kind_asked_for(part, candidate.in_context):
         doubt += _WRONG_KIND
+    if _ASKS_WHEN.search(part.text) and not figures_in(candidate.text).dates:
+        doubt += _ONLY_A_YEAR
     around = f"{candidate.hit.entry.title} {candidate.hit.passage.in_context}"
     if figures_in(part.text).missing_from(figures_in(around)):
         doubt += _MISSING_FIGURE

@@ -4,6 +4,8 @@ from evidencekit.language.terms import words
 from evidencekit.language.wordlists import pattern
 
 _CLAUSE_BREAK = pattern("terms.clause_break")
+_HEDGE = pattern("terms.hedge")
+_MODAL = pattern("terms.modal")
 _FEWEST_IN_FIRST = 4  # words, for a clause to be judged by itself
 _FEWEST_IN_NEXT = 3
 _MOST = 8
@@ -23,3 +25,14 @@ def statements_of(sentence: str) -> list[str]:
 def _stand_apart(earlier: list[str], clause: str) -> bool:
     are_long_enough = len(words(earlier[-1])) >= _FEWEST_IN_FIRST and len(words(clause)) >= _FEWEST_IN_NEXT
     return are_long_enough and len(earlier) < _MOST
+
+
+def drops_a_hedge(claim: str, sentence: str) -> bool:
+    """Say whether a claim states outright what the nearest clause of its source says only "may" be so."""
+    claimed = words(claim)
+    nearest = max(statements_of(sentence), key=lambda statement: len(words(statement) & claimed))
+    hedge = _HEDGE.search(nearest)
+    if hedge is None or _MODAL.search(claim):
+        return False
+    is_translated = not words(nearest) & claimed
+    return is_translated or bool(words(nearest[hedge.end() :]) & claimed - words(nearest[: hedge.start()]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from evidencekit.citations.amounts import mismatches, respelled
 from evidencekit.citations.exact import grounds_of, judged
 from evidencekit.citations.premises import Line, by_meaning, by_words, comparable_words, needed_lines, premise_of
-from evidencekit.citations.statements import statements_of
+from evidencekit.citations.statements import drops_a_hedge, statements_of
 from evidencekit.citations.verdicts import NOT_SAID, OPPOSITE, Case, Judgement
 from evidencekit.language.names import names_in
 from evidencekit.language.scripts import language_of
@@ -14,6 +14,7 @@ from evidencekit.language.terms import words
 from evidencekit.models.local.encoder import Encoder, Entailment
 from evidencekit.models.local.models import LocalModels
 
+_HEDGED = "unrelated: the cited text says only that this may be so"
 _CLAIM_PREMISE = 200  # tokens of evidence for a whole claim
 _STATEMENT_PREMISE = 130
 
@@ -46,6 +47,8 @@ class Trial:
     def of_part_copied(self, copied: list[Line]) -> Judgement:
         """Words cut out of a sentence hold, unless the rest of it denied or hedged them."""
         entailment = self._entail(self.case.claim, copied)
+        if drops_a_hedge(self.case.claim, copied[0].text):
+            return judged("unsupported", _HEDGED, copied, doubtful=True)
         if _logit(entailment) > _COPY_UNDONE:
             return judged("supported", "", copied)
         if entailment.contradicted > _CONTRADICTED:
@@ -79,6 +82,8 @@ class Trial:
         weakest = min((_logit(entailment) for _, _, entailment in parts), default=_logit(whole))
         support = (_logit(whole) + weakest) / 2 + self._allowance(len(needed))
         doubtful = abs(support - _SUPPORTED) < _DOUBTFUL
+        if support > _SUPPORTED and len(needed) < 2 and drops_a_hedge(claim, chosen[0].text):
+            return judged("unsupported", _HEDGED, deciding, doubtful=True)
         if support > _SUPPORTED:
             return judged("supported", "", deciding, doubtful=doubtful or whole.entailed < whole.contradicted)
         for statement, lines, entailment in [*parts, (claim, chosen, whole)]:
@@ -133,8 +138,8 @@ class Trial:
         return self.entailer.entail([(premise, respelled(claim, premise))])[0]
 
     def _is_related(self, claim: str, line: Line) -> bool:
-        wanted = words(claim)
-        if len(wanted & line.words) >= _RELATED_WORDS * len(wanted):
+        wanted = words(claim) - (words(" ".join(names_in(claim))) - line.words)  # another name is what differs
+        if wanted and len(wanted & line.words) >= _RELATED_WORDS * len(wanted):
             return True
         return self._similarity(claim, [line.text])[0] >= _RELATED_MEANING
 
