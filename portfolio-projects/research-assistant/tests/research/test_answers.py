@@ -166,6 +166,18 @@ def test_a_follow_up_keeps_its_subject_with_no_pronoun(asking, first, then, answ
     assert answer in result["summary"] and understood in result["markdown"]
 
 
+def test_a_sentence_that_explains_a_command_brings_that_command_and_not_the_next(ask):
+    steps = [
+        "# adduser fish",
+        "回答所有问题。",
+        "这将创建一个新用户。练习完成后，可以用下面的命令删除它。",
+        "# deluser fish",
+    ]
+    Path("账号.html").write_text("<h1>账号</h1>" + "".join(f"<p>{step}</p>" for step in steps), "utf-8")
+    summary = ask("如何创建一个新用户？", "--source", "账号.html")["summary"]
+    assert "adduser" in summary and "deluser" not in summary
+
+
 def test_a_new_subject_drops_the_old_one(asking):
     earlier = asking("How long must passwords be?")["run_id"]
     assert asking("Is there a gym?", "--follow-up", earlier)["status"] == "no_evidence"

@@ -9,7 +9,7 @@ from itertools import zip_longest
 
 from evidencekit.answering.answerable import is_answered, is_on_another_subject, names_another, unknown_words
 from evidencekit.answering.facets import Facet, facets_of
-from evidencekit.answering.overview import definition_asked_for, enumeration_asked_for, section_asked_for
+from evidencekit.answering.overview import definition_asked_for, enumeration_asked_for, section_asked_for, way_asked_for
 from evidencekit.answering.questions import SubQuestion, is_open_ended
 from evidencekit.answering.reading import Candidate, read
 from evidencekit.language.scripts import language_of
@@ -29,7 +29,7 @@ class Bars:
 
 
 _READER = Bars(usual=0.0, among_lookalikes=8.0)
-_RERANKER = Bars(usual=-2.0, among_lookalikes=4.6)
+_RERANKER = Bars(usual=-2.0, among_lookalikes=4.0)
 _UNKNOWN_WORD = 3.0  # added to the usual bar when the question has a word that no source uses
 _HALF_ALLOWANCE = 2.0  # taken off it for half a question: the answer to "…and place?" need not say "place"
 _ON_SUBJECT = -2.0  # a reranker's logit
@@ -66,7 +66,8 @@ def decide(ranking: Ranking, hits: list[Hit], part: SubQuestion) -> Decision | N
         return Decision(False, candidates)
     if is_open_ended(part):  # no span answers these, so the reader's "no" counts for little
         best = max(candidates, key=lambda each: _SCORE_WEIGHT * each.hit.score + each.confidence / 2)
-        return Decision(is_answered(ranking, hits, part), enumeration_asked_for(part, candidates) or [best])
+        leads = enumeration_asked_for(part, candidates) or [*way_asked_for(part, best), best]
+        return Decision(is_answered(ranking, hits, part), leads)
     bars = _READER if models.for_job("reading", english=ranking.english) else _RERANKER
     return _Facts(ranking, hits, part, bars).decide(candidates)
 

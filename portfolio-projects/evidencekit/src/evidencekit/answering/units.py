@@ -17,6 +17,7 @@ _ASKS_WAY = pattern("questions.asks_way")
 _PARALLEL = 0.5  # of a sentence's words, that its neighbour must have too
 _BREAK = "\n\n"  # between the blocks of a snapshot
 _COLONS = (":", "：")
+_COMMAND_REACH = 2  # blocks above its explanation: a remark may stand between
 _LONGEST_UNIT = 1500  # characters
 _LONGEST_ITEM = 200  # characters, for a paragraph after a lead-in to count as one of its items
 
@@ -67,10 +68,11 @@ class Surroundings:
             text = f"{before.text}{_BREAK}{text}"
             start += len(before.text) + len(_BREAK)
             end += len(before.text) + len(_BREAK)
-        command = text[:start].removesuffix(_BREAK).rpartition(_BREAK)[2]
-        if not text[:start].endswith(_BREAK) or _is_prose(command):
+        *blocks, own_block = text[:start].split(_BREAK)
+        commands = [block for block in blocks[-_COMMAND_REACH:] if not _is_prose(block)]
+        if own_block or not commands:
             return None
-        return Unit(text, text[start - len(_BREAK) - len(command) : end])
+        return Unit(text, text[text.rindex(commands[-1], 0, start) : end])
 
     def _command_follows(self, end: int) -> bool:
         rest = self._hit.passage.text[end:]
@@ -186,6 +188,11 @@ def _end_of_what_is_introduced(text: str, end: int) -> int:
             break
         end += len(_BREAK) + len(block)
     return end
+
+
+def holds_a_command(passage: Passage) -> bool:
+    """Say whether a passage has anything but prose in it."""
+    return passage.kind != "text" or not all(map(_is_prose, passage.text.split(_BREAK)))
 
 
 def _is_prose(block: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from evidencekit.language.names import names_in
 from evidencekit.language.scripts import has_han, language_of
 from evidencekit.models.local.models import LocalModels
 from evidencekit.retrieval.copies import without_copies
@@ -34,6 +35,8 @@ _LINKS_SIMILARITY = 0.7
 _RELEVANCE_WEIGHT = 0.1
 _LOWEST_LOGIT = -11  # about the least that a cross-encoder gives
 _TRUSTED_COVERAGE = 0.25
+_MISLEADING_TRUST = 0.15
+_MOSTLY = 0.8  # of the documents
 _WORDS_FAIL = 0.1  # of the question's weight: if no passage matches more, only vectors can find the answer
 
 
@@ -73,7 +76,7 @@ def rank(
         openings = [opening for index in indexes for opening in index.openings()]
         ranking.documents = len(openings)
         ranking.english = language_of(whole) == "en" and are_english(openings)
-        _Reranker(ranking, indexes, whole, query).rerank(dense)
+        _Reranker(ranking, indexes, whole, query, _do_words_mislead(whole, openings)).rerank(dense)
     return ranking
 
 
@@ -83,12 +86,20 @@ def are_english(openings: list[str]) -> bool:
     return all(language_of(passage.in_context) == "en" for passage in doubtful)
 
 
+def _do_words_mislead(question: str, openings: list[str]) -> bool:
+    """In Chinese documents, an English question's plain words match only scraps of code."""
+    if language_of(question) != "en" or names_in(question):
+        return False
+    return len([data for data in openings if has_han(data)]) > _MOSTLY * len(openings)
+
+
 @dataclass
 class _Reranker:
     ranking: Ranking
     indexes: Sequence[PassageIndex]
     question: str
     query: Query
+    words_mislead: bool
 
     @property
     def _thorough(self) -> bool:
@@ -122,7 +133,7 @@ class _Reranker:
         asked = embedder.embed([self.question])[0]
         stores = [GrowingVectors(index, embedder) for index in self.indexes]
         by_words = ranking.hits
-        words_fail = all(hit.coverage < _WORDS_FAIL for hit in by_words)
+        words_fail = self.words_mislead or all(hit.coverage < _WORDS_FAIL for hit in by_words)
         for index, store in zip(self.indexes, stores, strict=True):
             store.add([hit.id for hit in by_words[:depth] if hit.index is index])
             if words_fail or (self._thorough and ranking.passages <= _SMALL):
@@ -147,16 +158,18 @@ class _Reranker:
         everything = list((nearest | {hit.place: hit for hit in self.ranking.hits}).values())
         score_by_words(everything, self.query, closely=_EMBEDDED)
         hits = everything[:depth] + [hit for hit in everything[depth:] if hit.place in nearest]
+        if self.words_mislead:
+            hits = [hit for hit in hits if hit.passage.kind != "row" or has_han(hit.passage.text)] or hits
         for hit in hits:
             neighbours = by_index.get(id(hit.index))
             hit.similarity = neighbours.similarity(hit) if neighbours else None
-        _credit_similarity(hits)
+        _credit_similarity(hits, _MISLEADING_TRUST if self.words_mislead else 1.0)
         self.ranking.hits = hits
 
 
-def _credit_similarity(hits: list[Hit]) -> None:
+def _credit_similarity(hits: list[Hit], most_trust: float) -> None:
     # Words count for as much of the question as they explain: across languages, a shared digit is all they have.
-    trust = min(1.0, max((hit.coverage for hit in hits), default=0.0) / _TRUSTED_COVERAGE)
+    trust = min(most_trust, max((hit.coverage for hit in hits), default=0.0) / _TRUSTED_COVERAGE)
     for hit in hits:
         credit = _SIMILARITY_WEIGHT * (hit.similarity or 0)
         if hit.passage.kind == "links":
