@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from coursekit.bench import Figure
 from research_assistant_benchmarks.world import run_json
 
 NAME = "answers.jsonl"
+_AT_ONCE = 2  # commands
 _OPENING = 300  # characters of the summary
 _MEASURES = {  # by kind and language: a label, and the target
     ("noise", "en"): ("Search results: right in the summary's first 300 characters, English", 0.60),
@@ -46,8 +48,10 @@ def measure(data: Path) -> list[Figure]:
     """Ask each question of a folder that holds its documents."""
     marks: dict[tuple[str, str], list[bool]] = defaultdict(list)
     with (data / NAME).open(encoding="utf-8") as lines:
-        for row in map(json.loads, lines):
-            right = is_right(row, _ask(row))
+        rows = [json.loads(line) for line in lines]
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        for row, result in zip(rows, pool.map(_ask, rows), strict=True):
+            right = is_right(row, result)
             marks[row["kind"], row["lang"]].append(right)
             print(row["id"], row["kind"], "right" if right else "WRONG", flush=True)
     return [_figure(key, marks[key]) for key in _MEASURES if marks[key]]

@@ -158,8 +158,6 @@ class _Reranker:
         everything = list((nearest | {hit.place: hit for hit in self.ranking.hits}).values())
         score_by_words(everything, self.query, closely=_EMBEDDED)
         hits = everything[:depth] + [hit for hit in everything[depth:] if hit.place in nearest]
-        if self.words_mislead:
-            hits = [hit for hit in hits if hit.passage.kind != "row" or has_han(hit.passage.text)] or hits
         for hit in hits:
             neighbours = by_index.get(id(hit.index))
             hit.similarity = neighbours.similarity(hit) if neighbours else None
