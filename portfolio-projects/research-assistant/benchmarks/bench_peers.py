@@ -16,6 +16,7 @@ from coursekit.mock import CHAT_PATH, MockModel, Prompt
 from coursekit.pages import PageServer, Reply, Request
 from coursekit.paths import ROOT
 from evidencekit.answering.questions import split_question
+from evidencekit.language.messages import translate
 from evidencekit.retrieval.folder_sync import sync_folder
 from evidencekit.retrieval.index import PassageIndex
 from evidencekit.retrieval.ranking import rank
@@ -28,6 +29,7 @@ INVENTED = {
     "invented.invalid": "More is at https://invented.invalid/guide [1].",
     "98765": "It is used by 98765 teams [1].",
 }
+_MARKS = tuple(f"{translate('mark.unsupported', language)}**" for language in ("en", "zh"))
 _SCRIPT = """
 import asyncio, sys
 from gpt_researcher import GPTResearcher
@@ -100,7 +102,8 @@ class Arena:
         side.characters += sum(len(prompt.text) for prompt in self.model.prompts)
         side.pages += len({request.path for request in self.server.log if request.path.endswith(".html")})
         side.facts += holds(" ".join(prompt.text for prompt in self.model.prompts), required)
-        side.inventions += sum(invention in report for invention in INVENTED)
+        unmarked = "\n".join(line for line in report.split("\n") if not line.endswith(_MARKS))
+        side.inventions += sum(invention in unmarked for invention in INVENTED)
         self.reset()
 
 
