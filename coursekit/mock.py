@@ -13,6 +13,7 @@ from typing import Any, Protocol
 from coursekit.pages import PageServer, Reply, Request, json_reply
 from coursekit.paths import ROOT
 from evidencekit.language.scripts import estimate_tokens
+from evidencekit.models.refusals import error_inside, read_error
 
 Message = dict[str, Any]  # as in OpenAI's chat protocol
 IMAGE_TOKENS = 765  # what is counted for a screenshot; providers differ
@@ -148,32 +149,61 @@ class HttpModel:
     key: str = field(default="", repr=False)
     seconds: float = 180
     usage: Tally = field(default_factory=Tally)
+    extra_body: Message = field(default_factory=dict)
+    # Each is left out once the server has refused it, as OpenAI's reasoning models refuse both.
+    _optional: Message = field(default_factory=lambda: {"temperature": 0, "max_tokens": 1024}, init=False)
 
     def chat(self, messages: list[Message], tools: list[Message] | None = None, tool_choice: Any = None) -> Message:
-        body = {
-            "model": self.name,
-            "messages": messages,
-            "tools": tools,
-            "tool_choice": tool_choice,
-            "max_tokens": 1024,
-        }
-        data = json.dumps({"temperature": 0, **{name: value for name, value in body.items() if value}}).encode()
+        body = {**self.extra_body, "model": self.name, "messages": messages}
+        if tools:
+            body["tools"] = tools
+        if tool_choice:
+            body["tool_choice"] = tool_choice
+        message, cut_off = self._complete(body)
+        if cut_off and "max_tokens" in self._optional and _was_thinking(message):
+            del self._optional["max_tokens"]  # reasoning counts against it
+            message, _ = self._complete(body)
+        return message
+
+    def _complete(self, body: Message) -> tuple[Message, bool]:
+        """Return the model's whole message, so that its reasoning goes back with it, and whether it was cut off."""
+        reply = self._post(body)
+        if error := error_inside(reply):
+            raise ModelError(read_error(200, {"error": error}, None, self.key).detail)
+        try:
+            choice = reply["choices"][0]
+            message = {**choice["message"], "content": choice["message"].get("content") or ""}
+        except (LookupError, TypeError, AttributeError):
+            raise ModelError(f"what {self.base_url} answered is not a chat completion; see .env.example") from None
+        usage = reply.get("usage") or {}
+        self.usage.calls += 1
+        self.usage.prompt_tokens += usage.get("prompt_tokens") or Prompt(body["messages"], body.get("tools", [])).tokens
+        self.usage.completion_tokens += usage.get("completion_tokens") or Prompt([message]).tokens
+        return message, choice.get("finish_reason") == "length"
+
+    def _post(self, body: Message) -> Any:
+        data = json.dumps({**self._optional, **body}).encode()
         headers = {"Content-Type": "application/json", "Authorization": f"Bearer {self.key or 'none'}"}
         request = urllib.request.Request(f"{self.base_url}/chat/completions", data, headers)
         try:
             with urllib.request.urlopen(request, timeout=self.seconds) as response:
-                reply = json.load(response)
-            message: Message = reply["choices"][0]["message"]
+                return json.load(response)
         except urllib.error.HTTPError as error:
+            status = error.code
             said = error.read(300).decode("utf-8", "replace").replace(self.key or "\0", "[key]")
-            raise ModelError(f"the model server answered {error.code}: {said}") from None
-        except (OSError, ValueError, LookupError, TypeError) as error:
+        except (OSError, ValueError) as error:
             raise ModelError(f"no model answered at {self.base_url} ({error}); start it, or see .env.example") from None
-        usage = reply.get("usage") or {}
-        self.usage.calls += 1
-        self.usage.prompt_tokens += usage.get("prompt_tokens") or Prompt(messages, tools or []).tokens
-        self.usage.completion_tokens += usage.get("completion_tokens") or Prompt([message]).tokens
-        return {**message, "content": message.get("content") or ""}
+        refused = [name for name in self._optional if name in said]
+        if status != 400 or not refused:
+            raise ModelError(f"the model server answered {status}: {said}")
+        del self._optional[refused[0]]
+        return self._post(body)
+
+
+def _was_thinking(message: Message) -> bool:
+    if message.get("reasoning_content") or message.get("reasoning") or "<think>" in text_of(message):
+        return True
+    return not message["content"] and not message.get("tool_calls")
 
 
 def env_file() -> Path:
@@ -182,15 +212,16 @@ def env_file() -> Path:
 
 def real_model() -> HttpModel:
     """The learner's model, by the same settings as the products; with none set, Ollama's default."""
-    from evidencekit.core.settings import SharedSettings
+    from evidencekit.core.settings import SharedSettings, revealed
 
     settings = SharedSettings.load(env_file())
+    url, name, key = "http://127.0.0.1:11434/v1", "qwen2.5:7b", ""
     if settings.zhipuai_api_key and not (settings.openai_base_url and settings.llm_model):
         url = settings.zhipuai_base_url or "https://open.bigmodel.cn/api/paas/v4"
-        return HttpModel(url, settings.llm_model or "glm-4-flash", settings.zhipuai_api_key.get_secret_value())
-    if not settings.llm_model:
-        return HttpModel("http://127.0.0.1:11434/v1", "qwen2.5:7b")
-    key = settings.openai_api_key.get_secret_value() if settings.openai_api_key else ""
-    return HttpModel(
-        settings.openai_base_url or "https://api.openai.com/v1", settings.llm_model, key, settings.llm_timeout
-    )
+        name = settings.llm_model or "glm-4-flash"
+        key = revealed(settings.zhipuai_api_key)
+    elif settings.llm_model:
+        url = settings.openai_base_url or "https://api.openai.com/v1"
+        name = settings.llm_model
+        key = revealed(settings.openai_api_key)
+    return HttpModel(url, name, key, settings.llm_timeout, extra_body=settings.llm_extra_body)

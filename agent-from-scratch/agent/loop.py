@@ -102,7 +102,7 @@ class Agent:
     def _keep_answer(self, task: Task, reply: Reply) -> None:
         if not reply.text:
             return
-        self.state.messages.append({"role": "assistant", "content": reply.text})
+        self.state.messages.append({"role": "assistant", "content": reply.text, **reply.thoughts})
         task.answer = reply.text
         if len(reply.text) > len(task.draft):
             task.draft = reply.text
@@ -130,10 +130,10 @@ class Agent:
             # The parsed arguments go into the history, because a server may reject a history with broken JSON.
             function = {"name": call.name, "arguments": json.dumps(args, ensure_ascii=False)}
             call_id = call.id or f"call_{len(self.state.messages)}_{number}"
-            asked.append({"id": call_id, "type": "function", "function": function})
+            asked.append({"id": call_id, "type": "function", "function": function, **call.signature})
             answered.append({"role": "tool", "tool_call_id": call_id, "content": result})
         # Text beside a call is dropped: it was written before the result existed.
-        self.state.messages += [{"role": "assistant", "content": "", "tool_calls": asked}, *answered]
+        self.state.messages += [{"role": "assistant", "content": "", "tool_calls": asked, **reply.thoughts}, *answered]
 
     def _run_call(self, task: Task, call: Call, args: dict[str, Any], reply: Reply) -> str:
         if call.name == SAVE:

@@ -2,15 +2,18 @@
 
 import codecs
 import io
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
 
 OLLAMA = "http://127.0.0.1:11434/v1"
 HACKER_NEWS = "https://hn.algolia.com/api/v1"
+HOSTED_CONTEXT = 128_000  # what today's hosted models take at least
 
 
 class UsageError(Exception):
@@ -27,6 +30,7 @@ class Settings:
     searxng_url: str = ""
     hn_url: str = HACKER_NEWS
     private_hosts: tuple[str, ...] = ()
+    extra_body: Mapping[str, Any] = field(default_factory=dict)  # such as a provider's switch for thinking
 
 
 def read_env_file(path: Path) -> dict[str, str]:
@@ -55,16 +59,28 @@ def load_settings(environment: Mapping[str, str], env_file: Path | None = None) 
     secret = values.get(key, "") if url else ""
     if not (secret.isascii() and secret.isprintable()):
         raise UsageError(f"{key} should hold only printable ASCII characters")
+    context = HOSTED_CONTEXT if url.startswith("https:") else Settings.context_tokens
     return Settings(
         base_url=url or OLLAMA,
         model=model or Settings.model,
         key=secret,
-        context_tokens=int(_number(values, "LLM_CONTEXT_TOKENS", Settings.context_tokens, least=1024)),
+        context_tokens=int(_number(values, "LLM_CONTEXT_TOKENS", context, least=1024)),
         timeout=_number(values, "LLM_TIMEOUT", Settings.timeout, least=0.1),
         searxng_url=_url(values, "SEARXNG_URL"),
         hn_url=_url(values, "HN_API_URL") or HACKER_NEWS,
         private_hosts=tuple(values.get("ALLOW_PRIVATE_HOSTS", "").replace("，", ",").replace(",", " ").split()),
+        extra_body=_json_object(values, "LLM_EXTRA_BODY"),
     )
+
+
+def _json_object(values: Mapping[str, str], name: str) -> dict[str, Any]:
+    try:
+        fields = json.loads(values.get(name, "{}"))
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise UsageError(f'{name} should be a JSON object, such as {{"reasoning_effort": "low"}}')
+    return fields
 
 
 def _url(values: Mapping[str, str], name: str) -> str:

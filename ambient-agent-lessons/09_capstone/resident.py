@@ -32,7 +32,12 @@ class OwnSettings(Settings):
 def served(model: Model) -> Iterator[Values]:
     """Production reaches every model over HTTP, so the mock gets a server."""
     if isinstance(model, HttpModel):
-        yield {"openai_base_url": model.base_url, "llm_model": model.name, "openai_api_key": model.key or None}
+        yield {
+            "openai_base_url": model.base_url,
+            "llm_model": model.name,
+            "openai_api_key": model.key or None,
+            "llm_extra_body": model.extra_body,
+        }
         return
     assert isinstance(model, MockModel)
     with model.server() as server:

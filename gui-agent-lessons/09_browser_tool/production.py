@@ -59,6 +59,7 @@ class Product:
         if self.options.real:
             model = real_model()
             values |= {"openai_base_url": model.base_url, "llm_model": model.name, "openai_api_key": model.key or None}
+            values["llm_extra_body"] = model.extra_body
         return LessonSettings(**values | changes)
 
     def tool(self, site: PageServer) -> BrowserTool:

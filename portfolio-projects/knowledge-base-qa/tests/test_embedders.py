@@ -59,7 +59,7 @@ def test_a_kill_during_ingest_leaves_a_usable_index_that_the_next_completes(kb, 
     stuck = threading.Event()
     embedding_server.routes["/embeddings"] = lambda request: (
         embeddings(request)
-        if len(embedding_server.log) < 2
+        if sum(len(sent.json()["input"]) for sent in embedding_server.log) <= 64
         else stuck.set() or (embedding_server.stopping.wait() and "")
     )
     child = subprocess.Popen([*COMMAND, "ingest", folder])
@@ -71,3 +71,14 @@ def test_a_kill_during_ingest_leaves_a_usable_index_that_the_next_completes(kb, 
     sent = len(embedding_server.log)
     report = kb("ingest")
     assert sum(len(request.json()["input"]) for request in embedding_server.log[sent:]) == report["passages"] - 64
+
+
+def test_a_server_that_takes_ten_texts_at_once_embeds_a_longer_folder(kb, folder, embedding_server):
+    too_many = json_reply({"error": {"message": "batch size is invalid, it should not be larger than 10"}}, 400)
+    embedding_server.routes["/embeddings"] = lambda request: (
+        too_many if len(request.json()["input"]) > 10 else embeddings(request)
+    )
+    for number in range(25):
+        (folder / f"{number}.md").write_text(f"Room {number} is on floor {number + 100}.")
+    kb("ingest", folder)
+    assert "annual leave" in kb("search", "holiday")[0]["text"] and kb.errors == ""

@@ -6,11 +6,13 @@ from hypothesis import strategies as st
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.text import printable
 from evidencekit.models.chat import Reply
-from evidencekit.models.completions import from_stream, read_completion, read_error
+from evidencekit.models.completions import from_stream, read_completion
+from evidencekit.models.refusals import error_inside, read_error
 
 SECRET = "hunter2-key"
 SCALARS = st.sampled_from([None, True, -1, 7, 10**30, 0.5, "", "length", "1113", f"bad {SECRET}"]) | st.text(max_size=4)
 NAMES = "choices message content text delta finish_reason usage prompt_tokens completion_tokens error code".split()
+NAMES += "reasoning metadata details retryDelay status".split()
 VALUES = st.recursive(
     SCALARS, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(NAMES), inner), max_leaves=5
 )
@@ -35,6 +37,7 @@ def usable(reply):
 @given(BODIES)
 def test_any_body_is_a_reply_or_a_named_failure(body):
     assert usable(read_completion(body, []))
+    assert read_error(200, {"error": error_inside(body)}, None, "").reason
 
 
 @given(st.lists(BODIES.map(json.dumps) | st.sampled_from(["[DONE]", "{", "[" * 5000]), max_size=3))
@@ -43,7 +46,7 @@ def test_any_stream_is_too(chunks):
     assert usable(read_completion(from_stream("".join(f"data: {chunk}\n\n" for chunk in chunks)), []))
 
 
-@given(st.integers(200, 599), shaped(error=shaped(message=VALUES, code=VALUES)))
+@given(st.integers(200, 599), shaped(error=shaped(message=VALUES, code=VALUES, details=VALUES, metadata=VALUES)))
 def test_any_error_is_named_and_never_shows_the_key(status, body):
     failure = read_error(status, body, None, SECRET)
     assert failure.reason and SECRET not in str(failure)

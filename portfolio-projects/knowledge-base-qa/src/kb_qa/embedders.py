@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,14 @@ import numpy as np
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.resilience import Guard
 from evidencekit.language.scripts import language_of
-from evidencekit.models.completions import read_error
 from evidencekit.models.local.catalogue import EMBEDDER, ModelSpec
 from evidencekit.models.local.encoder import Vectors
 from evidencekit.models.local.models import LocalModels
+from evidencekit.models.refusals import read_error
 from evidencekit.net.transport import Transport, bearer
 from kb_qa.config import Settings
+
+_MOST_TEXTS = 10  # in one request: DashScope takes no more
 
 
 class EmbeddingError(Exception):
@@ -68,10 +71,19 @@ class Endpoint:
     async def _embed(self, texts: list[str]) -> Vectors | Failure:
         transport = Transport()
         guard = Guard(self.settings.max_retries, self.settings.retry_backoff)
+        batches = []
         try:
-            return await guard.call("the embedding server", lambda: self._ask(transport, texts))
+            for start in range(0, len(texts), _MOST_TEXTS):
+                ask = partial(self._ask, transport, texts[start : start + _MOST_TEXTS])
+                vectors = await guard.call("the embedding server", ask)
+                if isinstance(vectors, Failure):
+                    return vectors
+                batches.append(vectors)
         finally:
             await transport.close()
+        if len({batch.shape[1] for batch in batches}) != 1:
+            return Failure("bad_reply", "its vectors were not all of one length")
+        return np.concatenate(batches)
 
     async def _ask(self, transport: Transport, texts: list[str]) -> Vectors | Failure:
         reply = await transport.send(

@@ -89,7 +89,7 @@ def test_a_refusal_midway_is_not_retried_and_keeps_the_evidence(cli, docs, model
     setenv(OPENAI_API_KEY="secret-key")
     mock.http.routes[CHAT_PATH] = in_turn(mock.route, mock.route, json_reply({"error": {"message": message}}, status))
     ran = cli(QUESTION, "--source", docs, "--json")
-    assert (len(mock.http.log), ran.json["engine"]) == (3, "extractive")
+    assert (len(mock.http.requests(CHAT_PATH)), ran.json["engine"]) == (3, "extractive")
     assert cause in ran.json["markdown"] and "45 seconds" in ran.json["summary"]
     assert "secret-key" not in ran.out + ran.err + cli("show", ran.json["run_id"], "--json").out
 
@@ -113,7 +113,7 @@ def test_a_request_that_is_too_large_is_shrunk_and_never_resent(ask, docs, model
     refusal = json_reply({"error": {"message": message}}, status)
     mock.http.routes[CHAT_PATH] = lambda request: refusal if len(request.body) > 1200 else mock.route(request)
     assert ask(QUESTION, "--source", docs)["engine"] == "openai:strong"
-    bodies = [request.body for request in mock.http.log]
+    bodies = [request.body for request in mock.http.requests(CHAT_PATH)]
     assert len(set(bodies)) == len(bodies) > len(mock.prompts)
 
 

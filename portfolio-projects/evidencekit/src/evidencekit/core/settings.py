@@ -1,6 +1,7 @@
 """The settings that every program here reads, from the environment or a `.env` file."""
 
 import io
+import json
 import os
 import re
 from collections.abc import Mapping
@@ -38,6 +39,20 @@ def _token(key: SecretStr) -> SecretStr:
     return SecretStr(value)
 
 
+def _body_fields(value: Any) -> Any:
+    try:
+        fields = json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise ValueError('should be a JSON object, such as {"reasoning_effort": "low"}')
+    if taken := sorted(_SET_FOR_EACH_CALL & fields.keys()):
+        raise ValueError(f"may not hold {', '.join(taken)}, which the program sets for each call")
+    return fields
+
+
+_SET_FOR_EACH_CALL = {"model", "messages", "max_tokens", "max_completion_tokens"}
+BodyFields = Annotated[dict[str, Any], NoDecode, BeforeValidator(_body_fields)]
 Items = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 Url = Annotated[str, AfterValidator(_http)]
 Key = Annotated[SecretStr, AfterValidator(_token)]
@@ -60,9 +75,16 @@ class SharedSettings(BaseSettings):
     zhipuai_base_url: Url | None = Field(None, description="Another address for Zhipu's API.")
     vision_model: str = Field("glm-4v-plus", description="Reads pages and charts that have no usable text.")
     llm_context_tokens: int = Field(
-        4096, ge=1024, description="The model's context. Prompts are cut to fit, because Ollama truncates silently."
+        4096,
+        ge=1024,
+        description="The model's context, which prompts are cut to fit. Unless set, the server is asked; "
+        "if it does not tell, 128,000 for a hosted model and this default for any other.",
     )
-    llm_timeout: float = Field(180, gt=0, description="Seconds to wait for one model reply.")
+    llm_extra_body: BodyFields = Field(
+        default_factory=dict,
+        description='JSON fields to add to each chat request, such as `{"enable_thinking": false}`.',
+    )
+    llm_timeout: float = Field(180, gt=0, description="Seconds to wait for one model reply, time in a queue apart.")
     local_models: Literal["auto", "english", "multilingual", "off"] = Field(
         "auto",
         description="`auto` searches English with the English models and the rest with the multilingual ones. "

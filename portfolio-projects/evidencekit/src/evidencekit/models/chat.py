@@ -24,6 +24,7 @@ class Reply:
     completion_tokens: int
     truncated: bool = False
     estimated: bool = False  # the server reported no usage
+    reasoned: bool = False  # some of its tokens went on thinking, which is not in the answer
 
 
 class ChatModel(Protocol):
@@ -56,6 +57,10 @@ class Provider(ChatModel, Protocol):
     @classmethod
     def from_settings(cls, settings: "SharedSettings") -> Self:
         """Prepare a connection, without calling the server yet."""
+
+    async def context_size(self, model: str) -> int | None:
+        """Return how many tokens a model takes, or None if that is not known. LLM_CONTEXT_TOKENS overrides it."""
+        return None
 
 
 def prompt_tokens(messages: list[Message]) -> int:

@@ -1,6 +1,7 @@
 """Ask a model and get something usable: prompts that fit, retries, one second chance, and counted tokens."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeVar
@@ -15,10 +16,16 @@ from evidencekit.models.replies import answer_of, first_json
 M = TypeVar("M", bound=BaseModel)
 Prompt = Callable[[int], list[Message]]  # given the tokens that its material may take
 
-_LONGEST_REPLY = 4096  # tokens
+_LONGEST_REPLY = 4000  # tokens; some hosted models refuse a limit of 4,096
+_LONGEST_THOUGHT = 16_000  # tokens more, for a model whose reasoning counts against the limit
 _SHORTEST_REPLY = 200
 _SHRINKINGS = 3  # how often a prompt that the server finds too large is halved
-_UNREACHABLE = {"timeout", "connection", "dns"}
+_UNREACHABLE = {"connection", "dns"}
+_MOST_TIMEOUTS = 2  # in a row. One slow reply does not show that the model is gone.
+_NO_ROOM_TO_THINK = Failure(
+    "thinking",
+    "the model spent its whole reply on reasoning; raise LLM_CONTEXT_TOKENS, or turn thinking off in LLM_EXTRA_BODY",
+)
 _ASK_AGAIN = {"role": "user", "content": "That was not usable. Reply with only the JSON object described."}
 
 
@@ -71,6 +78,11 @@ class ModelClient:
     guard: Guard = field(default_factory=Guard)
     meter: Meter = field(default_factory=Usage)
     broken: Failure | None = None
+    ask_context: Callable[[str], Awaitable[int | None]] | None = None  # what it gives for a model replaces `context`
+    _contexts: dict[str, int] = field(default_factory=dict, init=False)
+    _asking: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
+    _thinkers: set[str] = field(default_factory=set, init=False)  # the models that need room to reason
+    _timeouts: int = field(default=0, init=False)
 
     @property
     def name(self) -> str:
@@ -107,26 +119,52 @@ class ModelClient:
         return Failure("bad_reply", "the model did not give the JSON asked for, twice")
 
     async def _fitted(self, purpose: str, prompt: Prompt, strong: bool, share: int) -> Reply | Failure:
-        """Send as much material as the context holds, and less if the server says that it is too much."""
-        limit = min(self.context // share, _LONGEST_REPLY)
+        """Ask, and ask again with room to think if the model's reasoning crowded out its answer."""
+        model = self._model(strong)
+        context = await self._context_of(model)
+        limit = min(context // share, _LONGEST_REPLY)
+        if model not in self._thinkers:
+            reply = await self._shrinking(purpose, model, prompt, context - limit, limit)
+            if not _thought_too_long(reply):
+                return reply
+            self._thinkers.add(model)
+        wanted = limit + _LONGEST_THOUGHT
+        for_prompt = max(context // 2, context - wanted)
         instructions = prompt_tokens(prompt(0))
-        room = self.context - limit - instructions
+        left_over = context - prompt_tokens(prompt(for_prompt - instructions))
+        reply = await self._shrinking(purpose, model, prompt, for_prompt, max(limit, min(wanted, left_over)))
+        if isinstance(reply, Reply) and reply.truncated and not answer_of(reply.text):
+            return _NO_ROOM_TO_THINK
+        return reply
+
+    async def _shrinking(self, purpose: str, model: str, prompt: Prompt, tokens: int, limit: int) -> Reply | Failure:
+        """Send a prompt of at most `tokens`, and less if the server says that it is too much."""
+        instructions = prompt_tokens(prompt(0))
+        room = tokens - instructions
         messages = prompt(room)
-        reply = await self.send(purpose, self._model(strong), messages, limit)
+        reply = await self.send(purpose, model, messages, limit)
         for _ in range(_SHRINKINGS):
             if isinstance(reply, Reply) or reply.reason != "too_large":
                 break
             room = min(room, prompt_tokens(messages) - instructions) // 2
-            limit = max(_SHORTEST_REPLY, limit // 2)
             smaller = prompt(room)
-            if smaller == messages:
+            if smaller == messages and limit <= _LONGEST_REPLY:
                 break
             messages = smaller
-            reply = await self.send(purpose, self._model(strong), messages, limit)
+            limit = max(_SHORTEST_REPLY, limit // 2)
+            reply = await self.send(purpose, model, messages, limit)
         return reply
 
     def _model(self, strong: bool) -> str:
         return self.strong if strong and not self.meter.prefers_fast() else self.fast
+
+    async def _context_of(self, model: str) -> int:
+        if self.ask_context is None or self.broken:
+            return self.context
+        async with self._asking:
+            if model not in self._contexts:
+                self._contexts[model] = await self.ask_context(model) or self.context
+        return self._contexts[model]
 
     async def send(self, purpose: str, model: str, messages: list[Message], limit: int) -> Reply | Failure:
         """Make one call as it is given, under the meter and the guard."""
@@ -135,7 +173,20 @@ class ModelClient:
                 return stop
             reply = await self.guard.call("the model", lambda: self.chat.complete(model, messages, limit))
             if isinstance(reply, Reply):
+                self._timeouts = 0
                 await self.meter.record(purpose, model, reply)
-            elif purpose != "vision" and reply.reason in FATAL | _UNREACHABLE:
-                self.broken = reply
+            elif purpose != "vision":
+                self._stop_if_lost(reply)
             return reply
+
+    def _stop_if_lost(self, failure: Failure) -> None:
+        if failure.reason == "timeout":
+            self._timeouts += 1
+        if failure.reason in FATAL | _UNREACHABLE or self._timeouts >= _MOST_TIMEOUTS:
+            self.broken = failure
+
+
+def _thought_too_long(reply: Reply | Failure) -> bool:
+    if isinstance(reply, Failure) or not reply.truncated:
+        return False
+    return reply.reasoned or not reply.text.strip()

@@ -1,5 +1,7 @@
 """The registry of model providers, and the choice among them that the settings make."""
 
+from dataclasses import replace
+
 from evidencekit.core.outcomes import UsageError
 from evidencekit.core.registry import Registry
 from evidencekit.core.resilience import Guard
@@ -14,6 +16,7 @@ PROVIDERS: Registry[type[Provider]] = Registry(
         "zhipu": "evidencekit.models.zhipu:Zhipu",
     },
 )
+_RATE_WINDOW = 65  # seconds. Providers count tokens by the minute, and may ask for a wait of all of it.
 
 
 def model_client(settings: SharedSettings, guard: Guard, meter: Meter) -> ModelClient | None:
@@ -26,7 +29,12 @@ def model_client(settings: SharedSettings, guard: Guard, meter: Meter) -> ModelC
     if not strong:
         raise UsageError(f"LLM_PROVIDER is {name}, so LLM_MODEL must name one of its models")
     fast = settings.llm_fast_model or strong
-    return ModelClient(provider.from_settings(settings), strong, fast, settings.llm_context_tokens, guard, meter)
+    chat = provider.from_settings(settings)
+    patient = replace(guard, max_wait=max(guard.max_wait, _RATE_WINDOW))
+    client = ModelClient(chat, strong, fast, settings.llm_context_tokens, patient, meter)
+    if "llm_context_tokens" not in settings.model_fields_set:
+        client.ask_context = chat.context_size
+    return client
 
 
 def _chosen(settings: SharedSettings) -> str | None:

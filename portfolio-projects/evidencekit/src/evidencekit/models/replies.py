@@ -20,6 +20,11 @@ def answer_of(reply: str) -> str:
     return fenced[1] if fenced else text
 
 
+def has_thinking(reply: str) -> bool:
+    """Say whether a reply opens with a reasoning block, finished or not."""
+    return _THINKING.match(reply) is not None
+
+
 def first_json(reply: str, shape: type[M]) -> M | None:
     """Return the first object of the right shape. Whatever follows it, such as an imagined result, is discarded."""
     text = answer_of(reply)

@@ -1,6 +1,7 @@
 """GLM models through the `zhipuai` SDK, which is synchronous."""
 
 import copy
+from collections.abc import Mapping
 from typing import Any, Self
 
 from evidencekit.core.outcomes import Failure, UsageError, needs_extra
@@ -8,7 +9,9 @@ from evidencekit.core.resilience import retry_after
 from evidencekit.core.settings import SharedSettings, revealed
 from evidencekit.core.threads import abandonable
 from evidencekit.models.chat import Message, Provider, Reply
-from evidencekit.models.completions import read_completion, read_error
+from evidencekit.models.completions import read_completion
+from evidencekit.models.context_size import HOSTED_CONTEXT
+from evidencekit.models.refusals import read_error
 
 
 class Zhipu(Provider):
@@ -17,7 +20,10 @@ class Zhipu(Provider):
     provider = "zhipu"
     default_model = "glm-4-flash"
 
-    def __init__(self, base_url: str | None, api_key: str, seconds: float) -> None:
+    def __init__(
+        self, base_url: str | None, api_key: str, seconds: float, extra_body: Mapping[str, Any] | None = None
+    ) -> None:
+        self._extra_body = dict(extra_body or {})
         self._options: dict[str, Any] = {"base_url": base_url, "api_key": api_key, "timeout": seconds}
 
     @classmethod
@@ -25,7 +31,12 @@ class Zhipu(Provider):
         """Use ZHIPUAI_API_KEY and ZHIPUAI_BASE_URL."""
         if settings.zhipuai_api_key is None:
             raise UsageError("LLM_PROVIDER=zhipu needs ZHIPUAI_API_KEY")
-        return cls(settings.zhipuai_base_url, revealed(settings.zhipuai_api_key), settings.llm_timeout)
+        key = revealed(settings.zhipuai_api_key)
+        return cls(settings.zhipuai_base_url, key, settings.llm_timeout, settings.llm_extra_body)
+
+    async def context_size(self, model: str) -> int | None:
+        """Zhipu has no listing to ask."""
+        return HOSTED_CONTEXT
 
     async def complete(self, model: str, messages: list[Message], max_tokens: int) -> Reply | Failure:
         """Make one call, in a thread."""
@@ -39,7 +50,9 @@ class Zhipu(Provider):
         client = zhipuai.ZhipuAI(max_retries=0, **self._options)  # it would retry even an empty balance
         try:
             sent = copy.deepcopy(messages)  # it edits image parts in place
-            reply = client.chat.completions.create(model=model, messages=sent, max_tokens=max_tokens)
+            reply = client.chat.completions.create(
+                model=model, messages=sent, max_tokens=max_tokens, extra_body=self._extra_body
+            )
             return read_completion(reply.model_dump(warnings=False), messages)
         except zhipuai.APIStatusError as error:
             return self._refusal(error.response)

@@ -181,6 +181,13 @@ def _about_the_evidence(evidence: list[Evidence]) -> list[Notice]:
 def _status(answered: bool, dossier: Dossier, notices: list[Notice]) -> Status:
     if not answered:
         return "no_evidence" if dossier.looked else "failed"
-    if any(notice.kind in _CUTS_SHORT for notice in notices):
+    if any(notice.kind in _CUTS_SHORT or _lost_the_model(notice) for notice in notices):
         return "partial"
     return "complete"
+
+
+def _lost_the_model(notice: Notice) -> bool:
+    """A model that only garbled a plan or a review was still there to write the report."""
+    if notice.kind != "fallback":
+        return False
+    return notice.subject == "write" or notice.reason != "bad_reply"

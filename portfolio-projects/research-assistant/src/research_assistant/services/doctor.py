@@ -57,7 +57,8 @@ def _engine(settings: Settings) -> str:
     client = Wiring(settings).model(Guard(), Usage())
     if client is None:
         return "extractive (no model is set; see .env.example)"
-    return f"{client.chat.provider}: {client.strong}, fast {client.fast}, context {client.context} tokens"
+    context = "as the server tells" if client.ask_context else f"{client.context} tokens"
+    return f"{client.chat.provider}: {client.strong}, fast {client.fast}, context {context}"
 
 
 def _search(settings: Settings) -> str:
