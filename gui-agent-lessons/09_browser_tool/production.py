@@ -19,8 +19,8 @@ from research_assistant.browser_tool import BrowserTool, Job, browser_problem, g
 from research_assistant.config import Settings
 from research_assistant.domain.request import Request
 from research_assistant.domain.result import Result
-from research_assistant.services.reading import verify_report
 from research_assistant.services.research import ResearchService
+from research_assistant.services.verifying import verify_report
 
 T = TypeVar("T")
 

@@ -10,8 +10,12 @@ from evidencekit.core.decoding import read_text
 from evidencekit.core.outcomes import Failure
 from evidencekit.hosting.terminal import Counter, err, out_either, out_json
 from research_assistant.config import Settings
+from research_assistant.report.bundle import is_bundle, unpack
 from research_assistant.services.reading import read_source
 from research_assistant.services.research import ResearchService
+from research_assistant.services.verifying import verify_bundle
+
+_TRUST = "A bundle's snapshots and verdicts are its sender's. --live reads the sources, and `check` judges afresh."
 
 
 def read(arguments: Namespace) -> int:
@@ -33,9 +37,13 @@ def read(arguments: Namespace) -> int:
 
 def verify(arguments: Namespace) -> int:
     """Check a saved report, and exit with 1 if anything in it does not hold."""
-    markdown = read_text(Path(arguments.report))
+    path = Path(arguments.report)
     with ResearchService() as service:
-        outcome = asyncio.run(service.verify(markdown, live=arguments.live))
+        if is_bundle(path):
+            outcome = asyncio.run(verify_bundle(service.settings, unpack(path), arguments.live, service.models))
+            err(_TRUST)
+        else:
+            outcome = asyncio.run(service.verify(read_text(path), live=arguments.live))
     lines = [f"MISMATCH {problem}" for problem in outcome.problems]
     lines.append(f"{outcome.quotes} quotes and {outcome.sentences} claims checked: {len(outcome.problems)} problems.")
     out_either(arguments.json, outcome.public(), "\n".join(lines))

@@ -44,7 +44,7 @@ def _documents(commands: Any) -> None:
     read.add_argument("source")
 
     verify = _command(commands, "verify", "documents:verify", "check a report's quotes and sentences again")
-    verify.add_argument("report")
+    verify.add_argument("report", help="a Markdown report, or a bundle from `export`")
     verify.add_argument("--live", action="store_true", help="also check each quote against its source as it is now")
 
     check = _command(commands, "check", "auditing:check", "audit anyone's report against what it cites")
@@ -65,6 +65,18 @@ def _history(commands: Any) -> None:
 
     show = _command(commands, "show", "history:show", "a run's trace, cost and report")
     show.add_argument("run")
+
+    export = _command(commands, "export", "research:export", "write a run's report in any format, or as a bundle")
+    export.add_argument("run")
+    export.add_argument("--out", metavar="FILE", help="default: report-RUN, with the format's suffix")
+    export.add_argument(
+        "--format",
+        choices=["md", "html", "docx", "pdf", "zip"],
+        help="default: as --out ends, or md. zip adds the cited text, so that `verify` works anywhere",
+    )
+
+    rerun = _command(commands, "rerun", "research:rerun", "ask a run's question again, and say what changed")
+    rerun.add_argument("run")
 
     resume = _command(commands, "resume", "research:resume", "continue a killed, interrupted or crashed run")
     resume.add_argument("run")

@@ -1,14 +1,15 @@
-"""Commands that run, continue or publish research."""
+"""Commands that run, repeat, continue, export or publish research."""
 
 import asyncio
 from argparse import Namespace
 from collections.abc import Coroutine
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from evidencekit.core.decoding import read_text
 from evidencekit.core.outcomes import UsageError
-from evidencekit.hosting.terminal import err, out_either, out_json, out_markdown
+from evidencekit.hosting.terminal import err, out, out_either, out_json, out_markdown
+from research_assistant.cli.changes import describe_changes
 from research_assistant.cli.progress import Progress
 from research_assistant.domain.result import Publication, Result, UsageRecord
 from research_assistant.report.export import require
@@ -16,6 +17,7 @@ from research_assistant.report.verify import citations_in
 from research_assistant.services.intake import make_request
 from research_assistant.services.research import ResearchService
 
+T = TypeVar("T")
 EXIT_CODES = {"complete": 0, "partial": 0, "failed": 1, "no_evidence": 3}
 
 
@@ -77,6 +79,35 @@ def _is_cited_report(path: Path) -> bool:
         return False
 
 
+def export(arguments: Namespace) -> int:
+    """Write a finished run's report, or its bundle, to a file."""
+    with ResearchService() as service:
+        run = service.history.run(arguments.run)
+        target = Path(arguments.out or f"report-{run.run_id}.{arguments.format or 'md'}")
+        kind = arguments.format or _kind_of(target)
+        _check_target(target, run.request.sources)
+        service.export(run.run_id, target, kind)
+    if kind == "zip":
+        err("The bundle holds the whole text of each cited document, not only the quotes.")
+    out_either(arguments.json, {"run_id": run.run_id, "path": str(target)}, f"Saved: {target}")
+    return 0
+
+
+def rerun(arguments: Namespace) -> int:
+    """Ask a run's question again, save the new report, and print what changed."""
+    from research_assistant.services import rerunning
+
+    progress = Progress()
+    with ResearchService() as service:
+        result, comparison = _wait(rerunning.rerun(service, arguments.run, progress), progress)
+    _shorten_path(result)
+    if arguments.json:
+        out_json({**result.public(), "changes": comparison.model_dump()})
+    else:
+        out(describe_changes(comparison, result))
+    return _conclude(result)
+
+
 def resume(arguments: Namespace) -> int:
     """Continue a run from its last checkpoint."""
     progress = Progress()
@@ -102,7 +133,7 @@ def publish(arguments: Namespace) -> int:
     return 1 if outcome.status == "failed" else 0
 
 
-def _wait(work: Coroutine[Any, Any, Result], progress: Progress) -> Result:
+def _wait(work: Coroutine[Any, Any, T], progress: Progress) -> T:
     try:
         return asyncio.run(work)
     except UsageError:
@@ -126,13 +157,21 @@ def _publication(outcome: Publication, run_id: str) -> str:
     return "; ".join(notes)
 
 
-def _present(result: Result, as_json: bool) -> int:
+def _shorten_path(result: Result) -> None:
     if result.report_path and Path(result.report_path).is_relative_to(Path.cwd()):
         result.report_path = Path(result.report_path).relative_to(Path.cwd()).as_posix()
+
+
+def _present(result: Result, as_json: bool) -> int:
+    _shorten_path(result)
     if as_json:
         out_json(result.public())
     else:
         out_markdown(result.markdown)
+    return _conclude(result)
+
+
+def _conclude(result: Result) -> int:
     for warning in result.warnings:
         err(f"! {warning}")
     err(f"{result.status}: {result.engine}, {_cost(result.usage)}")

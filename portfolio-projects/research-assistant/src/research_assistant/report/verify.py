@@ -140,7 +140,7 @@ def _edited_lines(body: str, author: Result | None) -> list[str]:
 
 def _problem_with(cited: Citation, recorded: Evidence | None, snapshot: str | None) -> str | None:
     if snapshot is None or digest(snapshot) != cited.sha256:
-        return "its snapshot is missing from this RESEARCH_HOME, or damaged"
+        return "its snapshot is missing or damaged; from another RESEARCH_HOME, a report needs its bundle"
     if not cited.quote or squeeze(cited.quote) not in squeeze(snapshot):
         return f"the quote is not in the snapshot: {clip(cited.quote, 80)}"
     if recorded is None or recorded.sha256 != cited.sha256 or unquote(recorded.url) != unquote(cited.url):

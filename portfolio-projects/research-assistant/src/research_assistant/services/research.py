@@ -155,9 +155,20 @@ class ResearchService:
         result.report_path = str(path.absolute())
         self.runs.attach(result)
 
+    def export(self, name: str, path: Path, kind: str) -> None:
+        """Write a copy of a finished run's report: as `export` draws that kind, or for "zip" as a bundle."""
+        from research_assistant.report.bundle import pack
+
+        result = self.history.result(name)
+        data = pack(result, self.runs.snapshot) if kind == "zip" else export(result, kind)
+        try:
+            write_atomically(path, data)
+        except OSError as error:
+            raise UsageError(f"could not write {path} ({error.strerror})") from None
+
     async def verify(self, markdown: str, *, live: bool = False, readable: list[str] | None = None) -> Verification:
         """Check a saved report against its snapshots, and with `live` against its sources as they are now."""
-        from research_assistant.services.reading import verify_report
+        from research_assistant.services.verifying import verify_report
 
         return await verify_report(self.settings, self.runs, markdown, live=live, readable=readable, models=self.models)
 
