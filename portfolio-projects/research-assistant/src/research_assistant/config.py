@@ -58,9 +58,16 @@ class Settings(SharedSettings):
         description="Where runs, snapshots, watches and indexes are kept.",
     )
     search_engine: str | None = Field(
-        None, description="`ddgs`, `searxng` or a plug-in's name. Default: `searxng` if it has an address."
+        None,
+        description="`ddgs`, `searxng`, `tavily`, `brave`, `zhipu` or a plug-in's name. "
+        "Default: `searxng` if it has an address, or else `ddgs`.",
     )
     searxng_url: Url | None = Field(None, description="Search through SearXNG in place of ddgs.")
+    tavily_api_key: Key | None = Field(None, description="For `SEARCH_ENGINE=tavily`.")
+    tavily_base_url: Url = Field("https://api.tavily.com", description="Tavily's API, or a gateway to it.")
+    brave_api_key: Key | None = Field(None, description="For `SEARCH_ENGINE=brave`.")
+    brave_base_url: Url = Field("https://api.search.brave.com", description="Brave's API, or a gateway to it.")
+    zhipuai_search_engine: str = Field("search_std", description="For `SEARCH_ENGINE=zhipu`: which of its engines.")
     allow_private_hosts: Items = Field(
         [], description="Private or loopback hosts that may be read: names, addresses, `host:port` or networks."
     )

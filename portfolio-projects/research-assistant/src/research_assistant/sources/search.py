@@ -38,8 +38,11 @@ class SearchEngine(Protocol):
 SEARCH_ENGINES: "Registry[Callable[[Settings], SearchEngine]]" = Registry(
     "research_assistant.search_engines",
     {
-        "ddgs": "research_assistant.sources.search_engines:Ddgs.from_settings",
-        "searxng": "research_assistant.sources.search_engines:Searxng.from_settings",
+        "ddgs": "research_assistant.sources.engines.ddgs:Ddgs.from_settings",
+        "searxng": "research_assistant.sources.engines.searxng:Searxng.from_settings",
+        "tavily": "research_assistant.sources.engines.tavily:Tavily.from_settings",
+        "brave": "research_assistant.sources.engines.brave:Brave.from_settings",
+        "zhipu": "research_assistant.sources.engines.zhipu:ZhipuSearch.from_settings",
     },
 )
 

@@ -1,0 +1,1 @@
+"""The built-in search engines, a file for each."""
