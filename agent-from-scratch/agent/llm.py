@@ -60,7 +60,7 @@ class Model(Protocol):
 
 def reply_tokens(context_tokens: int) -> int:
     """The part of the context that is kept free for the reply."""
-    return min(context_tokens // 4, 4096)
+    return min(context_tokens // 4, 4000)  # some hosted models refuse a limit of 4,096
 
 
 @dataclass(frozen=True)
