@@ -212,12 +212,12 @@ def env_file() -> Path:
 
 def real_model() -> HttpModel:
     """The learner's model, by the same settings as the products; with none set, Ollama's default."""
-    from evidencekit.core.settings import SharedSettings, revealed
+    from evidencekit.core.settings import ZHIPU_URL, SharedSettings, revealed
 
     settings = SharedSettings.load(env_file())
     url, name, key = "http://127.0.0.1:11434/v1", "qwen2.5:7b", ""
     if settings.zhipuai_api_key and not (settings.openai_base_url and settings.llm_model):
-        url = settings.zhipuai_base_url or "https://open.bigmodel.cn/api/paas/v4"
+        url = settings.zhipuai_base_url or ZHIPU_URL
         name = settings.llm_model or "glm-4-flash"
         key = revealed(settings.zhipuai_api_key)
     elif settings.llm_model:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evidencekit.core.outcomes import UsageError
 from evidencekit.core.resilience import Guard
-from evidencekit.core.settings import revealed
+from evidencekit.core.settings import ZHIPU_URL, revealed
 from evidencekit.core.sqlite import SqliteDatabase
 from evidencekit.hosting.terminal import err
 from evidencekit.models.client import ModelClient, Usage
@@ -18,7 +18,6 @@ from kb_qa.config import Settings
 from kb_qa.embedders import Endpoint, Local
 from kb_qa.store import Repository
 
-_ZHIPU_URL = "https://open.bigmodel.cn/api/paas/v4"
 _OPENAI_URL = "https://api.openai.com/v1"
 
 
@@ -74,7 +73,7 @@ def _zhipu_embedder(settings: Settings) -> Endpoint:
     if not key:
         raise UsageError("KB_EMBEDDINGS=zhipu needs ZHIPUAI_API_KEY")
     model = settings.kb_embedding_model or "embedding-3"
-    return Endpoint(model, settings.zhipuai_base_url or _ZHIPU_URL, key, settings)
+    return Endpoint(model, settings.zhipuai_base_url or ZHIPU_URL, key, settings)
 
 
 def _openai_embedder(settings: Settings) -> Endpoint:

@@ -17,6 +17,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from evidencekit.core.decoding import decode
 from evidencekit.core.outcomes import UnreadableError, UsageError
 
+ZHIPU_URL = "https://open.bigmodel.cn/api/paas/v4"  # unless ZHIPUAI_BASE_URL gives another
+
 
 def _split(value: Any) -> Any:
     if not isinstance(value, str):

@@ -37,7 +37,7 @@ def read_error(status: int, body: Any, wait: float | None, secret: str) -> Failu
     fields = _fields_of(body)
     if status < 300:
         status = _status_inside(fields)
-    said = _without_keys(one_line(str(fields.get("message", ""))), secret)
+    said = without_keys(one_line(str(fields.get("message", ""))), secret)
     reason = _reason(status, said, fields)
     transient = reason == "rate_limited" or status >= 500 or status == 408
     detail = clip(f"the model server answered {status} {said}".strip(), 240)
@@ -73,7 +73,8 @@ def _status_inside(fields: Fields) -> int:
     return _BAD_GATEWAY  # nothing says what went wrong, so it is worth another try
 
 
-def _without_keys(text: str, secret: str) -> str:
+def without_keys(text: str, secret: str) -> str:
+    """Return a server's words with this key, and anything shaped like one, blanked out."""
     if len(secret) > 3:  # a placeholder such as "x" would blank out letters
         text = text.replace(secret, "[key]")
     return _KEY.sub("[key]", text)

@@ -13,7 +13,6 @@ from research_assistant.domain.result import Result
 from research_assistant.domain.run import Listener, Run
 from research_assistant.services.rereading import Rereader
 from research_assistant.services.research import ResearchService
-from research_assistant.services.wiring.network import address_policy
 
 _ONLY_ONCE = {"publish": None, "dry_run": False, "approval": False}
 _CAN_BE_OPENED = ("file", "http", "https")
@@ -25,10 +24,7 @@ async def rerun(service: ResearchService, name: str, listener: Listener) -> tupl
     old = await asyncio.to_thread(service.history.result, run.run_id)
     new = await service.research(_repeated(run), listener)
 
-    policy = address_policy(service.settings)
-    if not run.request.is_remote:
-        policy = policy.allowing(run.request.sources)
-    rereader = Rereader(service.settings, policy, run.request.readable)
+    rereader = Rereader(service.settings, service.wiring.policy(run.request), run.request.readable)
     before, after = _quotes_of(old), _quotes_of(new)
     fates = [await _fate_of_old(item, key in after, rereader) for key, item in before.items()]
     changes = [change for change in fates if change]

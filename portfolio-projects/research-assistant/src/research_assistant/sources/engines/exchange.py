@@ -7,6 +7,7 @@ from pydantic import SecretStr
 
 from evidencekit.core.outcomes import Failure, UsageError
 from evidencekit.core.text import clip, one_line
+from evidencekit.models.refusals import without_keys
 from evidencekit.net.transport import Response, Transport
 from research_assistant.sources.search import SearchResult
 
@@ -42,7 +43,7 @@ def field_of(value: Any, *path: str) -> Any:
 def refusal(engine: str, response: Response, said: Any, key: str, final: str | None) -> Failure:
     """Describe an error. `final` is its reason if asking again cannot help; otherwise the status decides."""
     by_status = response.failure()
-    words = one_line(str(said or "")).replace(key, "[key]")
+    words = without_keys(one_line(str(said or "")), key)
     detail = clip(f"{engine} answered {response.status} {words}".strip(), 200)
     if final:
         return Failure(final, detail)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from evidencekit.core.outcomes import Failure
+from evidencekit.core.settings import ZHIPU_URL
 from evidencekit.language.scripts import Language
 from evidencekit.models.chat import FATAL
 from evidencekit.models.refusals import read_error
@@ -11,8 +12,6 @@ from evidencekit.net.transport import bearer
 from research_assistant.config import Settings
 from research_assistant.sources.engines.exchange import PAGE, field_of, refusal, required, results_in, send
 from research_assistant.sources.search import SearchResult
-
-_URL = "https://open.bigmodel.cn/api/paas/v4"
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class ZhipuSearch:
     def from_settings(cls, settings: Settings) -> Self:
         """Use ZHIPUAI_API_KEY and ZHIPUAI_SEARCH_ENGINE."""
         key = required(settings.zhipuai_api_key, "zhipu", "ZHIPUAI_API_KEY")
-        return cls(settings.zhipuai_base_url or _URL, key, settings.zhipuai_search_engine, settings.fetch_timeout)
+        return cls(settings.zhipuai_base_url or ZHIPU_URL, key, settings.zhipuai_search_engine, settings.fetch_timeout)
 
     async def search(self, query: str, language: Language) -> list[SearchResult] | Failure:
         """Search for the query as it is. With `search_intent`, Zhipu might decide not to search."""
