@@ -132,11 +132,21 @@ class MockModel:
         choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if "tool_calls" in message else "stop"}
         usage = {"prompt_tokens": prompt.tokens, "completion_tokens": written, "total_tokens": prompt.tokens + written}
         head = {"id": "mock", "object": "chat.completion", "created": int(time.time()), "model": prompt.model}
+        if body.get("stream") and "tool_calls" not in message:
+            return Reply(_as_stream(head, text_of(message), usage), type="text/event-stream")
         return json_reply({**head, "choices": [choice], "usage": usage})
 
     def server(self, latency: float = 0.0) -> PageServer:
         """Use as `with mock.server() as server`; the base URL is `server.url + "/v1"`."""
         return PageServer({CHAT_PATH: self.route}, latency=latency)
+
+
+def _as_stream(head: Message, text: str, usage: Message) -> str:
+    choices: list[Message] = [{"delta": {"content": line}} for line in text.splitlines(keepends=True)]
+    choices.append({"delta": {}, "finish_reason": "stop"})
+    chunks = [{**head, "choices": [{"index": 0, **choice}]} for choice in choices]
+    chunks.append({**head, "choices": [], "usage": usage})
+    return "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks) + "data: [DONE]\n\n"
 
 
 CHAT_PATH = "/v1/chat/completions"

@@ -1,7 +1,7 @@
 """Ask a model and get something usable: prompts that fit, retries, one second chance, and counted tokens."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeVar
@@ -10,7 +10,8 @@ from pydantic import BaseModel
 
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.resilience import Guard
-from evidencekit.models.chat import FATAL, ChatModel, Message, Reply, prompt_tokens
+from evidencekit.models.chat import FATAL, ChatModel, Conversational, Message, Reply, Tool, Wants, prompt_tokens, tool_tokens
+from evidencekit.models.plain_tools import in_plain_text, with_written_calls
 from evidencekit.models.replies import answer_of, first_json
 
 M = TypeVar("M", bound=BaseModel)
@@ -19,6 +20,10 @@ Prompt = Callable[[int], list[Message]]  # given the tokens that its material ma
 _LONGEST_REPLY = 4000  # tokens; some hosted models refuse a limit of 4,096
 _LONGEST_THOUGHT = 16_000  # tokens more, for a model whose reasoning counts against the limit
 _SHORTEST_REPLY = 200
+_ACTING_SHARE = 6  # of the context, for a reply that only calls tools
+_TRUSTED = 0.9  # of the room for material: our count of tokens is an estimate, and Ollama cuts a prompt in silence
+_BAD_REQUEST = {"http_400", "http_422", "http_501"}
+_PLAIN = Wants()
 _SHRINKINGS = 3  # how often a prompt that the server finds too large is halved
 _UNREACHABLE = {"connection", "dns"}
 _MOST_TIMEOUTS = 2  # in a row. One slow reply does not show that the model is gone.
@@ -67,6 +72,18 @@ class Usage:
         self.estimated |= reply.estimated
 
 
+@dataclass(frozen=True)
+class _Call:
+    purpose: str
+    model: str
+    prompt: Prompt
+    wants: Wants
+
+    def room_in(self, tokens: int) -> int:
+        """Return how many of `tokens` are left for the prompt's material."""
+        return int((tokens - prompt_tokens(self.prompt(0))) * _TRUSTED)
+
+
 @dataclass
 class ModelClient:
     """One run's use of a model. After a failure that cannot pass, it stops calling."""
@@ -82,6 +99,8 @@ class ModelClient:
     _contexts: dict[str, int] = field(default_factory=dict, init=False)
     _asking: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
     _thinkers: set[str] = field(default_factory=set, init=False)  # the models that need room to reason
+    _without_tools: set[str] = field(default_factory=set, init=False)
+    _refused: set[tuple[str, str]] = field(default_factory=set, init=False)  # a model, and "schema" or "stream"
     _timeouts: int = field(default=0, init=False)
 
     @property
@@ -93,24 +112,41 @@ class ModelClient:
         """Let go of the connection."""
         await self.chat.close()
 
-    async def text(self, purpose: str, prompt: Prompt, *, strong: bool = False, share: int = 4) -> Reply | Failure:
-        """Ask for prose. The reply may take one `share` of the context; `truncated` says if that cut it off."""
+    async def context_size(self, *, strong: bool = False) -> int:
+        """Return how many tokens the model takes that would be asked now."""
+        return await self._context_of(self._model(strong))
+
+    async def text(
+        self,
+        purpose: str,
+        prompt: Prompt,
+        *,
+        strong: bool = False,
+        share: int = 4,
+        on_text: Callable[[str], None] | None = None,
+    ) -> Reply | Failure:
+        """Ask for prose. The reply may take one `share` of the context; `truncated` says if that cut it off.
+
+        `on_text` is given the answer so far as it is written, which starts again if the call is repeated.
+        """
+        wants = Wants(on_text=_without_thinking(on_text) if on_text else None)
         for _ in range(2):
-            reply = await self._fitted(purpose, prompt, strong, share)
+            reply = await self._fitted(_Call(purpose, self._model(strong), prompt, wants), share)
             if isinstance(reply, Failure):
                 return reply
             if text := answer_of(reply.text):
                 return replace(reply, text=text)
         return Failure("bad_reply", "the model's reply was empty, twice")
 
-    async def json(self, purpose: str, prompt: Prompt, shape: type[M]) -> M | Failure:
-        """Ask the fast model for an object of this shape, and once more if it gives none."""
+    async def json(self, purpose: str, prompt: Prompt, shape: type[M], *, strong: bool = False) -> M | Failure:
+        """Ask for an object of this shape, and once more if the model gives none."""
 
         def insisting(room: int) -> list[Message]:
             return [*prompt(room), _ASK_AGAIN]
 
+        wants = Wants(schema=shape.model_json_schema())
         for asked in (prompt, insisting):
-            reply = await self._fitted(purpose, asked, strong=False, share=4)
+            reply = await self._fitted(_Call(purpose, self._model(strong), asked, wants), share=4)
             if isinstance(reply, Failure):
                 return reply
             value = first_json(reply.text, shape)
@@ -118,41 +154,68 @@ class ModelClient:
                 return value
         return Failure("bad_reply", "the model did not give the JSON asked for, twice")
 
-    async def _fitted(self, purpose: str, prompt: Prompt, strong: bool, share: int) -> Reply | Failure:
+    async def act(self, purpose: str, prompt: Prompt, tools: Sequence[Tool]) -> Reply | Failure:
+        """Ask the strong model for its next step. A server that refuses tools is given them in plain text."""
+        model = self._model(strong=True)
+        reply: Reply | Failure | None = None
+        if isinstance(self.chat, Conversational) and model not in self._without_tools:
+            reply = await self._fitted(_Call(purpose, model, prompt, Wants(tools)), _ACTING_SHARE)
+        if reply is None or _may_object_to(Wants(tools), reply):
+            plain = _Call(purpose, model, lambda room: in_plain_text(prompt(room), tools), Wants())
+            reply = await self._fitted(plain, _ACTING_SHARE)
+            if isinstance(reply, Reply):
+                self._without_tools.add(model)
+        if isinstance(reply, Failure):
+            return reply
+        reply = replace(reply, text=answer_of(reply.text))
+        return reply if reply.calls else with_written_calls(reply, tools)
+
+    async def _fitted(self, call: _Call, share: int) -> Reply | Failure:
         """Ask, and ask again with room to think if the model's reasoning crowded out its answer."""
-        model = self._model(strong)
-        context = await self._context_of(model)
+        context = await self._context_of(call.model)
         limit = min(context // share, _LONGEST_REPLY)
-        if model not in self._thinkers:
-            reply = await self._shrinking(purpose, model, prompt, context - limit, limit)
+        context -= tool_tokens(call.wants.tools)
+        if call.model not in self._thinkers:
+            reply = await self._shrinking(call, context - limit, limit)
             if not _thought_too_long(reply):
                 return reply
-            self._thinkers.add(model)
+            self._thinkers.add(call.model)
         wanted = limit + _LONGEST_THOUGHT
         for_prompt = max(context // 2, context - wanted)
-        instructions = prompt_tokens(prompt(0))
-        left_over = context - prompt_tokens(prompt(for_prompt - instructions))
-        reply = await self._shrinking(purpose, model, prompt, for_prompt, max(limit, min(wanted, left_over)))
-        if isinstance(reply, Reply) and reply.truncated and not answer_of(reply.text):
+        left_over = context - prompt_tokens(call.prompt(call.room_in(for_prompt)))
+        reply = await self._shrinking(call, for_prompt, max(limit, min(wanted, left_over)))
+        if isinstance(reply, Reply) and reply.truncated and not answer_of(reply.text) and not reply.calls:
             return _NO_ROOM_TO_THINK
         return reply
 
-    async def _shrinking(self, purpose: str, model: str, prompt: Prompt, tokens: int, limit: int) -> Reply | Failure:
+    async def _shrinking(self, call: _Call, tokens: int, limit: int) -> Reply | Failure:
         """Send a prompt of at most `tokens`, and less if the server says that it is too much."""
-        instructions = prompt_tokens(prompt(0))
-        room = tokens - instructions
-        messages = prompt(room)
-        reply = await self.send(purpose, model, messages, limit)
+        instructions = prompt_tokens(call.prompt(0))
+        room = call.room_in(tokens)
+        messages = call.prompt(room)
+        reply = await self._plainer_if_refused(call, messages, limit)
         for _ in range(_SHRINKINGS):
             if isinstance(reply, Reply) or reply.reason != "too_large":
                 break
             room = min(room, prompt_tokens(messages) - instructions) // 2
-            smaller = prompt(room)
+            smaller = call.prompt(room)
             if smaller == messages and limit <= _LONGEST_REPLY:
                 break
             messages = smaller
             limit = max(_SHORTEST_REPLY, limit // 2)
-            reply = await self.send(purpose, model, messages, limit)
+            reply = await self._plainer_if_refused(call, messages, limit)
+        return reply
+
+    async def _plainer_if_refused(self, call: _Call, messages: list[Message], limit: int) -> Reply | Failure:
+        """A schema and a stream only help, so a server that rejects one is asked without it from then on."""
+        feature = (call.model, "schema" if call.wants.schema else "stream")
+        wants = Wants(call.wants.tools) if feature in self._refused else call.wants
+        reply = await self.send(call.purpose, call.model, messages, limit, wants)
+        if wants.tools or not _may_object_to(wants, reply):
+            return reply
+        reply = await self.send(call.purpose, call.model, messages, limit)
+        if isinstance(reply, Reply):
+            self._refused.add(feature)
         return reply
 
     def _model(self, strong: bool) -> str:
@@ -166,16 +229,25 @@ class ModelClient:
                 self._contexts[model] = await self.ask_context(model) or self.context
         return self._contexts[model]
 
-    async def send(self, purpose: str, model: str, messages: list[Message], limit: int) -> Reply | Failure:
+    async def send(
+        self, purpose: str, model: str, messages: list[Message], limit: int, wants: Wants = _PLAIN
+    ) -> Reply | Failure:
         """Make one call as it is given, under the meter and the guard."""
-        async with self.meter.admit(model, prompt_tokens(messages), limit) as refusal:
+
+        def attempt() -> Awaitable[Reply | Failure]:
+            if wants != _PLAIN and isinstance(self.chat, Conversational):
+                return self.chat.converse(model, messages, limit, wants)
+            return self.chat.complete(model, messages, limit)
+
+        size = prompt_tokens(messages) + tool_tokens(wants.tools)
+        async with self.meter.admit(model, size, limit) as refusal:
             if stop := self.broken or refusal:
                 return stop
-            reply = await self.guard.call("the model", lambda: self.chat.complete(model, messages, limit))
+            reply = await self.guard.call("the model", attempt)
             if isinstance(reply, Reply):
                 self._timeouts = 0
                 await self.meter.record(purpose, model, reply)
-            elif purpose != "vision":
+            elif purpose != "vision" and not _may_object_to(wants, reply):
                 self._stop_if_lost(reply)
             return reply
 
@@ -189,4 +261,15 @@ class ModelClient:
 def _thought_too_long(reply: Reply | Failure) -> bool:
     if isinstance(reply, Failure) or not reply.truncated:
         return False
-    return reply.reasoned or not reply.text.strip()
+    return reply.reasoned or not (reply.text.strip() or reply.calls)
+
+
+def _may_object_to(wants: Wants, reply: Reply | Failure) -> bool:
+    """Say whether a refusal may be of what was wanted. For tools, llama.cpp answers 500 and OpenRouter 404."""
+    if isinstance(reply, Reply) or wants == _PLAIN:
+        return False
+    return reply.reason in _BAD_REQUEST or (bool(wants.tools) and "tool" in reply.detail)
+
+
+def _without_thinking(on_text: Callable[[str], None]) -> Callable[[str], None]:
+    return lambda so_far: on_text(answer_of(so_far))

@@ -1,40 +1,26 @@
 """Reading what a server sends in OpenAI's chat protocol, which Zhipu's follows too."""
 
 import json
-from contextlib import suppress
 from typing import Any
 
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.text import printable
 from evidencekit.language.scripts import estimate_tokens
-from evidencekit.models.chat import Message, Reply, prompt_tokens
-from evidencekit.models.refusals import error_inside
+from evidencekit.models.chat import Message, Reply, ToolCall, prompt_tokens
 from evidencekit.models.replies import has_thinking
+from evidencekit.models.streams import Incoming
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning")  # DeepSeek's and GLM's name; Ollama's and OpenRouter's
+_ECHOED = (*_REASONING_FIELDS, "reasoning_details", "extra_content")  # OpenRouter's and Gemini's signatures
 _MOST_TOKENS = 2**31  # a count past this is nonsense
 
 
-def from_stream(body: str) -> dict[str, Any]:
-    """Gather a stream's chunks into one completion. Some gateways stream whatever was asked for."""
-    payloads = [line.removeprefix("data:").strip() for line in body.split("\n") if line.startswith("data:")]
-    text = ""
-    reasoning = ""
-    usage = None
-    finish = "stop" if "[DONE]" in payloads else "length"  # with neither a reason nor [DONE], it was cut off
-    for payload in payloads:
-        with suppress(ValueError, AttributeError, TypeError, RecursionError):  # [DONE], or a malformed chunk
-            chunk = json.loads(payload)
-            if error := error_inside(chunk):
-                return {"error": error}
-            usage = chunk.get("usage") or usage
-            for choice in chunk.get("choices") or []:
-                delta = choice.get("delta") or {}
-                text += delta.get("content") or ""
-                reasoning += _reasoning_in(delta)
-                finish = choice.get("finish_reason") or finish
-    message = {"content": text, "reasoning": reasoning}
-    return {"usage": usage, "choices": [{"message": message, "finish_reason": finish}]}
+def from_stream(body: str) -> Any:
+    """Gather a whole stream's chunks into one completion."""
+    incoming = Incoming()
+    for line in body.split("\n"):
+        incoming.add(line)
+    return incoming.body()
 
 
 def read_completion(body: Any, messages: list[Message]) -> Reply | Failure:
@@ -44,6 +30,7 @@ def read_completion(body: Any, messages: list[Message]) -> Reply | Failure:
         text = _text_of(choice["message"].get("content") or "")
         reasoning = _reasoning_in(choice["message"])
         finish = choice.get("finish_reason")
+        calls = tuple(_call(*each) for each in enumerate(choice["message"].get("tool_calls") or []))
     except (KeyError, IndexError, TypeError, AttributeError):
         return Failure("bad_reply", "the model server's answer was not a chat completion", transient=True)
     if finish == "model_context_window_exceeded":
@@ -51,11 +38,31 @@ def read_completion(body: Any, messages: list[Message]) -> Reply | Failure:
     if finish in ("content_filter", "sensitive"):
         return Failure("content_filter", "the provider's content filter stopped the reply")
     counted = _counts(body.get("usage"))
-    sent, written = counted or (prompt_tokens(messages), estimate_tokens(reasoning + text))
+    arguments = "".join(call.arguments for call in calls)
+    sent, written = counted or (prompt_tokens(messages), estimate_tokens(reasoning + text + arguments))
     reasoned = bool(reasoning) or has_thinking(text) or _reasoned_unseen(body.get("usage"))
     return Reply(
-        printable(text), sent, written, truncated=finish == "length", estimated=counted is None, reasoned=reasoned
+        printable(text),
+        sent,
+        written,
+        truncated=finish == "length",
+        estimated=counted is None,
+        reasoned=reasoned,
+        calls=calls,
+        echo=_echo_of(choice["message"]),
     )
+
+
+def _call(position: int, sent: dict[str, Any]) -> ToolCall:
+    arguments = sent["function"].get("arguments") or "{}"
+    if not isinstance(arguments, str):  # some servers parse them
+        arguments = json.dumps(arguments, ensure_ascii=False)
+    name = printable(str(sent["function"]["name"]))
+    return ToolCall(str(sent.get("id") or f"call{position:05}"), name, printable(arguments), _echo_of(sent))
+
+
+def _echo_of(sent: dict[str, Any]) -> dict[str, Any]:
+    return {name: sent[name] for name in _ECHOED if sent.get(name)}
 
 
 def _reasoning_in(message: dict[str, Any]) -> str:

@@ -1,19 +1,29 @@
-"""Any server that speaks OpenAI's chat protocol. It is one POST, so the SDK's import time is not paid."""
+"""Any server that speaks OpenAI's chat protocol, through the `openai` SDK."""
 
+import asyncio
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
+
+from yarl import URL
 
 from evidencekit.core.outcomes import Failure
+from evidencekit.core.resilience import retry_after
 from evidencekit.core.settings import SharedSettings, revealed
-from evidencekit.models.chat import Message, Provider, Reply
-from evidencekit.models.completions import from_stream, read_completion
+from evidencekit.core.text import clip
+from evidencekit.models.chat import Message, Provider, Reply, Wants
+from evidencekit.models.completions import read_completion
 from evidencekit.models.context_size import HOSTED_CONTEXT, ContextProbe, is_hosted
 from evidencekit.models.patience import Patience
-from evidencekit.models.refusals import error_inside, read_error
-from evidencekit.net.transport import Response, Transport, bearer
+from evidencekit.models.refusals import error_inside, read_error, without_keys
+from evidencekit.models.streams import Incoming, json_or_text
+from evidencekit.net.transport import MAX_BYTES, Transport, tls_context
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
 
 OPENAI_URL = "https://api.openai.com/v1"
 _LONGEST_QUEUE = 32  # replies that one call may wait behind
+_TOO_LONG = Failure("bad_reply", f"the model server sent more than {MAX_BYTES >> 20} MB")
 
 
 class OpenAICompatible(Provider):
@@ -30,6 +40,8 @@ class OpenAICompatible(Provider):
         self._patience = Patience(seconds)
         self._transport = Transport()
         self._limit_field = "max_tokens"
+        self._sdk: AsyncOpenAI | None = None
+        self._opening = asyncio.Lock()
 
     @classmethod
     def from_settings(cls, settings: SharedSettings) -> Self:
@@ -45,38 +57,86 @@ class OpenAICompatible(Provider):
         return told
 
     async def complete(self, model: str, messages: list[Message], max_tokens: int) -> Reply | Failure:
-        """Post one chat completion."""
-        limit_field = self._limit_field
-        response = await self._post({**self._extra_body, "model": model, "messages": messages, limit_field: max_tokens})
-        if isinstance(response, Failure):
-            return response
-        if response.status == 400 and limit_field == "max_tokens" and b"max_completion_tokens" in response.body:
-            self._limit_field = "max_completion_tokens"  # what OpenAI's reasoning models call it
-            return await self.complete(model, messages, max_tokens)
-        return self._read(response, messages)
+        """Ask for plain text."""
+        return await self.converse(model, messages, max_tokens, Wants())
 
-    async def _post(self, payload: dict[str, Any]) -> Response | Failure:
-        url = f"{self._base_url}/chat/completions"
+    async def converse(self, model: str, messages: list[Message], max_tokens: int, wants: Wants) -> Reply | Failure:
+        """Ask for one chat completion."""
+        limit_field = self._limit_field
+        request = {"model": model, "messages": messages, limit_field: max_tokens, **_fields_for(wants)}
+        reply = await self._ask(request, wants)
+        if isinstance(reply, Failure) and limit_field == "max_tokens" and "max_completion_tokens" in reply.detail:
+            self._limit_field = "max_completion_tokens"  # what OpenAI's reasoning models call it
+            return await self.converse(model, messages, max_tokens, wants)
+        return reply
+
+    async def _ask(self, request: dict[str, Any], wants: Wants) -> Reply | Failure:
+        async with self._opening:
+            self._sdk = self._sdk or await asyncio.to_thread(self._open_sdk)  # importing it takes a second
+        import httpx2
+        import openai
+
         seconds = self._patience.seconds
         try:
-            async with self._patience.waiting():
-                return await self._transport.send(
-                    url, seconds=seconds * _LONGEST_QUEUE, headers=bearer(self._key), payload=payload
-                )
+            async with asyncio.timeout(seconds * _LONGEST_QUEUE), self._patience.waiting():
+                return await self._receive(self._sdk, request, wants)
         except TimeoutError:
             return Failure("timeout", f"no complete answer in {seconds:g} s; LLM_TIMEOUT sets that", transient=True)
+        except openai.APIStatusError as error:
+            wait = retry_after(error.response.headers.get("Retry-After"))
+            return read_error(error.status_code, json_or_text(error.response.text), wait, self._key)
+        except (openai.APIConnectionError, httpx2.HTTPError) as error:
+            cause = without_keys(str(error.__cause__ or error), self._key)
+            return Failure("connection", clip(cause or type(error).__name__, 120), transient=True)
 
-    def _read(self, response: Response, messages: list[Message]) -> Reply | Failure:
-        text = response.body.decode("utf-8", "replace")
-        is_stream = text.lstrip().startswith(("data:", ":"))
-        body = from_stream(text) if is_stream else response.json()
-        wait = response.failure().retry_after
-        if response.status >= 300:
-            return read_error(response.status, body or text[:300], wait, self._key)
+    def _open_sdk(self) -> "AsyncOpenAI":
+        import openai
+
+        proxy = self._transport.proxy_for(URL(self._base_url))
+        verify = tls_context() if self._base_url.startswith("https") else False  # plain HTTP needs no certificates
+        http = openai.DefaultAsyncHttpxClient(proxy=proxy, trust_env=False, verify=verify, follow_redirects=False)
+        key = self._key or "none"  # the SDK insists on one, and a local server ignores it
+        sdk = openai.AsyncOpenAI(base_url=self._base_url, api_key=key, max_retries=0, timeout=None, http_client=http)
+        _ = sdk.chat.completions  # the SDK imports this part when it is first named
+        return sdk
+
+    async def _receive(self, sdk: "AsyncOpenAI", request: dict[str, Any], wants: Wants) -> Reply | Failure:
+        """Read the response ourselves: compatible servers stray from the shapes that the SDK's types expect."""
+        incoming = Incoming(wants.on_text)
+        create = sdk.chat.completions.with_streaming_response.create
+        size = 0
+        unfinished = ""
+        async with create(**request, extra_body=self._extra_body) as response:
+            async for text in response.iter_text():
+                size += len(text)
+                if size > MAX_BYTES:
+                    return _TOO_LONG
+                *lines, unfinished = (unfinished + text).split("\n")
+                for line in lines:
+                    incoming.add(line)
+                if any(line.startswith("data:") for line in lines):
+                    self._patience.renew()
+        incoming.add(unfinished)
+        body = incoming.body()
         if error := error_inside(body):
-            return read_error(response.status, {"error": error}, wait, self._key)
-        return read_completion(body, messages)
+            return read_error(200, {"error": error}, retry_after(response.headers.get("Retry-After")), self._key)
+        return read_completion(body, request["messages"])
 
     async def close(self) -> None:
         """Close the connections."""
         await self._transport.close()
+        if self._sdk:
+            await self._sdk.close()
+            self._sdk = None
+
+
+def _fields_for(wants: Wants) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    if wants.tools:
+        fields["tools"] = [tool.declaration for tool in wants.tools]
+    if wants.schema:
+        fields["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": wants.schema}}
+    if wants.on_text:
+        fields["stream"] = True
+        fields["stream_options"] = {"include_usage": True}
+    return fields

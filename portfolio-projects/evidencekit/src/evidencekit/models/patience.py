@@ -24,9 +24,10 @@ class Patience:
                 yield
             finally:
                 self._waiting.remove(deadline)
-        self._renew()
+        self.renew()
 
-    def _renew(self) -> None:
+    def renew(self) -> None:
+        """Start every wait afresh: the server has just shown that it is at work."""
         now = asyncio.get_running_loop().time()
         for deadline in self._waiting:
             if not deadline.expired():

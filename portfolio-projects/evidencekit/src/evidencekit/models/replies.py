@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TypeVar
 
@@ -27,11 +28,19 @@ def has_thinking(reply: str) -> bool:
 
 def first_json(reply: str, shape: type[M]) -> M | None:
     """Return the first object of the right shape. Whatever follows it, such as an imagined result, is discarded."""
+    return next(json_objects(reply, shape), None)
+
+
+def json_objects(reply: str, shape: type[M]) -> Iterator[M]:
+    """Yield each object of the right shape that stands in a reply."""
     text = answer_of(reply)
     decoder = json.JSONDecoder(strict=False)
     openings = [at for at, character in enumerate(text) if character == "{"]
+    read_to = 0
     for start in openings[:_MOST_OPENINGS]:
+        if start < read_to:
+            continue
         with suppress(ValueError, RecursionError):
-            value, _ = decoder.raw_decode(text, start)
-            return shape.model_validate(value)
-    return None
+            value, end = decoder.raw_decode(text, start)
+            yield shape.model_validate(value)
+            read_to = end

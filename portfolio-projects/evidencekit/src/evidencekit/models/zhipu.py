@@ -1,17 +1,20 @@
 """GLM models through the `zhipuai` SDK, which is synchronous."""
 
+import asyncio
 import copy
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, Self
 
 from evidencekit.core.outcomes import Failure, UsageError, needs_extra
 from evidencekit.core.resilience import retry_after
 from evidencekit.core.settings import SharedSettings, revealed
 from evidencekit.core.threads import abandonable
-from evidencekit.models.chat import Message, Provider, Reply
+from evidencekit.models.chat import Message, Provider, Reply, Wants
 from evidencekit.models.completions import read_completion
 from evidencekit.models.context_size import HOSTED_CONTEXT
-from evidencekit.models.refusals import read_error
+from evidencekit.models.refusals import error_inside, read_error
+from evidencekit.models.streams import Incoming
 
 
 class Zhipu(Provider):
@@ -39,26 +42,40 @@ class Zhipu(Provider):
         return HOSTED_CONTEXT
 
     async def complete(self, model: str, messages: list[Message], max_tokens: int) -> Reply | Failure:
-        """Make one call, in a thread."""
-        return await abandonable(lambda: self._complete(model, messages, max_tokens))
+        """Ask for plain text."""
+        return await self.converse(model, messages, max_tokens, Wants())
 
-    def _complete(self, model: str, messages: list[Message], max_tokens: int) -> Reply | Failure:
+    async def converse(self, model: str, messages: list[Message], max_tokens: int, wants: Wants) -> Reply | Failure:
+        """Make one call, in a thread."""
+        request: dict[str, Any] = {"model": model, "max_tokens": max_tokens, "extra_body": self._extra_body}
+        if wants.tools:
+            request["tools"] = [tool.declaration for tool in wants.tools]
+        if wants.schema:
+            request["response_format"] = {"type": "json_object"}  # it takes no schema
+        on_text = None
+        if wants.on_text:
+            on_text = partial(asyncio.get_running_loop().call_soon_threadsafe, wants.on_text)
+        return await abandonable(lambda: self._complete(request, messages, on_text))
+
+    def _complete(self, request: dict[str, Any], messages: list[Message], on_text: Any) -> Reply | Failure:
         try:
+            import httpx
             import zhipuai
         except ImportError:
             return Failure("missing_extra", needs_extra("ZHIPUAI_API_KEY", "zhipu"))
         client = zhipuai.ZhipuAI(max_retries=0, **self._options)  # it would retry even an empty balance
         try:
             sent = copy.deepcopy(messages)  # it edits image parts in place
-            reply = client.chat.completions.create(
-                model=model, messages=sent, max_tokens=max_tokens, extra_body=self._extra_body
-            )
-            return read_completion(reply.model_dump(warnings=False), messages)
+            reply = client.chat.completions.create(messages=sent, stream=on_text is not None, **request)
+            body = _streamed(reply.response, on_text) if on_text else reply.model_dump(warnings=False)
+            if error := error_inside(body):
+                return read_error(200, {"error": error}, None, self._options["api_key"])
+            return read_completion(body, messages)
         except zhipuai.APIStatusError as error:
             return self._refusal(error.response)
-        except zhipuai.APITimeoutError:
+        except (zhipuai.APITimeoutError, httpx.TimeoutException):
             return Failure("timeout", "the model did not answer in time", transient=True)
-        except (zhipuai.ZhipuAIError, ValueError, AttributeError) as error:
+        except (zhipuai.ZhipuAIError, httpx.HTTPError, ValueError, RuntimeError, AttributeError) as error:
             return Failure("connection", f"no usable answer from Zhipu ({type(error).__name__})", transient=True)
         finally:
             client.close()
@@ -73,3 +90,10 @@ class Zhipu(Provider):
 
     async def close(self) -> None:
         """Do nothing: each call closes its own client."""
+
+
+def _streamed(response: Any, on_text: Any) -> Any:
+    incoming = Incoming(on_text)
+    for line in response.iter_lines():
+        incoming.add(line)
+    return incoming.body()

@@ -69,7 +69,8 @@ class _CheckedResolver(AbstractResolver):
 
 
 @cache
-def _tls() -> ssl.SSLContext:
+def tls_context() -> ssl.SSLContext:
+    """Return the certificates that HTTPS trusts: the system's, and certifi's."""
     import certifi
 
     context = ssl.create_default_context()
@@ -137,7 +138,7 @@ class Transport:
                 headers=headers,
                 json=payload,
                 proxy=proxy,
-                ssl=_tls() if target.scheme == "https" else True,
+                ssl=tls_context() if target.scheme == "https" else True,
                 allow_redirects=False,
                 timeout=aiohttp.ClientTimeout(total=seconds, ceil_threshold=3600),
             ) as reply:
