@@ -68,11 +68,18 @@ class Settings(SharedSettings):
     brave_api_key: Key | None = Field(None, description="For `SEARCH_ENGINE=brave`.")
     brave_base_url: Url = Field("https://api.search.brave.com", description="Brave's API, or a gateway to it.")
     zhipuai_search_engine: str = Field("search_std", description="For `SEARCH_ENGINE=zhipu`: which of its engines.")
+    arxiv_url: Url = Field("https://export.arxiv.org", description="For `--source arxiv`: its API, or a mirror.")
+    openalex_url: Url = Field("https://api.openalex.org", description="For `--source openalex`: its API.")
+    openalex_api_key: Key | None = Field(None, description="Free. Without one, OpenAlex allows a few searches a day.")
+    wikipedia_url: Url = Field("https://LANGUAGE.wikipedia.org", description="For `--source wikipedia`, or a mirror.")
+    mcp_config: Folder | None = Field(None, description="For `--source mcp://NAME`: a JSON file of `mcpServers`.")
     allow_private_hosts: Items = Field(
         [], description="Private or loopback hosts that may be read: names, addresses, `host:port` or networks."
     )
     fetch_timeout: float = Field(20, gt=0, description="Seconds for one page or one search.")
-    max_reviews: int = Field(3, ge=1, le=20, description="Drafts that the reviewer may see in one run.")
+    max_reviews: int = Field(
+        3, ge=1, le=20, description="Drafts that the reviewer may see in one run; rounds of research in a deep one."
+    )
     memory_days: float = Field(180, ge=0, description="Findings older than this are not recalled. 0 recalls none.")
 
     enable_browser: bool = Field(False, description="Evidence through a real browser; `--browser` for one run.")
@@ -91,6 +98,7 @@ class Settings(SharedSettings):
     max_steps: int = Field(40, ge=4, le=1000, description="Graph steps in one run; past it, a partial report.")
     soft_token_limit: int = Field(120_000, ge=1, description="Past this many tokens, a run uses the fast model.")
     hard_token_limit: int = Field(200_000, ge=1, description="No call starts that could take a run past this.")
+    deep_token_limit: int = Field(1_000_000, ge=1, description="The same for `--depth deep`, unless that one is set.")
     max_run_cost: float | None = Field(None, gt=0, description="The same for money. It needs `MODEL_PRICES`.")
     model_prices: Prices = Field(
         {}, description="`MODEL=IN/OUT`, in your currency for a million tokens, such as `glm-4-plus=5/5`."

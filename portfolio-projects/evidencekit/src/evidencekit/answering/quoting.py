@@ -38,7 +38,17 @@ def evidence_of(hit: Hit, unit: Unit, snapshot: str) -> Evidence:
         snapshot=snapshot,
         answer=answer,
         occurrence=Surroundings(hit, snapshot).occurrence(unit.quote) if is_repeated else 0,
+        anchor=passage.anchor,
+        details=hit.index.details(entry.key),
     )
+
+
+def quoted(hit: Hit, quote: str | None = None) -> Evidence | None:
+    """Record a passage, or these words of it. None if its document has been replaced since it was found."""
+    snapshot = hit.index.snapshot(hit.entry)
+    if snapshot is None:
+        return None
+    return evidence_of(hit, Unit(quote or hit.passage.text, answer=""), snapshot)
 
 
 def _flags(hit: Hit, quote: str) -> list[str]:

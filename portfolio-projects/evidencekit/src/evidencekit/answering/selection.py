@@ -9,7 +9,7 @@ from evidencekit.answering.answerable import is_answered, unmentioned
 from evidencekit.answering.conversation import settle
 from evidencekit.answering.deciding import Decision, decide
 from evidencekit.answering.questions import SubQuestion, expected_kind, supplies
-from evidencekit.answering.quoting import evidence_of
+from evidencekit.answering.quoting import evidence_of, quoted
 from evidencekit.answering.reading import Candidate
 from evidencekit.answering.units import Surroundings, Unit
 from evidencekit.core.evidence import Evidence
@@ -74,6 +74,17 @@ def choose(ranking: Ranking, part: SubQuestion, characters: int) -> Selection:
     kind = expected_kind(part.text)
     has_the_value = any(supplies(kind, f"{label(item)} {item.text}", part.whole) for item in chosen)
     return replace(selection, answered=has_the_value and is_answered(ranking, hits, part))
+
+
+def best_passages(indexes: Sequence[PassageIndex], query: str, models: LocalModels | None) -> list[Hit]:
+    """Return whole passages for a reader who will judge them: the best first, from varied places, with no copies."""
+    hits = _in_final_order(rank(indexes, query, models=models).hits, SubQuestion(query))
+    kept: list[tuple[Hit, Content]] = []
+    for hit in _varied(hits[:_CANDIDATES]):
+        content = Content.of(hit)
+        if not any(content.repeats(other) for _, other in kept):
+            kept.append((hit, content))
+    return [hit for hit, _ in kept]
 
 
 def _in_final_order(hits: list[Hit], part: SubQuestion) -> list[Hit]:
@@ -200,10 +211,6 @@ def best_excerpt(text: str, weights: dict[str, float], tokens: int, *, lines: bo
 
 
 def _evidence(hit: Hit, weights: dict[str, float], *, whole: bool) -> Evidence | None:
-    snapshot = hit.index.snapshot(hit.entry)
-    if snapshot is None:
-        return None
-    quote = hit.passage.text
-    if not whole and hit.passage.kind != "row":
-        quote = best_excerpt(quote, weights, _EXCERPT_TOKENS, lines=hit.passage.kind == "code")
-    return evidence_of(hit, Unit(quote, answer=""), snapshot)
+    if whole or hit.passage.kind == "row":
+        return quoted(hit)
+    return quoted(hit, best_excerpt(hit.passage.text, weights, _EXCERPT_TOKENS, lines=hit.passage.kind == "code"))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from evidencekit.citations.exact import folded
+from evidencekit.citations.layout import Place
 from evidencekit.citations.premises import comparable_words
 from evidencekit.citations.verdicts import Verdict
 from evidencekit.core.evidence import Evidence
@@ -16,9 +17,12 @@ from evidencekit.language.terms import words
 _QUOTED = re.compile(r'"([^"]+)"|“([^“”]+)”|「([^「」]+)」|`([^`]+)`|(?<!\w)[\'‘]([^\'’]+)[\'’](?!\w)')
 _IDENTIFIER = re.compile(r"\b[A-Za-z]\w*_\w+|(?<![\w-])--[a-z][\w-]+", re.A)
 _CONTRADICTIONS = {"differs", "reversed"}
-_NOT_JUDGED = {"unchecked", "uncited"}
+_NOT_JUDGED = {"unchecked", "uncited", "reasoning", "code"}
+_OWN = ({"reasoning"}, {"code"})
 
 UNCITED = "uncited: it cites no source"
+REASONING = "reasoning: it is the writer's own"
+OWN_CODE = "code: it is in no source, and was not run"
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Claim:
     evidence: list[int]
     problems: list[str] = field(default_factory=list)  # each is "kind: what"
     quote: str = ""  # the words of its evidence that decided
+    place: Place | None = None  # without one, it is an entry of a list
 
     @property
     def supported(self) -> bool:
@@ -59,15 +64,33 @@ class Claim:
         return self.verdict in ("contradicted", "unsupported")
 
     @property
+    def is_own(self) -> bool:
+        """Whether it is offered as the writer's reasoning or code, and nothing was found against it."""
+        return self._kinds in _OWN
+
+    @property
+    def is_label(self) -> bool:
+        """Whether it only names what follows it, or what was left out, and so is no claim."""
+        return self.place is not None and self.place.shape in ("label", "remark")
+
+    @property
+    def is_code(self) -> bool:
+        """Whether it is a block of code."""
+        return self.place is not None and self.place.shape == "code"
+
+    @property
     def is_usable(self) -> bool:
         """Whether it rests on a source, as far as anything could tell."""
-        return bool(self.evidence) and not self.is_faulty
+        return bool(self.evidence) and not self.is_faulty and not self.is_own
 
     def mark(self, language: Language) -> str:
         """Return what a reader must see beside it; "" if it is supported."""
         if self.supported:
             return ""
-        return translate(f"mark.{'uncited' if self._kinds == {'uncited'} else self.verdict}", language)
+        if self.is_own or self._kinds == {"uncited"}:
+            (kind,) = self._kinds
+            return translate(f"mark.{kind}", language)
+        return translate(f"mark.{self.verdict}", language)
 
 
 def quotation(text: str, source: Evidence) -> Claim:

@@ -1,16 +1,31 @@
 """Put every sentence that a model wrote through the verifier."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from evidencekit.citations.amounts import mismatches
-from evidencekit.citations.check import UNCITED, Claim, link_problems, marker_problems, overlap, quotation_problems
+from evidencekit.citations.check import (
+    OWN_CODE,
+    REASONING,
+    UNCITED,
+    Claim,
+    link_problems,
+    marker_problems,
+    overlap,
+    quotation_problems,
+)
 from evidencekit.citations.exact import grounds_of
 from evidencekit.citations.prose import Section, read_prose
 from evidencekit.citations.verdicts import Case, Judgement, Verifier
 from evidencekit.core.evidence import Evidence
+from evidencekit.core.text import squeeze
 from evidencekit.language.markup import URL
 
+# The addresses that RFC 2606 keeps for examples.
+_PLACEHOLDER = re.compile(
+    r"(?<![\w.-])(?:\w+://)?(?:(?:[\w-]+\.)*example\.(?:com|org|net)|localhost)(?::\d+)?(?![\w.@:-])"
+)
 _RESTATES = 0.7  # of a sentence's words: with fewer in the evidence, it is reasoning and no report of what that says
 
 
@@ -24,6 +39,11 @@ class DraftCheck:
     computed: Mapping[str, list[int]] = field(default_factory=dict)  # each calculation, and the evidence of its inputs
 
     async def sections(self, markdown: str) -> list[Section]:
+        """Read a draft, and check its claims. What only leads into a list is left out."""
+        sections = await self.sections_with_labels(markdown)
+        return [Section(each.heading, [claim for claim in each.claims if not claim.is_label]) for each in sections]
+
+    async def sections_with_labels(self, markdown: str) -> list[Section]:
         """Read a draft, and check all of it."""
         sections = read_prose(markdown, self.evidence)
         checked = iter(await self.claims([claim for section in sections for claim in section.claims]))
@@ -31,9 +51,20 @@ class DraftCheck:
 
     async def claims(self, written: list[Claim]) -> list[Claim]:
         """Return the sentences, each with its problems."""
-        cases = [self._case(claim) for claim in written]
+        sentences = [claim for claim in written if not claim.is_code]
+        cases = [self._case(claim) for claim in sentences]
         judgements = await self.verifier.verify(cases)
-        return [self._checked(*each) for each in zip(written, cases, judgements, strict=True)]
+        checked = (self._checked(*each) for each in zip(sentences, cases, judgements, strict=True))
+        return [self._checked_code(claim) if claim.is_code else next(checked) for claim in written]
+
+    def _checked_code(self, claim: Claim) -> Claim:
+        """Code is either copied from a source or the writer's own. No model can tell whether it works."""
+        for number, item in self.evidence.items():
+            if squeeze(claim.text) in squeeze(item.text):
+                return replace(claim, evidence=[number], problems=[])
+        grounds = "\n".join([self.question, *(item.grounds for item in self.evidence.values())])
+        links = link_problems(_PLACEHOLDER.sub("", claim.text), grounds, self.evidence)
+        return replace(claim, evidence=[], problems=links or [OWN_CODE])
 
     def _case(self, claim: Claim) -> Case:
         """A sentence that cites nothing is tried against everything, since it may still be contradicted."""
@@ -48,22 +79,28 @@ class DraftCheck:
         problems += link_problems(claim.text, f"{grounds}\n{self.question}", self.evidence)
         cited = [number for number in claim.evidence if number in self.evidence]
         if self._is_reasoning(claim, grounds, judgement):
-            return Claim(claim.text, cited, [*problems, UNCITED])
+            own = REASONING if _is_set_apart(claim) else UNCITED
+            return replace(claim, evidence=cited, problems=[*problems, own])
         problems += quotation_problems(claim.text, f"{grounds}\n{self.question}")
         if judgement.reason:
             problems.append(judgement.reason)
         if not claim.evidence and not problems and judgement.source:
             cited = [judgement.source.id]
-        return Claim(claim.text, cited, problems, judgement.quote)
+        return replace(claim, evidence=cited, problems=problems, quote=judgement.quote)
 
     def _is_reasoning(self, claim: Claim, grounds: str, judgement: Judgement) -> bool:
-        """Say whether a sentence is the writer's own: it cites nothing, or it builds on a figure from the question."""
+        """Say whether a sentence is the writer's own: set apart as such, uncited, or built on the question's figure."""
         is_refuted = judgement.verdict == "contradicted" and overlap(claim.text, judgement.quote) >= _RESTATES
         invents_a_figure = bool(mismatches(claim.text, f"{grounds}\n{self.question}"))
         if judgement.verdict == "supported" or is_refuted or invents_a_figure:
             return False
         uses_the_question = bool(mismatches(claim.text, grounds))
-        return uses_the_question or (not claim.evidence and not judgement.reason.startswith("reversed"))
+        is_offered_as_own = _is_set_apart(claim) or not claim.evidence
+        return uses_the_question or (is_offered_as_own and not judgement.reason.startswith("reversed"))
+
+
+def _is_set_apart(claim: Claim) -> bool:
+    return claim.place is not None and claim.place.shape == "reasoning"
 
 
 def _without_citing_links(text: str, sources: list[Evidence]) -> str:

@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from evidencekit.citations.check import Claim, overlap
-from evidencekit.citations.outline import outline
+from evidencekit.citations.layout import Place
+from evidencekit.citations.outline import Piece, outline
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.text import has_words, squeeze
+from evidencekit.language.markup import URL
 from evidencekit.language.sentences import sentences
+from evidencekit.language.terms import words
 from evidencekit.language.wordlists import pattern
 
 _APPARATUS = pattern("drafts.apparatus")
 _COVERED = 0.6  # of a sentence's words, for a later sentence's marker to count for it too
 _LONGEST_RANGE = 50
+LONGEST_LABEL = 4  # words that carry meaning: so short a heading or lead-in only names what follows
 
 MARKER = re.compile(
     r"(?P<code>`[^`]*`)"  # in code, [1] is an index
@@ -46,26 +50,76 @@ class _Sentence(NamedTuple):
 
 
 def read_prose(markdown: str, evidence: Mapping[int, Evidence]) -> list[Section]:
-    """Return a draft's sentences, not yet checked. Its own references and limitations go: code builds those."""
+    """Return a draft's sentences, cells and code, not yet checked. Its own references go: code builds those."""
     sections = []
     for part in outline(markdown.replace(_OPEN, "").replace(_CLOSE, "")):
         section = Section(part.heading)
-        for paragraph in part.paragraphs:
-            section.claims += _read_paragraph(paragraph, evidence)
+        for piece in part.pieces:
+            section.claims += _read_piece(piece, part.pieces, evidence)
         if section.claims and not _APPARATUS.fullmatch(part.heading):
             sections.append(section)
     return sections
 
 
-def _read_paragraph(paragraph: str, evidence: Mapping[int, Evidence]) -> list[Claim]:
-    found = _cited_sentences(paragraph)
+def _read_piece(piece: Piece, around: list[Piece], evidence: Mapping[int, Evidence]) -> list[Claim]:
+    if piece.place.shape == "code":
+        return [_unchecked(piece.text, [], piece.place)]
+    if piece.place.shape == "cell":
+        row = [other for other in around if _row_of(other) == _row_of(piece)]
+        return _read_cell(piece, row)
+    return _read_paragraph(piece, evidence)
+
+
+def _unchecked(text: str, markers: list[int], place: Place) -> Claim:
+    return Claim(text, markers, ["unchecked: it has only been read"], place=place)
+
+
+def _row_of(piece: Piece) -> tuple[int, int]:
+    return piece.place.block, piece.place.item
+
+
+def _read_cell(piece: Piece, row: list[Piece]) -> list[Claim]:
+    """A cell says nothing alone, so its claim names its row and its column. The first cell is that row's name."""
+    is_alone = not any(_cited_sentences(other.text) for other in row[1:])
+    if piece.place.column == 0 and not is_alone:
+        return []
+    label = "" if is_alone else _without_markers(piece.place.label)
+    column = _without_markers(piece.place.column_name)
+    corner = _without_markers(piece.place.corner)
+    place = replace(piece.place, label=label, column_name=column, corner="" if URL.search(corner) else corner)
+    named = ", ".join(filter(None, [label, column]))
+    claims = []
+    for sentence in _cited_sentences(piece.text):
+        markers = sentence.markers or _markers_in(piece.text) or _markers_in(" ".join(other.text for other in row))
+        text = f"{named}: {sentence.text}" if named else sentence.text
+        claims.append(_unchecked(text, markers, replace(place, cell=sentence.text)))
+    return claims
+
+
+def _without_markers(text: str) -> str:
+    return " ".join(sentence.text for sentence in _cited_sentences(text))
+
+
+def _markers_in(text: str) -> list[int]:
+    numbers = [number for marker in MARKER.finditer(text) for number in marked_numbers(marker["numbers"] or "")]
+    return list(dict.fromkeys(numbers))
+
+
+def _read_paragraph(piece: Piece, evidence: Mapping[int, Evidence]) -> list[Claim]:
+    found = _cited_sentences(piece.text)
     claims = []
     for at, sentence in enumerate(found):
-        is_lead_in = not sentence.markers and sentence.text.endswith((":", "："))
-        if not is_lead_in:
-            markers = sentence.markers or _borrowed_markers(sentence.text, found[at:], evidence)
-            claims.append(Claim(sentence.text, markers, ["unchecked: it has only been read"]))
+        markers = sentence.markers or _borrowed_markers(sentence.text, found[at:], evidence)
+        if piece.place.shape == "paragraph" and sentence is found[-1] and _is_lead_in(sentence):
+            claims.append(_unchecked(sentence.text, [], replace(piece.place, shape="label")))
+        else:
+            claims.append(_unchecked(sentence.text, markers, piece.place))
     return claims
+
+
+def _is_lead_in(sentence: _Sentence) -> bool:
+    is_short = len(words(sentence.text)) <= LONGEST_LABEL
+    return is_short and not sentence.markers and sentence.text.endswith((":", "："))
 
 
 def _borrowed_markers(text: str, following: list[_Sentence], evidence: Mapping[int, Evidence]) -> list[int]:

@@ -18,7 +18,7 @@ class Evidence:
     quote: str
     accessed_at: str
     sha256: str
-    via: str  # file, http, browser, snippet or kb
+    via: str  # file, http, browser, snippet, kb, api or mcp
     id: int = 0
     section: list[str] = field(default_factory=list)
     reading: str = ""  # the quote without source markup; a table row with its column names
@@ -33,6 +33,19 @@ class Evidence:
     snapshot: str = field(default="", repr=False)  # emptied once the snapshot is stored
     answer: str = ""  # the part of `text` that was judged to answer the question, in the best quotes
     occurrence: int = 0  # how often the same words stand earlier in the snapshot
+    anchor: str = ""  # the fragment of `url` that leads to its section or its lines
+    details: dict[str, str] = field(default_factory=dict)  # published; of a paper also authors, venue, doi, arxiv
+
+    @property
+    def link(self) -> str:
+        """The address of its section or its page."""
+        fragment = f"page={self.page}" if self.page else self.anchor
+        return f"{self.url}#{fragment}" if fragment and "#" not in self.url else self.url
+
+    @property
+    def published(self) -> str:
+        """The day that its source gives as its own, or ""."""
+        return self.details.get("published", "")
 
     @property
     def text(self) -> str:
@@ -42,4 +55,4 @@ class Evidence:
     @property
     def grounds(self) -> str:
         """Everything that a sentence citing this evidence may draw on."""
-        return "\n".join([self.title, *self.section, self.quote, self.reading])
+        return "\n".join([self.title, *self.section, self.quote, self.reading, *self.details.values()])

@@ -10,6 +10,7 @@ from evidencekit.core.text import printable
 from evidencekit.documents.articles import article_blocks
 from evidencekit.documents.hiding import hidden_elements
 from evidencekit.documents.html_blocks import blocks_of
+from evidencekit.documents.html_details import details_of
 from evidencekit.documents.html_text import Element, text_of
 from evidencekit.documents.limits import MAX_HTML_TAGS, at_most
 from evidencekit.documents.model import Document, Link, first_heading
@@ -51,6 +52,7 @@ def read_html(source: str, url: str, *, whole: bool = False) -> Document:
     links = _links(tree, url)
     traits = _traits(tree, source)
     generator = " ".join(tree.xpath("descendant::meta[@name='generator']/@content | /html/head/script/@src"))
+    details = details_of(tree)
     hidden = strip_unseen(tree)
     if scan_injection(hidden[:_SCANNED]):
         traits.add("injection")
@@ -63,7 +65,7 @@ def read_html(source: str, url: str, *, whole: bool = False) -> Document:
     blocks = blocks_of(root)
     if not whole and not is_reference and len(links) >= _ARTICLE_LINKS:
         blocks = article_blocks(blocks, source)
-    return Document(url, printable(title or first_heading(blocks)), blocks, links=links, traits=traits)
+    return Document(url, printable(title or first_heading(blocks)), blocks, links=links, traits=traits, details=details)
 
 
 def strip_unseen(tree: Element) -> str:

@@ -12,6 +12,9 @@ _INLINE = (
     *("small", "sub", "sup", "font", "mark", "time", "q", "ins", "img", "wbr", "label", "dfn"),
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_ANCHORS = etree.XPath(
+    "@id | a/@id | a/@name | preceding-sibling::*[1][self::a]/@name | parent::*[self::section or @class='section']/@id"
+)
 _MOSTLY_LINKS = 0.8  # of a block's characters
 
 
@@ -40,6 +43,7 @@ class _Walker:
         self._loose: list[str] = []
         self._linked = 0  # characters of the loose text that are links
         self._starts_item = False
+        self._is_numbered = False
         self._open_definitions = 0  # <dl> elements
         self._closes_level = 0  # of the headings that the next block ends
 
@@ -64,6 +68,8 @@ class _Walker:
         self._loose.append(text)
         if element.tag == "li":
             self._starts_item = True
+            parent = element.getparent()
+            self._is_numbered = parent is not None and parent.tag == "ol"
         elif element.tag == "dl":
             self._open_definitions += 1
         elif element.tag == "a" and element.get("href"):
@@ -80,9 +86,10 @@ class _Walker:
         """Return the blocks of a heading, term, example or table; None for an element to be walked into."""
         tag = str(element.tag)
         if tag in _HEADINGS:
-            return [Block("heading", text_of(element), _HEADINGS[tag])]
+            return [Block("heading", text_of(element), _HEADINGS[tag], anchor=_anchor_of(element))]
         if tag == "dt" and not _only_link(element):
-            return [Block("heading", text_of(element), TERM_LEVEL + max(0, self._open_definitions - 1))]
+            level = TERM_LEVEL + max(0, self._open_definitions - 1)
+            return [Block("heading", text_of(element), level, anchor=element.get("id", ""))]
         if tag == "pre":
             return [Block("code", text_as_written(element).strip("\n").rstrip())]
         if tag == "table" and (rows := table_rows(element)):
@@ -102,9 +109,16 @@ class _Walker:
             return
         block.level = block.level or self._closes_level
         block.item = self._starts_item
+        block.numbered = self._starts_item and self._is_numbered
         self._blocks.append(block)
         self._closes_level = 0
         self._starts_item = False
+
+
+def _anchor_of(heading: Element) -> str:
+    """Return the name that is nearest to a heading: its own, or else that of what holds it."""
+    names = _ANCHORS(heading)
+    return str(names[-1]) if names else ""
 
 
 def _only_link(element: Element) -> bool:

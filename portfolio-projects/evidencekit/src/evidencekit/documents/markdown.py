@@ -32,7 +32,9 @@ def _blocks(tokens: list[Token], lines: list[str]) -> Iterator[Block]:
         if token.type == "heading_open":
             yield Block("heading", squeeze(tokens[at + 1].content), level=int(token.tag[1]))
         elif token.type == "paragraph_open":
-            yield Block("text", squeeze(tokens[at + 1].content), item=parent == "list_item_open")
+            is_item = parent == "list_item_open"
+            is_numbered = is_item and tokens[at - 1].info.isdigit()
+            yield Block("text", squeeze(tokens[at + 1].content), item=is_item, numbered=is_numbered)
         elif token.type in ("fence", "code_block", "front_matter"):
             yield Block("code", token.content.rstrip())
         elif token.type == "html_block":

@@ -33,6 +33,8 @@ class Block:
     box: Box | None = None
     location: str = ""
     item: bool = False  # it starts an entry of a list
+    anchor: str = ""  # the fragment of an address that leads to it
+    numbered: bool = False  # the list whose entry it starts is numbered
 
     @property
     def is_header_row(self) -> bool:
@@ -64,6 +66,7 @@ class Document:
     notes: list[str] = field(default_factory=list)  # parts that could not be read
     via: str = "file"
     accessed_at: str = ""
+    details: dict[str, str] = field(default_factory=dict)  # published; of a paper also authors, venue, doi, arxiv
 
     @cached_property
     def layout(self) -> tuple[str, list[int]]:

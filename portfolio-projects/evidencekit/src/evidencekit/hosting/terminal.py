@@ -49,6 +49,11 @@ class Counter:
         count = f"{done}/{total}" if total else str(done)
         print(f"  {what}: {count:<16}", end="\r" if live else "\n", file=sys.stderr, flush=True)
 
+    def write(self, text: str) -> None:
+        """Go on with a text that arrives in pieces."""
+        print(printable(text), end="", file=sys.stderr, flush=True)
+        self._open = True
+
     def finish(self) -> None:
         """End the progress line, if one is open."""
         if self._open:

@@ -10,7 +10,17 @@ from pydantic import BaseModel
 
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.resilience import Guard
-from evidencekit.models.chat import FATAL, ChatModel, Conversational, Message, Reply, Tool, Wants, prompt_tokens, tool_tokens
+from evidencekit.models.chat import (
+    FATAL,
+    ChatModel,
+    Conversational,
+    Message,
+    Reply,
+    Tool,
+    Wants,
+    prompt_tokens,
+    tool_tokens,
+)
 from evidencekit.models.plain_tools import in_plain_text, with_written_calls
 from evidencekit.models.replies import answer_of, first_json
 
@@ -272,4 +282,8 @@ def _may_object_to(wants: Wants, reply: Reply | Failure) -> bool:
 
 
 def _without_thinking(on_text: Callable[[str], None]) -> Callable[[str], None]:
-    return lambda so_far: on_text(answer_of(so_far))
+    def show(so_far: str) -> None:
+        if answer := answer_of(so_far):
+            on_text(answer)
+
+    return show

@@ -2,8 +2,7 @@
 
 import asyncio
 import copy
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 from evidencekit.core.outcomes import Failure, UsageError, needs_extra
@@ -52,9 +51,7 @@ class Zhipu(Provider):
             request["tools"] = [tool.declaration for tool in wants.tools]
         if wants.schema:
             request["response_format"] = {"type": "json_object"}  # it takes no schema
-        on_text = None
-        if wants.on_text:
-            on_text = partial(asyncio.get_running_loop().call_soon_threadsafe, wants.on_text)
+        on_text = _in_this_loop(wants.on_text) if wants.on_text else None
         return await abandonable(lambda: self._complete(request, messages, on_text))
 
     def _complete(self, request: dict[str, Any], messages: list[Message], on_text: Any) -> Reply | Failure:
@@ -90,6 +87,11 @@ class Zhipu(Provider):
 
     async def close(self) -> None:
         """Do nothing: each call closes its own client."""
+
+
+def _in_this_loop(on_text: Callable[[str], None]) -> Callable[[str], object]:
+    loop = asyncio.get_running_loop()
+    return lambda text: loop.call_soon_threadsafe(on_text, text)
 
 
 def _streamed(response: Any, on_text: Any) -> Any:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evidencekit.core.outcomes import Failure, Unread
 from evidencekit.documents import Document, read_file
-from evidencekit.documents.folders import list_files
+from evidencekit.documents.folders import Listing, list_files
 from evidencekit.documents.formats import format_of
 from evidencekit.documents.model import FIGURES_NOT_READ
 from evidencekit.documents.ocr import has_ocr
@@ -56,9 +56,11 @@ def _has_vision(read: ReadFile) -> bool:
     return read is not read_file
 
 
-def sync_folder(index: PassageIndex, root: Path, now: str, read: ReadFile = read_file) -> Iterator[Sync]:
+def sync_folder(
+    index: PassageIndex, root: Path, now: str, read: ReadFile = read_file, listing: Listing | None = None
+) -> Iterator[Sync]:
     """Yield after each file that is read, and at the end, so that a caller can show progress or stop."""
-    listing = list_files(root)
+    listing = listing or list_files(root)
     files = {path.as_uri(): path for path in listing.files}
     known = {key: entry for key, entry in index.entries().items() if is_under(key, root)}
     gone = known.keys() - files.keys()

@@ -156,11 +156,13 @@ class PassageIndex:
             blanks = ", ".join("?" * len(row))
             owner = db.execute(f"INSERT INTO documents ({', '.join(row)}) VALUES ({blanks})", [*row.values()]).lastrowid
             db.execute("INSERT INTO editions VALUES (?, ?)", (owner, edition(key)))
+            if document.details:
+                db.execute("INSERT INTO details VALUES (?, ?)", (owner, json.dumps(document.details)))
             for data, fields in passages:
                 number = db.execute("INSERT INTO passages VALUES (NULL, ?, ?)", (owner, data)).lastrowid
                 db.execute(ADD_WORDS, (number, *fields))
-                if data in vectors:
-                    db.execute("INSERT INTO vectors VALUES (?, ?)", (number, vectors[data]))
+                if vectors and (vector := vectors.get(Passage.identity(data))):
+                    db.execute("INSERT INTO vectors VALUES (?, ?)", (number, vector))
 
     def _holds(self, row: dict[str, object]) -> bool:
         entry = self.entry(str(row["key"]))
@@ -196,6 +198,17 @@ class PassageIndex:
         """Return where a web page points."""
         stored = self._unpacked("SELECT links FROM documents WHERE key = ?", key)
         return [Link(*pair) for pair in json.loads(stored or "[]")]
+
+    def details(self, key: str) -> dict[str, str]:
+        """Return what a source declares about itself, such as its date."""
+        found = self.rows("SELECT data FROM details JOIN documents ON documents.id = document WHERE key = ?", key)
+        return dict(json.loads(found[0][0])) if found else {}
+
+    def hits_at(self, url: str) -> list[Hit]:
+        """Return all the passages of the document at an address, in order."""
+        document = f"SELECT id FROM documents WHERE ? IN (key, url) AND {self._is_seen('id')} LIMIT 1"
+        numbers = self.rows(f"SELECT id FROM passages WHERE document = ({document}) ORDER BY id", url)
+        return self.hits(number for (number,) in numbers)
 
     def generation(self) -> str:
         """Return a text that differs whenever a document is added, edited or removed."""
@@ -291,12 +304,13 @@ def _vectors_by_passage(db: sqlite3.Connection, key: str) -> dict[str, bytes]:
         "SELECT data, vector FROM documents d JOIN passages p ON p.document = d.id"
         " JOIN vectors v ON v.passage = p.id WHERE d.key = ?"
     )
-    return dict(db.execute(sql, (key,)).fetchall())
+    return {Passage.identity(data): vector for data, vector in db.execute(sql, (key,))}
 
 
 def _delete(db: sqlite3.Connection, key: str) -> None:
     for (owner,) in db.execute("DELETE FROM documents WHERE key = ? RETURNING id", (key,)).fetchall():
         db.execute("DELETE FROM editions WHERE document = ?", (owner,))
+        db.execute("DELETE FROM details WHERE document = ?", (owner,))
         gone = db.execute("DELETE FROM passages WHERE document = ? RETURNING id", (owner,)).fetchall()
         db.executemany("DELETE FROM words WHERE rowid = ?", gone)
         db.executemany("DELETE FROM vectors WHERE passage = ?", gone)

@@ -17,6 +17,7 @@ CREATE TABLE IF NOT EXISTS documents (
     accessed_at TEXT, sha256 TEXT, marked_up INTEGER, problem TEXT, passages INTEGER, links BLOB, snapshot BLOB);
 CREATE INDEX IF NOT EXISTS documents_by_size ON documents (passages);
 CREATE TABLE IF NOT EXISTS editions (document INTEGER PRIMARY KEY, edition TEXT);
+CREATE TABLE IF NOT EXISTS details (document INTEGER PRIMARY KEY, data TEXT);
 CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY AUTOINCREMENT, document INTEGER, data TEXT);
 CREATE INDEX IF NOT EXISTS passages_by_document ON passages (document);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, near, far, tokenize="ascii tokenchars '._'");

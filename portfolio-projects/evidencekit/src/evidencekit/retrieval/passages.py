@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from evidencekit.core.text import clip
@@ -19,6 +19,7 @@ _MOST_LINKS = 300  # a page with more is an index of other pages
 _LONGEST_HEADING = 240  # characters
 _LONGEST_ALIASES = 120
 _SLICE = 700  # characters of a sentence that never ends; half as many outside ASCII
+_FIRST_FIELDS = 8  # those that release 1.0.0 stored
 _NUMBERING = re.compile(r"^(?:第\s*\d+\s*[章节]|\d+(?:\.\d+)*\.)\s+")
 _LINE = re.compile(r"[^\n]*\S")
 
@@ -35,6 +36,8 @@ class Passage:
     page: int | None = None
     box: Box | None = None
     location: str = ""
+    anchor: str = ""  # of its nearest heading that has one
+    parts: list[tuple[str, int, int]] = field(default_factory=list)  # each "code", "item" and "step" in its text
 
     @property
     def body(self) -> str:
@@ -52,6 +55,11 @@ class Passage:
         """Write the stored form: the fields, in order."""
         return json.dumps([getattr(self, name) for name in self.__slots__], ensure_ascii=False)
 
+    @staticmethod
+    def identity(data: str) -> str:
+        """Return what of a stored form decides the passage's vector."""
+        return repr(json.loads(data)[:_FIRST_FIELDS])
+
     @classmethod
     def from_json(cls, data: str) -> "Passage":
         """Read the stored form."""
@@ -61,6 +69,7 @@ class Passage:
 class _Heading(NamedTuple):
     level: int
     name: str
+    anchor: str
 
 
 def passages_of(document: Document) -> list[Passage]:
@@ -111,7 +120,7 @@ class _Cutter:
     def _open_heading(self, block: Block, aliases: str) -> None:
         name = unmark(block.text) if self._document.marked_up else block.text
         name = clip(_NUMBERING.sub("", name), _LONGEST_HEADING)
-        self._headings.append(_Heading(block.level, aliases + name))
+        self._headings.append(_Heading(block.level, aliases + name, block.anchor))
         self._growing_from = None
         self._after_lead_in = False
 
@@ -141,12 +150,22 @@ class _Cutter:
             self._start(block, snapshot[start:end], kind, section)
             self._growing_from = start
             self._tokens = size
+        if block.kind == "code" or block.item:
+            self._passages[-1].parts.append((_part_kind(block), start - self._growing_from, end - self._growing_from))
 
     def _start(self, block: Block, text: str, kind: str, section: list[str]) -> Passage:
         defines = bool(self._headings) and self._headings[-1].level >= TERM_LEVEL
         passage = Passage(text, kind, section, term=defines, page=block.page, box=block.box, location=block.location)
+        anchors = [block.anchor, *(heading.anchor for heading in reversed(self._headings))]
+        passage.anchor = next(filter(None, anchors), "")
         self._passages.append(passage)
         return passage
+
+
+def _part_kind(block: Block) -> str:
+    if block.kind == "code":
+        return "code"
+    return "step" if block.numbered else "item"
 
 
 def _stands_alone(heading: Block, following: list[Block]) -> bool:

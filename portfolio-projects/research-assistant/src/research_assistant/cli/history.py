@@ -7,7 +7,7 @@ from evidencekit.core.outcomes import UsageError
 from evidencekit.core.text import clip
 from evidencekit.hosting.terminal import out, out_either, out_json, out_markdown, out_table
 from research_assistant.domain.run import Event
-from research_assistant.report.trace import describe
+from research_assistant.report.trace import describe, removed_lines
 from research_assistant.services.research import ResearchService
 
 _MOST_RUNS = 1_000_000
@@ -45,6 +45,8 @@ def show(arguments: Namespace) -> int:
     out("")
     if run.result:
         out_markdown(run.result.markdown)
+        for line in removed_lines(run.result):
+            out(line)
     else:
         out(f"No report yet. `resume {run.run_id}` continues a dead run.")
     return 0

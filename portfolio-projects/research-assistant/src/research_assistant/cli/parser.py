@@ -10,6 +10,8 @@ from evidencekit.hosting.arguments import add_command, add_models_command, add_v
 from research_assistant import __version__
 
 PROGRAM = "research-assistant"
+_SOURCE_HELP = "a file, folder or site; arxiv, openalex or wikipedia; repo://FOLDER; mcp://NAME. Repeatable"
+_ADDED_LATER = ("export", "rerun")  # a word near these, such as "report", has always been a question
 _NEAR_MISS = 0.8  # how like a command a word must be to count as mistyped
 _LONGEST_ITEM_NUMBER = 7  # digits: a run's id begins with eight
 
@@ -24,15 +26,23 @@ def _asking(commands: Any) -> None:
     ask = _command(commands, "ask", "research:ask", 'write a cited report (the default: "ask" may be left out)')
     add = ask.add_argument
     add("question")
-    add("--source", action="append", default=[], metavar="PATH_OR_URL", help="a file, folder or site; repeatable")
+    add("--source", action="append", default=[], metavar="PATH_OR_URL", help=_SOURCE_HELP)
     add("--web", action="store_true", help="search the web as well as the sources")
     add("--include-domain", action="append", default=[], metavar="DOMAIN", help="read only these domains")
     add("--exclude-domain", action="append", default=[], metavar="DOMAIN", help="never read these domains")
     add("--lang", choices=["en", "zh"], help="the report's language (default: the question's)")
-    add("--depth", choices=["quick", "standard", "deep"], default="standard", help="how much to read and quote")
+    add("--depth", choices=["quick", "standard", "deep"], help="an answer; a report (the default); a long report")
+    add("--length", type=int, metavar="WORDS", help="how long the report should be")
+    add("--audience", default="", metavar="TEXT", help='whom it is for, such as "a manager with no SQL"')
+    add("--clarify", default="", metavar="TEXT", help="what the question means, if it could mean several things")
+    add("--steer", action="store_true", help="answer any question back, and edit the outline, before the work starts")
+    add("--plan", action="store_true", help="print the outline and the estimated cost, and stop")
+    add("--outline", metavar="FILE", help="follow this outline, as --plan prints one")
     add("--browser", action="store_true", help="open a real browser where it pays")
     add("--out", metavar="FILE", help="save here, not under reports/: .md, .html, .docx or .pdf")
-    add("--follow-up", metavar="RUN", help="continue from an earlier run, with its sources")
+    earlier = ask.add_mutually_exclusive_group()
+    earlier.add_argument("--follow-up", metavar="RUN", help="continue from an earlier run, with its sources")
+    earlier.add_argument("--revise", metavar="RUN", help="change or extend that run's report, as the question says")
     add("--no-memory", action="store_true", help="neither recall nor remember findings")
     add("--publish", metavar="FOLDER_OR_URL", help="also deliver the report to a folder or a webhook")
     add("--approval", action="store_true", help="wait for `approve` before publishing")
@@ -71,7 +81,7 @@ def _history(commands: Any) -> None:
     export.add_argument("--out", metavar="FILE", help="default: report-RUN, with the format's suffix")
     export.add_argument(
         "--format",
-        choices=["md", "html", "docx", "pdf", "zip"],
+        choices=["md", "html", "docx", "pdf", "bib", "zip"],
         help="default: as --out ends, or md. zip adds the cited text, so that `verify` works anywhere",
     )
 
@@ -185,7 +195,7 @@ def parse(argv: list[str]) -> Namespace:
     leading = list(takewhile(lambda word: word == "--verbose", argv))
     rest = argv[len(leading) :]
     if rest and rest[0] not in (*commands, "-h", "--help", "--version"):
-        _refuse_a_mistyped_command(parser, rest[0], list(commands))
+        _refuse_a_mistyped_command(parser, rest[0], [name for name in commands if name not in _ADDED_LATER])
         rest = ["ask", *rest]
     arguments = parser.parse_args(leading + rest)
     if arguments.handler == "research:decide" and _is_inbox_item(arguments.id):

@@ -1,18 +1,24 @@
 """Commands that run, repeat, continue, export or publish research."""
 
 import asyncio
+import os
 from argparse import Namespace
 from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
 
+from evidencekit.answering.requests import file_asked_for
 from evidencekit.core.decoding import read_text
 from evidencekit.core.outcomes import UsageError
 from evidencekit.hosting.terminal import err, out, out_either, out_json, out_markdown
+from research_assistant.cli import steering
 from research_assistant.cli.changes import describe_changes
 from research_assistant.cli.progress import Progress
+from research_assistant.domain.outline import read_outline
+from research_assistant.domain.request import Request
 from research_assistant.domain.result import Publication, Result, UsageRecord
 from research_assistant.report.export import require
+from research_assistant.report.trace import removed_lines
 from research_assistant.report.verify import citations_in
 from research_assistant.services.intake import make_request
 from research_assistant.services.research import ResearchService
@@ -23,31 +29,55 @@ EXIT_CODES = {"complete": 0, "partial": 0, "failed": 1, "no_evidence": 3}
 
 def ask(arguments: Namespace) -> int:
     """Research a question, and print and save its report."""
-    target = Path(arguments.out) if arguments.out else None
+    target = Path(arguments.out) if arguments.out else _named_in(arguments.question)
     if target:
         _check_target(target, arguments.source)
-    request = make_request(
+    request = _request(arguments, reports_dir=None if target else "reports")
+    progress = Progress()
+    with ResearchService() as service:
+        if arguments.plan:
+            steering.show_plan(service, request, arguments.json)
+            return 0
+        agreed = steering.steered(service, request) if arguments.steer else request
+        if agreed is None:
+            err("Nothing was researched.")
+            return 1
+        result = _wait(service.research(agreed, progress), progress)
+        if target:
+            service.save(result, target, _kind_of(target))
+    return _present(result, arguments.json)
+
+
+def _request(arguments: Namespace, reports_dir: str | None) -> Request:
+    depth = {"depth": arguments.depth} if arguments.depth else {}  # a revision otherwise keeps its report's
+    return make_request(
         question=arguments.question,
         sources=arguments.source,
         web=arguments.web,
         include_domains=_listed(arguments.include_domain),
         exclude_domains=_listed(arguments.exclude_domain),
         lang=arguments.lang,
-        depth=arguments.depth,
         browser=arguments.browser,
-        follow_up=arguments.follow_up,
+        follow_up=arguments.follow_up or arguments.revise,
+        revise=bool(arguments.revise),
+        outline=read_outline(read_text(Path(arguments.outline))) if arguments.outline else [],
+        words=arguments.length,
+        audience=arguments.audience,
+        clarification=arguments.clarify,
         memory=not arguments.no_memory,
-        reports_dir=None if target else "reports",
+        reports_dir=reports_dir,
         publish=arguments.publish,
         approval=arguments.approval,
         dry_run=arguments.dry_run,
+        **depth,
     )
-    progress = Progress()
-    with ResearchService() as service:
-        result = _wait(service.research(request, progress), progress)
-        if target:
-            service.save(result, target, _kind_of(target))
-    return _present(result, arguments.json)
+
+
+def _named_in(question: str) -> Path | None:
+    """Return the file of "…and save it to FILE". Only --out may name one that exists, or one outside this folder."""
+    path = Path(file_asked_for(question))
+    is_here = path.name and path.resolve().is_relative_to(Path.cwd().resolve())
+    return path if is_here and not os.path.lexists(path) else None
 
 
 def _listed(values: list[str]) -> list[str]:
@@ -172,6 +202,8 @@ def _present(result: Result, as_json: bool) -> int:
 
 
 def _conclude(result: Result) -> int:
+    for line in removed_lines(result):
+        err(line)
     for warning in result.warnings:
         err(f"! {warning}")
     err(f"{result.status}: {result.engine}, {_cost(result.usage)}")

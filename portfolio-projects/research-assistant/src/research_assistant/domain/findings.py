@@ -1,7 +1,10 @@
 """What research turns up on the way to a report."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
+from evidencekit.citations.check import Claim
+from evidencekit.citations.prose import Section
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Unread
 
@@ -32,6 +35,10 @@ class Calculation:
         """The evidence that a sentence giving the result must cite."""
         return sorted(set(self.sources.values()))
 
+    def renumbered(self, new: Mapping[int, int]) -> "Calculation":
+        """Return it with other numbers for its evidence."""
+        return replace(self, sources={name: new[number] for name, number in self.sources.items()})
+
 
 @dataclass(frozen=True)
 class Conflict:
@@ -57,3 +64,9 @@ class Found:
     browsed: list[str] = field(default_factory=list)  # leads that a browser has read
     nearest: list[Evidence] = field(default_factory=list)  # where nothing answers: what came closest
     context: str | None = None  # of a follow-up, once the sources have shown whether it keeps its subject
+    insists: bool = False  # a researcher has asked for the browser, so it opens the leads whatever they seem to be
+    # These cite `evidence` by position, from 1.
+    sections: list[Section] = field(default_factory=list)  # a researcher's notes, or quotes in the shape asked for
+    opening: list[Claim] = field(default_factory=list)  # the summary of those quotes
+    calculations: list[Calculation] = field(default_factory=list)
+    unanswered: list[str] = field(default_factory=list)  # what a researcher says that it could not find

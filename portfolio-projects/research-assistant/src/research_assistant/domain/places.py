@@ -3,6 +3,8 @@
 import re
 from urllib.parse import urlsplit
 
+REPOSITORY = "repo://"  # before a folder, to read it as source code
+CATALOGUES = ("arxiv", "openalex", "wikipedia")  # each may be named without its "://"
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.I)
 
 

@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Annotated, Any, Literal
 
@@ -62,11 +62,14 @@ class Statement:
     shown: Text | Code | None  # None where a code block follows with it
     mark: str = ""  # what the reader must be told, if it is not supported
     type: Literal["statement"] = "statement"
+    styled: list[Text | Code] = field(default_factory=list)  # `shown` with its inline code, if it has any
 
     @property
     def spans(self) -> list["Text | Code | Marker"]:
         """Its words, its markers, and its mark."""
-        spans: list[Text | Code | Marker] = [self.shown] if self.shown else []
+        spans: list[Text | Code | Marker] = [*self.styled]
+        if self.shown and not spans:
+            spans.append(self.shown)
         if spans and self.evidence:
             spans.append(Text(" "))
         spans += [Marker(number) for number in self.evidence]
@@ -109,6 +112,11 @@ class Bullets:
 
     items: list[ListItem]
     type: Literal["bullets"] = "bullets"
+    ordered: bool = False
+
+    def marks(self) -> list[str]:
+        """Return what stands before each entry."""
+        return [f"{number}." if self.ordered else "-" for number in range(1, len(self.items) + 1)]
 
 
 @dataclass(frozen=True)
@@ -141,7 +149,16 @@ class Reference:
 
 
 SectionKind = Literal[
-    "summary", "findings", "conflicts", "remembered", "nearest", "limitations", "references", "appendix", "other"
+    "summary",
+    "findings",
+    "unknown",
+    "conflicts",
+    "remembered",
+    "nearest",
+    "limitations",
+    "references",
+    "appendix",
+    "other",
 ]
 
 

@@ -10,6 +10,9 @@ from evidencekit.core.evidence import Evidence
 from evidencekit.core.text import has_words, one_line
 from evidencekit.language.scripts import Language, language_of
 from evidencekit.net.policy import AddressPolicy
+from research_assistant.domain.outline import MOST_SECTIONS, PlannedSection
+
+_ONE_REPLY = 1000  # words: a longer report is written section by section
 
 
 @dataclass(frozen=True)
@@ -21,12 +24,13 @@ class Depth:
     site_pages: int
     site_seconds: int
     characters: int  # of quoted findings
+    turns: int = 0  # that a section's researcher may take with its tools
 
 
 DEPTHS = {
     "quick": Depth(parts=3, pages=3, site_pages=60, site_seconds=30, characters=2400),
     "standard": Depth(parts=6, pages=5, site_pages=600, site_seconds=150, characters=4500),
-    "deep": Depth(parts=8, pages=10, site_pages=6000, site_seconds=900, characters=12000),
+    "deep": Depth(parts=8, pages=10, site_pages=6000, site_seconds=900, characters=12000, turns=8),
 }
 
 
@@ -59,6 +63,25 @@ class Request(BaseModel):
     dry_run: bool = False
     approval: bool = False
     readable: list[str] | None = None  # for a remote caller: the only folders whose files may be recalled
+    outline: list[PlannedSection] = Field(default=[], max_length=MOST_SECTIONS)
+    words: int | None = None  # how long the report should be
+    audience: str = ""
+    clarification: str = ""  # the answer to a question back
+    revise: bool = False  # change the report that this follows up, and keep the rest of it
+
+    @field_validator("words")
+    @classmethod
+    def _is_a_length(cls, value: int | None) -> int | None:
+        if value is not None and not 50 <= value <= 20_000:
+            raise ValueError("the length is in words, from 50 to 20,000")
+        return value
+
+    @field_validator("audience", "clarification")
+    @classmethod
+    def _is_a_remark(cls, value: str) -> str:
+        if len(value) > 1000:
+            raise ValueError("an audience or a clarification has at most 1,000 characters")
+        return one_line(value)
 
     @field_validator("question")
     @classmethod
@@ -69,6 +92,17 @@ class Request(BaseModel):
         if len(value) > MAX_QUESTION:
             raise ValueError(f"the question is over {MAX_QUESTION:,} characters")
         return value
+
+    @property
+    def whole_question(self) -> str:
+        """The question, with what the user said that it means."""
+        return f"{self.question} ({self.clarification})" if self.clarification else self.question
+
+    @property
+    def is_sectioned(self) -> bool:
+        """Whether a model would write it from an outline, one section at a time."""
+        is_long = (self.words or 0) > _ONE_REPLY
+        return not self.supplied and (self.depth == "deep" or bool(self.outline) or self.revise or is_long)
 
     @property
     def language(self) -> Language:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, model_validator
 
 from evidencekit.citations.check import Claim
+from evidencekit.citations.prose import Section
 from evidencekit.citations.verdicts import Verdict
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Unread
@@ -27,6 +28,7 @@ class ClaimRecord(BaseModel):
     problems: list[str] = []
     quote: str = ""  # the words that decided
     removed: bool = False  # from the report; any other that is not supported is marked there
+    rests_on: list[str] = []  # for the writer's own reasoning: the supported claims that cite the same evidence
 
     @classmethod
     def of(cls, claim: Claim, *, removed: bool = False) -> "ClaimRecord":
@@ -87,6 +89,19 @@ class Result(BaseModel):
     conflicts: list[Conflict] = []
     usage: UsageRecord = UsageRecord()
     publication: Publication | None = None
+    unknown: list[str] = []  # questions that the research left open
+    opening: list[Claim] = []  # the summary and the sections as they were checked, for a later revision
+    sections: list[Section] = []
+
+    @property
+    def named_sections(self) -> list[Section]:
+        """Its sections, each with a heading. A report that was stored without them is one section."""
+        shown = [Claim(each.text, each.evidence, each.problems) for each in self.claims if not each.removed]
+        named: dict[str, Section] = {}
+        for section in self.sections or [Section("", self.opening or shown)]:
+            heading = section.heading or self.question
+            named.setdefault(heading, Section(heading)).claims.extend(section.claims)
+        return [section for section in named.values() if section.claims]
 
     @property
     def awaits_approval(self) -> bool:
@@ -96,4 +111,5 @@ class Result(BaseModel):
     def public(self) -> dict[str, Any]:
         """Return the JSON that `--json`, the HTTP API and MCP give."""
         no_snapshot = {"__all__": {"snapshot"}}
-        return self.model_dump(mode="json", exclude={"report": True, "evidence": no_snapshot, "nearest": no_snapshot})
+        private = {"report": True, "opening": True, "sections": True}
+        return self.model_dump(mode="json", exclude={**private, "evidence": no_snapshot, "nearest": no_snapshot})

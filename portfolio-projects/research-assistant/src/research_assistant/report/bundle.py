@@ -53,7 +53,11 @@ def _for_others(result: Result) -> Result:
 
 def is_bundle(path: Path) -> bool:
     """Say whether a file is meant as one."""
-    return path.suffix.lower() == ".zip" or zipfile.is_zipfile(path)
+    try:
+        with path.open("rb") as file:
+            return file.read(2) == b"PK"  # as even a damaged archive begins
+    except OSError:
+        return False
 
 
 def unpack(path: Path) -> Bundle:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from evidencekit.core.outcomes import require_extra
 from research_assistant.domain.report import Part, Report
 from research_assistant.domain.result import Result
+from research_assistant.report.formats.bibtex import bibliography
 from research_assistant.report.formats.html import page_html
 from research_assistant.report.formats.markdown import report_markdown
 from research_assistant.report.formats.pdf import report_pdf
@@ -13,6 +14,8 @@ from research_assistant.report.formats.word import report_docx
 MEDIA_TYPES = {
     "md": "text/markdown",
     "html": "text/html",
+    "zip": "application/zip",
+    "bib": "application/x-bibtex",
     "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     "pdf": "application/pdf",
 }
@@ -26,11 +29,13 @@ def require(kind: str) -> None:
 
 
 def export(result: Result, kind: str) -> bytes:
-    """Return the report as "html", "docx" or "pdf"; for any other kind, as Markdown."""
+    """Return the report as "html", "docx" or "pdf", or its sources as "bib"; for any other kind, as Markdown."""
     require(kind)
     match kind:
         case "html":
             return page_html(report_of(result)).encode()
+        case "bib":
+            return bibliography(result.evidence).encode()
         case "docx":
             return report_docx(report_of(result))
         case "pdf":

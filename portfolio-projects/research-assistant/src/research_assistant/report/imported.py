@@ -140,7 +140,7 @@ def _list(node: SyntaxTreeNode) -> list[Part]:
             case rest:
                 pass
         others += rest
-    return [Bullets(items), *others]
+    return [Bullets(items, ordered=node.type == "ordered_list"), *others]
 
 
 def _spans(node: SyntaxTreeNode, bold: bool = False) -> list[Span]:

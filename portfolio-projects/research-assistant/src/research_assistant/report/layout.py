@@ -1,8 +1,8 @@
 """Decide what a research report holds, and in which order. References come from stored records, never from a model."""
 
 from dataclasses import dataclass, field
+from itertools import groupby
 
-from evidencekit.answering.selection import label
 from evidencekit.citations import prose
 from evidencekit.citations.check import Claim
 from evidencekit.core.evidence import Evidence
@@ -13,28 +13,28 @@ from research_assistant.domain.findings import Calculation, Conflict, Notice
 from research_assistant.domain.report import (
     Address,
     Bullets,
-    Code,
     CodeBlock,
     ListItem,
+    Marker,
     Paragraph,
     Part,
     Reference,
     Report,
     Section,
     SectionKind,
-    Span,
     Statement,
     Text,
     bullets,
     paragraph,
 )
 from research_assistant.domain.result import EXTRACTIVE, Status
+from research_assistant.report.body import Body, heading_of
 from research_assistant.report.phrases import explain, reason, say
 
 _LISTED_UNREAD = 8
 _LONGEST_NEAR_MISS = 300
 _LONGEST_TITLE = 240
-_LONGEST_SUMMARY_CODE = 240
+_LONGEST_HEADING = 80
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,14 @@ class Material:
     notices: list[Notice]
     nearest: list[Evidence] = field(default_factory=list)
     understood_as: str = ""  # a follow-up, spelled out
+    unknown: list[str] = field(default_factory=list)
+    has_outline: bool = False  # its sections are the report's own, and stand under no "Findings"
+    title: str = ""  # if not the question
+
+    @property
+    def body(self) -> Body:
+        """What draws its claims."""
+        return Body(self.evidence, self.language)
 
     @property
     def is_quoted(self) -> bool:
@@ -72,7 +80,8 @@ def lay_out(material: Material) -> Report:
     nothing: list[Part] = [paragraph(say("none", language))]
     contents: dict[SectionKind, list[Part]] = {
         "summary": _summary(material),
-        "findings": _findings(material) or nothing,
+        "findings": _findings(material) or ([] if material.summary else nothing),
+        "unknown": [bullets(material.unknown)] if material.unknown else [],
         "conflicts": _conflicts(material),
         "remembered": _remembered(material),
         "nearest": _nearest(material),
@@ -80,10 +89,13 @@ def lay_out(material: Material) -> Report:
         "references": [reference_to(item, language) for item in material.evidence] or nothing,
         "appendix": [_calculation(item) for item in material.calculations],
     }
-    sections = [Section(say(kind, language), blocks, kind) for kind, blocks in contents.items() if blocks]
-    return Report(
-        clip(material.question, _LONGEST_TITLE), language, [_byline(material), *_understanding(material), *sections]
-    )
+    parts = [_byline(material), *_understanding(material)]
+    for kind, blocks in contents.items():
+        if kind == "findings" and material.has_outline and material.sections:
+            parts += blocks
+        elif blocks:
+            parts.append(Section(say(kind, language), blocks, kind))
+    return Report(clip(material.title or material.question, _LONGEST_TITLE), language, parts)
 
 
 def _byline(material: Material) -> Paragraph:
@@ -95,6 +107,8 @@ def _byline(material: Material) -> Paragraph:
 
 
 def _understanding(material: Material) -> list[Part]:
+    if material.title:
+        return [paragraph(say("revised", material.language, subject=material.question))]
     if material.understood_as in ("", material.question):
         return []
     return [paragraph(say("understood", material.language, subject=material.understood_as))]
@@ -104,12 +118,11 @@ def _summary(material: Material) -> list[Part]:
     if not material.summary:
         return [paragraph(say(material.status, material.language))]
     blocks: list[Part] = []
-    if material.is_quoted:
-        for claim in material.summary:
-            blocks += _quoted_answer(claim, material)
-    else:
-        first, *others = [_entry(claim, material).spans for claim in material.summary]
-        blocks.append(Paragraph([*first, *(span for spans in others for span in (Text(" "), *spans))]))
+    for has_place, claims in groupby(material.summary, key=lambda claim: claim.place is not None):
+        if has_place:
+            blocks += material.body.blocks(list(claims))
+        else:
+            blocks += [block for claim in claims for block in _quoted_answer(claim, material)]
     if material.conflicts:
         blocks.append(paragraph(say("disputed", material.language)))
     return blocks
@@ -118,11 +131,11 @@ def _summary(material: Material) -> list[Part]:
 def _quoted_answer(claim: Claim, material: Material) -> list[Part]:
     """An answer of several blocks keeps its shape: what a lead-in introduces is a list, or else code."""
     first, *others = claim.text.split("\n\n")
-    is_quote = claim.text in material.item(claim.evidence[0]).text
+    is_quote = bool(claim.evidence) and claim.text in material.item(claim.evidence[0]).text
     if not is_quote or not others or "\n" in first:
-        return [Paragraph(_entry(claim, material, brief=True).spans)]
+        return [Paragraph(material.body.quote(claim, brief=True).spans)]
     opening = Statement(claim.text, claim.evidence, Text(first))
-    blocks: list[Part] = [Paragraph([*_heading(material.item(claim.evidence[0])), opening])]
+    blocks: list[Part] = [Paragraph([*heading_of(material.item(claim.evidence[0])), opening])]
     for block in others:
         last = blocks[-1]
         if "\n" in block:
@@ -136,43 +149,33 @@ def _quoted_answer(claim: Claim, material: Material) -> list[Part]:
     return blocks
 
 
-def _heading(source: Evidence) -> list[Span]:
-    return [Text(label(source), bold=True), Text(" — ")] if label(source) else []
-
-
 def _findings(material: Material) -> list[Part]:
     blocks: list[Part] = []
     for section in material.sections:
-        entries = Bullets([_entry(claim, material) for claim in section.claims])
-        titled = section.heading and len(material.sections) > 1
-        blocks.append(Section(section.heading, [entries]) if titled else entries)
+        body = material.body.blocks(section.claims)
+        if section.heading and (material.has_outline or len(material.sections) > 1):
+            blocks.append(Section(section.heading, body, "findings"))
+        else:
+            blocks += body
     return blocks
-
-
-def _entry(claim: Claim, material: Material, *, brief: bool = False) -> ListItem:
-    """Show a claim. A quote comes after its source's heading, and quoted code stays code."""
-    source = material.item(claim.evidence[0]) if material.is_quoted else None
-    if source is None or squeeze(claim.text) not in squeeze(source.text):
-        shown = Text(claim.text.replace("`", ""))
-        return ListItem([Statement(claim.text, claim.evidence, shown, mark=claim.mark(material.language))])
-    heading = _heading(source)
-    if not source.code:
-        return ListItem([*heading, Statement(claim.text, claim.evidence, Text(squeeze(claim.text)))])
-    if "\n" in claim.text and not brief:
-        return ListItem([*heading, Statement(claim.text, claim.evidence, None)], CodeBlock(claim.text))
-    line = squeeze(claim.text)
-    if brief:
-        line = clip(line, _LONGEST_SUMMARY_CODE)
-    return ListItem([*heading, Statement(claim.text, claim.evidence, Code(line))])
 
 
 def _dated(number: int, material: Material) -> ListItem:
     item = material.item(number)
     when = say("read_on", material.language, subject=item.accessed_at[:10])
+    if item.published:
+        when = f"{say('published', material.language, subject=item.published)}, {when}"
     if "remembered" in item.flags:
         when += f", {say('from_memory', material.language)}"
     quote = Statement(item.text, [number], Text(squeeze(item.text)))
     return ListItem([quote, Text(" ("), Text(clip(item.title, 60)), Text(f", {when})")])
+
+
+def _which_is_newer(conflict: Conflict, material: Material) -> list[Part]:
+    older, newer = sorted(map(material.item, (conflict.first, conflict.second)), key=lambda item: item.published)
+    if older.published in ("", newer.published):
+        return []
+    return [Paragraph([Text(say("newer", material.language)), Marker(newer.id)])]
 
 
 def _conflicts(material: Material) -> list[Part]:
@@ -180,6 +183,7 @@ def _conflicts(material: Material) -> list[Part]:
     for conflict in material.conflicts:
         blocks.append(Paragraph([Text(conflict.question, bold=True)]))
         blocks.append(Bullets([_dated(conflict.first, material), _dated(conflict.second, material)]))
+        blocks += _which_is_newer(conflict, material)
     return blocks
 
 
@@ -192,7 +196,7 @@ def _nearest(material: Material) -> list[Part]:
     entries = []
     for item in material.nearest:
         words = clip(squeeze(item.answer or item.text), _LONGEST_NEAR_MISS)
-        entries.append(ListItem([*_heading(item), Text(words), Text(" — "), Address(item.url)]))
+        entries.append(ListItem([*heading_of(item), Text(words), Text(" — "), Address(item.url)]))
     return [Bullets(entries)] if entries else []
 
 
@@ -211,13 +215,17 @@ def _limitations(material: Material) -> list[str]:
 def reference_to(item: Evidence, language: Language) -> Reference:
     """Describe where a quote is from."""
     about = [item.title]
+    if item.section and item.section[-1] not in item.title:
+        about.append(clip(item.section[-1], _LONGEST_HEADING))
+    if item.published:
+        about.append(say("published", language, subject=item.published))
     if item.page:
         about.append(say("page", language, subject=str(item.page)))
     about.append(item.location)
     if "model_read" in item.flags:
         about.append(say("model_read", language))
     about.append(f"{say('read_on', language, subject=item.accessed_at)} ({item.via})")
-    return Reference(item.id, [part for part in about if part], item.url, item.sha256, squeeze(item.quote))
+    return Reference(item.id, [part for part in about if part], item.link, item.sha256, squeeze(item.quote))
 
 
 def _calculation(item: Calculation) -> CodeBlock:

@@ -143,9 +143,13 @@ def _problem_with(cited: Citation, recorded: Evidence | None, snapshot: str | No
         return "its snapshot is missing or damaged; from another RESEARCH_HOME, a report needs its bundle"
     if not cited.quote or squeeze(cited.quote) not in squeeze(snapshot):
         return f"the quote is not in the snapshot: {clip(cited.quote, 80)}"
-    if recorded is None or recorded.sha256 != cited.sha256 or unquote(recorded.url) != unquote(cited.url):
+    if recorded is None or recorded.sha256 != cited.sha256 or not _is_at(recorded, cited.url):
         return f"{cited.url} is not what this run read"
     return None
+
+
+def _is_at(recorded: Evidence, url: str) -> bool:
+    return unquote(url) in (unquote(recorded.url), unquote(recorded.link))
 
 
 def _claims_of(author: Result | None) -> list[tuple[str, tuple[int, ...]]]:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from evidencekit.answering.lead import defined_term
-from evidencekit.citations.check import Claim, in_order_of_citation, quotation, renumbered
+from evidencekit.citations.check import Claim, in_order_of_citation, link_problems, quotation, renumbered
+from evidencekit.citations.layout import Place
 from evidencekit.citations.prose import Section
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.text import squeeze
@@ -20,22 +21,28 @@ from research_assistant.research.state import Dossier, Draft, RunState
 
 _SUPERLATIVE = pattern("questions.superlative")
 _CUTS_SHORT = {"budget", "steps", "loop", "reviews", "truncated", "unanswered", "unranked", "snippets"}
+_CUTS_SHORT |= {"research_budget", "unresearched"}
 
 
 def assemble(state: RunState, run: RunContext, degradations: list[Notice]) -> Result:
     """Build the result. A contradicted sentence leaves the report, and any other that is not supported is marked."""
     dossier, draft, request = state["dossier"], state["draft"], run.request
     summary, sections = _shown(draft, state["calculations"], request.language)
+    if run.earlier and request.revise and "outline" not in state:  # quotes can only extend a report
+        summary = [*run.earlier.opening, *summary]
+        sections = [*run.earlier.named_sections, *sections]
     conflicts = _conflicts(state)
     shown = [*summary, *_claims_in(sections), *_quoted_aside(dossier, conflicts)]
     removed = [claim for claim in draft.claims if claim not in shown and not claim.supported]
     numbering = _Numbering(in_order_of_citation(shown))
     evidence = numbering.evidence(dossier)
 
-    notices = [*_gaps(dossier), *dossier.notices, *degradations]
+    notices = [*_gaps(dossier), *_left_out(dossier, draft), *dossier.notices, *degradations]
     notices += _about_the_claims(shown, removed)
     notices += _about_the_draft(state, run, answered=bool(summary))
     notices += _about_the_evidence(evidence)
+    is_laid_out = any(finding.opening for finding in dossier.findings)
+    follows_up = run.earlier is not None and "outline" not in state
     material = Material(
         question=request.question,
         language=request.language,
@@ -46,15 +53,42 @@ def assemble(state: RunState, run: RunContext, degradations: list[Notice]) -> Re
         evidence=evidence,
         remembered=[numbering.new[number] for number in dossier.remembered],
         conflicts=[numbering.conflict(conflict) for conflict in conflicts],
-        calculations=[numbering.calculation(item) for item in state["calculations"]],
+        calculations=[item.renumbered(numbering.new) for item in state["calculations"]],
         unread=dossier.unread,
         notices=list(dict.fromkeys(notices)),
         nearest=[item for finding in dossier.findings if not finding.evidence for item in finding.nearest],
-        understood_as=" ".join(finding.part.whole for finding in dossier.findings) if run.earlier else "",
+        understood_as=" ".join(finding.part.whole for finding in dossier.findings) if follows_up else "",
+        unknown=_unknown(state, run),
+        has_outline="outline" in state or bool(request.outline) or request.revise or is_laid_out,
+        title=_earlier_title(run),
     )
-    records = [ClaimRecord.of(claim) for claim in numbering.claims(shown)]
+    records = _records(numbering.claims(shown))
     records += [ClaimRecord.of(claim, removed=True) for claim in numbering.claims(removed)]
     return _result(material, run, records)
+
+
+def _earlier_title(run: RunContext) -> str:
+    if run.earlier is None or not run.request.revise:
+        return ""
+    return run.earlier.report.title if run.earlier.report else run.earlier.question
+
+
+def _unknown(state: RunState, run: RunContext) -> list[str]:
+    """These are a model's words, so one that names an address which nobody read is left out."""
+    questions = state.get("unknown", [])
+    return [each for each in questions if not link_problems(each, run.request.question, state["dossier"].numbered)]
+
+
+def _records(shown: list[Claim]) -> list[ClaimRecord]:
+    records = []
+    for claim in shown:
+        record = ClaimRecord.of(claim)
+        if claim.is_own:
+            grounds = [other.text for other in shown if other.supported and set(other.evidence) & set(claim.evidence)]
+            record.rests_on = list(dict.fromkeys(grounds))
+        if not claim.is_label:
+            records.append(record)
+    return records
 
 
 def _result(material: Material, run: RunContext, claims: list[ClaimRecord]) -> Result:
@@ -69,7 +103,7 @@ def _result(material: Material, run: RunContext, claims: list[ClaimRecord]) -> R
         language=material.language,
         report=report,
         markdown=report_markdown(report),
-        summary=squeeze(" ".join(_as_plain_text(claim, material) for claim in material.summary)),
+        summary=squeeze(" ".join(_as_plain_text(claim, material) for claim in material.summary if not claim.is_code)),
         claims=list(distinct.values()),
         evidence=material.evidence,
         nearest=material.nearest,
@@ -78,12 +112,16 @@ def _result(material: Material, run: RunContext, claims: list[ClaimRecord]) -> R
         calculations=material.calculations,
         conflicts=material.conflicts,
         usage=run.usage.model_copy(),
+        unknown=material.unknown,
+        opening=material.summary,
+        sections=material.sections,
     )
 
 
 def _as_plain_text(claim: Claim, material: Material) -> str:
-    if not material.is_quoted:
-        return f"{claim.text} {claim.mark(material.language)}"
+    if not material.is_quoted or claim.place:
+        name = f"{claim.place.label}:" if claim.place and claim.place.label and claim.place.shape != "cell" else ""
+        return f"{name} {claim.text} {claim.mark(material.language)}"
     term = defined_term(material.item(claim.evidence[0]))
     return f"{term}: {claim.text}" if term else claim.text
 
@@ -103,29 +141,24 @@ class _Numbering:
     def conflict(self, conflict: Conflict) -> Conflict:
         return Conflict(conflict.question, self.new[conflict.first], self.new[conflict.second])
 
-    def calculation(self, item: Calculation) -> Calculation:
-        return replace(item, sources={name: self.new[number] for name, number in item.sources.items()})
-
 
 def _claims_in(sections: list[Section]) -> list[Claim]:
     return [claim for section in sections for claim in section.claims]
 
 
 def _shown(draft: Draft, calculations: list[Calculation], language: Language) -> tuple[list[Claim], list[Section]]:
-    """Return the summary and the sections that a reader may see. Where one is empty, the other stands in for it."""
+    """Return the summary and the sections that a reader may see. With no summary, the first finding is one."""
     sections = []
     for section in draft.sections:
-        if kept := [claim for claim in section.claims if claim.is_shown]:
+        kept = [claim for claim in section.claims if claim.is_shown]
+        if not all(claim.is_label for claim in kept):
             sections.append(Section(section.heading, kept))
     written = [claim for claim in draft.summary if claim.is_shown]
     if not any(claim.is_usable for claim in written):
         usable = [claim for claim in _claims_in(sections) if claim.is_usable]
-        written = usable[:1] + written
+        written = [replace(claim, place=claim.place and Place("paragraph", block=-2)) for claim in usable[:1]] + written
     computed = [Claim(calculation_sentence(item, language), item.evidence) for item in calculations]
-    summary = computed + written
-    if summary and not sections:
-        sections = [Section("", summary)]
-    return summary, sections
+    return computed + written, sections
 
 
 def _conflicts(state: RunState) -> list[Conflict]:
@@ -151,8 +184,15 @@ def _gaps(dossier: Dossier) -> list[Notice]:
     return unanswered + unnamed
 
 
+def _left_out(dossier: Dossier, draft: Draft) -> list[Notice]:
+    """Name each planned question that has evidence, of which the writer used none."""
+    cited = {number for claim in draft.claims if claim.is_shown for number in claim.evidence}
+    unused = [finding for finding in dossier.findings if finding.evidence and cited.isdisjoint(finding.evidence)]
+    return [Notice("left_out", finding.part.text) for finding in unused]
+
+
 def _about_the_claims(shown: list[Claim], removed: list[Claim]) -> list[Notice]:
-    marked = {claim.text for claim in shown if not claim.supported}
+    marked = {claim.text for claim in shown if not claim.supported and not claim.is_own}
     counts = {"removed": len(removed), "marked": len(marked)}
     return [Notice(kind, detail=str(count)) for kind, count in counts.items() if count]
 
@@ -164,6 +204,8 @@ def _about_the_draft(state: RunState, run: RunContext, answered: bool) -> list[N
     only_quotes = answered and state["draft"].engine == extractive.NAME and not state["calculations"]
     if only_quotes and len(state["dossier"].evidence) > 1 and _SUPERLATIVE.search(run.request.question):
         notices.append(Notice("unranked"))
+    if run.request.audience and run.client is None:
+        notices.append(Notice("no_audience"))
     if state["draft"].truncated:
         notices.append(Notice("truncated"))
     if run.usage.estimated:

@@ -6,14 +6,19 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from evidencekit.answering.questions import SubQuestion
+from evidencekit.citations.verdicts import Verifier
+from evidencekit.citations.verifier import LocalVerifier
 from evidencekit.core.evidence import Evidence
+from evidencekit.models.client import ModelClient
 from evidencekit.models.local.models import LocalModels
 from research_assistant.domain.findings import Calculation, Found
 from research_assistant.domain.request import Request
 from research_assistant.domain.result import Result, UsageRecord
 from research_assistant.report.publisher import Publisher
+from research_assistant.research.budget import Budget
 from research_assistant.research.sandbox import Sandbox
 from research_assistant.research.state import Dossier, Draft, Review
+from research_assistant.sources.desk import Desk
 from research_assistant.store.journal import Journal
 from research_assistant.store.memory import MemoryRepository
 
@@ -43,6 +48,7 @@ class Brief:
     calculations: list[Calculation] = field(default_factory=list)
     background: str = ""
     feedback: str = ""
+    last_draft: str = ""  # that the feedback is about
 
 
 class Engine(Protocol):
@@ -91,3 +97,7 @@ class RunContext:
     deepen: Callable[[SubQuestion, Found], Awaitable[Found]] | None = None  # the browser, where it is on
     may_reach: Callable[[str], Awaitable[bool]] | None = None  # for a remote caller: could it fetch this address?
     models: LocalModels | None = None
+    client: ModelClient | None = None
+    verifier: Verifier = field(default_factory=LocalVerifier)
+    desk: Desk | None = None  # the sources, for researchers with tools
+    budget: Budget = field(default_factory=Budget)

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from evidencekit.answering.conflicts import disagree, find_conflicts
 from evidencekit.answering.questions import SubQuestion
+from evidencekit.citations.check import renumbered
+from evidencekit.citations.prose import Section
 from evidencekit.core.clock import stamp
 from evidencekit.core.evidence import Evidence
 from evidencekit.net.policy import host_of
 from evidencekit.retrieval.folder_sync import is_under
-from research_assistant.domain.findings import Conflict
+from research_assistant.domain.findings import Calculation, Conflict, Found
 from research_assistant.research.context import RunContext
 from research_assistant.research.state import Branch, Dossier, Finding
 
@@ -25,6 +27,8 @@ _LONGEST_MEMORY_DAYS = 36500
 async def compile_dossier(branches: list[Branch], run: RunContext) -> Dossier:
     """Return all that is known so far."""
     compiler = _Compiler(run)
+    if run.earlier and run.request.revise:
+        compiler.carry(run.earlier.evidence)
     for branch in branches:
         compiler.add(branch)
     found_now = compiler.evidence
@@ -42,7 +46,15 @@ async def compile_dossier(branches: list[Branch], run: RunContext) -> Dossier:
         unread=list(unread.values()),
         notices=list(dict.fromkeys(notices)),
         looked=any(branch.found.looked for branch in branches),
+        calculations=compiler.calculations,
     )
+
+
+def real_conflicts(pairs: list[tuple[int, int]], dossier: Dossier, question: str) -> list[Conflict]:
+    """Keep those of a model's pairs that name two different pieces of this run's evidence."""
+    known = dossier.numbered
+    real = [(first, second) for first, second in pairs if first != second and first in known and second in known]
+    return [Conflict(question, first, second) for first, second in real[:_MOST_CONFLICTS]]
 
 
 class _Compiler:
@@ -52,6 +64,11 @@ class _Compiler:
         self.findings: dict[str, Finding] = {}
         self.conflicts: list[Conflict] = []
         self.remembered: list[int] = []
+        self.calculations: list[Calculation] = []
+
+    def carry(self, evidence: list[Evidence]) -> None:
+        """Give an earlier report's evidence the numbers that it had there."""
+        self._numbered = {(item.url, item.quote, f"carried {item.id}"): item for item in evidence}
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -73,19 +90,37 @@ class _Compiler:
         part, found = branch.task.part, branch.found
         if found.context is not None:
             part = SubQuestion(part.text, found.context)
-        finding = self.findings.setdefault(branch.task.topic, Finding(part, [], found.missing, found.nearest))
+        topic = branch.task.topic
+        first = Finding(part, [], found.missing, found.nearest, topic, branch.task.heading)
+        finding = self.findings.setdefault(topic, first)
+        if found.sections or found.opening or branch.task.questions:
+            self._add_all(finding, found)
+            return
         held = self._quotes_of(finding)
         fresh = [item for item in found.evidence if not _overlaps(item, held)]
         if held:
             fresh = fresh[:_FURTHER_QUOTES]
         finding.evidence.extend(self._number(item).id for item in fresh)
 
+    def _add_all(self, finding: Finding, found: Found) -> None:
+        new = {position: self._number(item).id for position, item in enumerate(found.evidence, 1)}
+        finding.evidence.extend(number for number in dict.fromkeys(new.values()) if number not in finding.evidence)
+        finding.opening.extend(renumbered(claim, new) for claim in found.opening)
+        for section in found.sections:
+            finding.sections.append(Section(section.heading, [renumbered(claim, new) for claim in section.claims]))
+        self.calculations += [item.renumbered(new) for item in found.calculations]
+
     async def compare(self, finding: Finding, found_now: list[Evidence]) -> None:
         """Compare a finding's quotes with each other, and with what earlier runs found."""
         question = finding.part.whole
         best = self._quotes_of(finding)[:_COMPARED]
         models = self._run.models
-        pairs = [] if self._run.request.supplied else await asyncio.to_thread(find_conflicts, question, best, models)
+        is_laid_out = bool(finding.opening)  # the sides of a comparison differ, and are in no conflict
+        pairs = (
+            []
+            if self._run.request.supplied or is_laid_out
+            else await asyncio.to_thread(find_conflicts, question, best, models)
+        )
         for old in await _recall(self._run, question):
             if _overlaps(old, found_now):
                 continue

@@ -4,6 +4,11 @@ team:  split -> researcher (one for each sub-question, in parallel) -> summarise
 run:   team -> calculator -> writer -> reviewer -> finalise -> approval -> publish
          ^                     ^---------'  |
          '----------------------------------'
+
+With a model, a report that has an outline takes another way to `finalise`:
+
+       outliner -> team -> gap_finder -> section_writer -> concluder
+                     ^---------'           ^------'
 """
 
 import time
@@ -19,6 +24,7 @@ from research_assistant.domain.places import shown
 from research_assistant.domain.result import Publication, Result
 from research_assistant.research.checkpoints import Checkpoints
 from research_assistant.research.context import RunContext
+from research_assistant.research.deep import nodes as deep
 from research_assistant.research.nodes import calculator, delivery, editorial, team
 from research_assistant.research.state import Review, RunState, TeamState
 
@@ -52,7 +58,8 @@ def _team_graph() -> Any:
 
 async def research_team(state: RunState, runtime: Runtime[RunContext]) -> RunState:
     """Run the inner graph: for the whole question at first, and later for what the reviewer asks."""
-    steps_left = min(runtime.context.limits.steps - state["steps"] - _FIXED_STEPS, _MOST_RESEARCHERS)
+    kept_back = _FIXED_STEPS + len(state.get("outline", []))
+    steps_left = min(runtime.context.limits.steps - state["steps"] - kept_back, _MOST_RESEARCHERS)
     asked = TeamState(tasks=state["review"].tasks, earlier=state["branches"], steps_left=max(1, int(steps_left)))
     done = await _team_graph().ainvoke(asked, context=runtime.context)
     researched = [task for task in done["tasks"] if task.is_affordable]
@@ -61,6 +68,23 @@ async def research_team(state: RunState, runtime: Runtime[RunContext]) -> RunSta
         "dossier": done["dossier"],
         "steps": editorial.TEAM_STEPS + len(researched),
     }
+
+
+def _first_step(state: RunState, runtime: Runtime[RunContext]) -> str:
+    run = runtime.context
+    return "outliner" if run.client and run.request.is_sectioned else "research_team"
+
+
+def _after_research(state: RunState) -> str:
+    return "gap_finder" if state.get("outline") else "calculator"
+
+
+def _research_or_write(state: RunState) -> str:
+    return "research_team" if state["review"].tasks else "section_writer"
+
+
+def _after_section(state: RunState) -> str:
+    return "section_writer" if len(state["written"]) < len(state["outline"]) else "concluder"
 
 
 def _after_review(state: RunState) -> str:
@@ -76,9 +100,15 @@ def _run_graph() -> StateGraph[RunState, RunContext, RunState, RunState]:
     graph.add_node("research_team", research_team)
     for node in (calculator.calculator, editorial.writer, editorial.reviewer, delivery.finalise):
         graph.add_node(node.__name__, _timed(node))
+    for node in (deep.outliner, deep.gap_finder, deep.section_writer, deep.concluder):
+        graph.add_node(node.__name__, _timed(node))
     graph.add_sequence([delivery.approval, delivery.publish])
-    graph.add_edge(START, "research_team")
-    graph.add_edge("research_team", "calculator")
+    graph.add_conditional_edges(START, _first_step, ["outliner", "research_team"])
+    graph.add_conditional_edges("research_team", _after_research, ["gap_finder", "calculator"])
+    graph.add_conditional_edges("outliner", _research_or_write, ["research_team", "section_writer"])
+    graph.add_conditional_edges("gap_finder", _research_or_write, ["research_team", "section_writer"])
+    graph.add_conditional_edges("section_writer", _after_section, ["section_writer", "concluder"])
+    graph.add_edge("concluder", "finalise")
     graph.add_edge("calculator", "writer")
     graph.add_edge("writer", "reviewer")
     graph.add_conditional_edges("reviewer", _after_review, ["finalise", "writer", "research_team"])

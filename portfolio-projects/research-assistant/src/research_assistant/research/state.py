@@ -7,10 +7,12 @@ from typing import Annotated, Literal, TypedDict
 
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.citations.check import Claim
+from evidencekit.citations.layout import Place
 from evidencekit.citations.prose import Section
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Unread
 from research_assistant.domain.findings import Calculation, Conflict, Found, Notice
+from research_assistant.domain.outline import PlannedSection
 from research_assistant.domain.result import Publication, Result
 
 
@@ -22,6 +24,13 @@ class Task:
     topic: str  # the planned sub-question that it serves
     round: int = 0
     characters: int = 0
+    # For a section of an outline:
+    heading: str = ""  # to stand under, where each question is a task of its own
+    questions: list[str] = field(default_factory=list)
+    turns: int = 0  # with tools
+    others: list[str] = field(default_factory=list)  # the other sections' headings
+    known: str = ""  # from earlier rounds
+    pages: list[str] = field(default_factory=list)  # that those cite
 
     @property
     def is_affordable(self) -> bool:
@@ -45,6 +54,15 @@ class Finding:
     evidence: list[int]
     missing: str = ""
     nearest: list[Evidence] = field(default_factory=list)
+    topic: str = ""
+    heading: str = ""
+    sections: list[Section] = field(default_factory=list)  # as in `Found`, with the dossier's numbers
+    opening: list[Claim] = field(default_factory=list)
+
+    @property
+    def notes(self) -> list[Claim]:
+        """What its researchers noted."""
+        return [claim for section in self.sections for claim in section.claims]
 
 
 @dataclass(frozen=True)
@@ -58,6 +76,12 @@ class Dossier:
     unread: list[Unread] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     looked: bool = False
+    calculations: list[Calculation] = field(default_factory=list)  # that researchers made
+
+    def on(self, topic: str) -> Finding:
+        """Return what was found for a section, which may be nothing."""
+        nothing = Finding(SubQuestion(topic), [])
+        return next((finding for finding in self.findings if finding.topic == topic), nothing)
 
     def item(self, number: int) -> Evidence:
         """Return the evidence of this number."""
@@ -86,12 +110,24 @@ class Draft:
     sections: list[Section] = field(default_factory=list)
     rejected: list[Claim] = field(default_factory=list)  # from a model's draft that was given up
     truncated: bool = False
+    text: str = ""  # as a model wrote it
 
     @property
     def claims(self) -> list[Claim]:
         """Every sentence, supported or not."""
         in_sections = [claim for section in self.sections for claim in section.claims]
-        return [*self.summary, *in_sections, *self.rejected]
+        return [claim for claim in [*self.summary, *in_sections, *self.rejected] if not claim.is_label]
+
+
+@dataclass(frozen=True)
+class Written:
+    """One finished section of a report with an outline."""
+
+    section: Section
+    unanswered: list[str] = field(default_factory=list)
+    rejected: list[Claim] = field(default_factory=list)
+    truncated: bool = False
+    is_quoted: bool = False  # the model could not write it
 
 
 @dataclass(frozen=True)
@@ -125,6 +161,9 @@ class RunState(TypedDict, total=False):
     review: Review
     seen: list[str]  # a fingerprint of each draft that was reviewed
     corrected: bool  # failed citations have gone back to the writer
+    outline: list[PlannedSection]  # only in a run that is written section by section
+    written: list[Written]
+    unknown: list[str]
     result: Result
     publication: Publication
 
@@ -140,6 +179,8 @@ CHECKPOINTED = (
     Finding,
     Found,
     Notice,
+    Place,
+    PlannedSection,
     Publication,
     Result,
     Review,
@@ -147,4 +188,5 @@ CHECKPOINTED = (
     SubQuestion,
     Task,
     Unread,
+    Written,
 )

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from evidencekit.core.outcomes import UsageError
 from evidencekit.net.policy import host_of, parse_url
-from research_assistant.domain.places import scheme_of
+from research_assistant.domain.places import CATALOGUES, REPOSITORY, scheme_of
 from research_assistant.domain.request import Request
 from research_assistant.domain.run import Run
 
@@ -54,14 +54,28 @@ def _locate_path(source: str, readable: list[str] | None) -> str:
 
 
 def _locate_source(source: str, readable: list[str] | None) -> str:
-    """A plug-in's place is the plug-in's to check. No rule here could confine it, so only the operator may name one."""
+    """A plug-in's place is its own to check. No rule here could confine it, so only the operator may name one."""
+    if source.lower() in CATALOGUES and not Path(source).exists():
+        source = f"{source.lower()}://"
+    if scheme_of(source) == "repo":
+        return REPOSITORY + _locate_repository(source[len(REPOSITORY) :], readable)
     if scheme_of(source) in ("file", "http", "https"):
         return locate(source, readable)
     from research_assistant.sources.base import kind_for
 
-    if readable is None and kind_for(source):
+    kind = kind_for(source)
+    if kind and (readable is None or kind.is_public):
         return source
     return locate(source, readable)
+
+
+def _locate_repository(place: str, readable: list[str] | None) -> str:
+    if scheme_of(place) != "file":
+        raise UsageError(f"{REPOSITORY} takes a folder on this machine; clone the repository first")
+    folder = locate(place, readable)
+    if not Path(folder).is_dir():
+        raise UsageError(f"{REPOSITORY} takes a folder, and {place} is a file")
+    return folder
 
 
 def publish_target(target: str | None, readable: list[str] | None = None) -> str | None:
@@ -84,6 +98,10 @@ def checked(request: Request, earlier: Run | None) -> Request:
         _require_domain(domain)
     if (request.dry_run or request.approval) and not request.publish:
         raise UsageError("--dry-run and --approval need --publish")
+    if request.revise and earlier is None:
+        raise UsageError("a revision needs the run whose report it revises")
+    if any(section.form == "keep" for section in request.outline) and not request.revise:
+        raise UsageError("[keep] in an outline needs --revise RUN")
     request = _following(request, earlier) if earlier else request.model_copy()
     request.publish = publish_target(request.publish, request.readable)
     if request.reports_dir is not None:
@@ -103,6 +121,11 @@ def _following(request: Request, earlier: Run) -> Request:
     if earlier.result is None:
         raise UsageError(f"run {earlier.run_id} has no report to follow up: it is {earlier.status}")
     update: dict[str, Any] = {"follow_up": earlier.run_id}
+    if request.revise:
+        update["lang"] = request.lang or earlier.result.language
+        update["audience"] = request.audience or earlier.request.audience
+        if "depth" not in request.model_fields_set:
+            update["depth"] = earlier.request.depth
     if not request.sources and not request.web:
         sources = earlier.request.sources
         still_there = [source for source in sources if scheme_of(source) != "file" or Path(source).exists()]

@@ -55,12 +55,14 @@ def _quotes_of(result: Result) -> dict[tuple[str, str], Evidence]:
 
 async def _fate_of_old(item: Evidence, cited_again: bool, rereader: Rereader) -> QuoteChange | None:
     """A quote that is cited again is looked for too, since the new run may have had it from a cache."""
-    only_its_source_can_tell = item.via in ("snippet", "kb") or scheme_of(item.url) not in _CAN_BE_OPENED
+    only_its_source_can_tell = item.via in ("snippet", "kb", "api") or scheme_of(item.url) not in _CAN_BE_OPENED
     if cited_again and only_its_source_can_tell:
         return None
     is_there = await rereader.still_holds(item, item.quote)
     if isinstance(is_there, Failure):
         return _change("unseen", item, str(is_there))
+    if not is_there and only_its_source_can_tell:
+        return _change("unseen", item, f"it came by way of {item.via}, whose text may differ from the document's")
     if not is_there:
         return _change("gone", item)
     return None if cited_again else _change("dropped", item)

@@ -155,12 +155,15 @@ class ResearchService:
         result.report_path = str(path.absolute())
         self.runs.attach(result)
 
-    def export(self, name: str, path: Path, kind: str) -> None:
-        """Write a copy of a finished run's report: as `export` draws that kind, or for "zip" as a bundle."""
+    def exported(self, result: Result, kind: str) -> bytes:
+        """Return a report as `export` draws that kind, or for "zip" as a bundle."""
         from research_assistant.report.bundle import pack
 
-        result = self.history.result(name)
-        data = pack(result, self.runs.snapshot) if kind == "zip" else export(result, kind)
+        return pack(result, self.runs.snapshot) if kind == "zip" else export(result, kind)
+
+    def export(self, name: str, path: Path, kind: str) -> None:
+        """Write a copy of a finished run's report."""
+        data = self.exported(self.history.result(name), kind)
         try:
             write_atomically(path, data)
         except OSError as error:

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Protocol, Self, runtime_checkable
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, runtime_checkable
 
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Failure, Unread, UsageError
 from evidencekit.core.registry import Registry
+from evidencekit.core.resilience import Guard
 from evidencekit.documents.model import Document
+from evidencekit.models.chat import Tool
 from evidencekit.net.pages import PageReader
 from evidencekit.retrieval.folder_sync import ReadFile
 from evidencekit.retrieval.index import PassageIndex
@@ -58,6 +60,8 @@ class Setup:
     search: "Callable[[], WebSearch]"
     browser: "Callable[[], BrowserTool | Failure]"
     new_browser_job: "Callable[[], Job]"
+    guard: Guard = field(default_factory=Guard)  # the run's retries and breakers
+    has_tool_users: bool = False  # its researchers are a model's, and call tools
 
 
 class Source(Protocol):
@@ -72,6 +76,7 @@ class Source(Protocol):
 
     schemes: ClassVar[tuple[str, ...]] = ()
     can_widen: ClassVar[bool] = False  # whether gathering again, with `wider`, could find more
+    is_public: ClassVar[bool] = False  # whether callers of the web app, the API and MCP may name it
 
     @classmethod
     async def open(cls, place: str, setup: Setup) -> Self | None:
@@ -107,12 +112,31 @@ class Deepener(Protocol):
         """Return `found` with whatever could be added to it."""
 
 
+@runtime_checkable
+class ToolServer(Protocol):
+    """A source with tools of its own, which a deep run's researchers may call."""
+
+    async def tools(self) -> list[Tool]:
+        """Return the tools, under names that no other source uses."""
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> Document | Failure:
+        """Return a tool's result, as a document that can be quoted."""
+
+    def notice(self, failure: Failure) -> Notice:
+        """Say for the report that a call failed."""
+
+
 SOURCES: Registry[type[Source]] = Registry(
     "research_assistant.sources",
     {
         "folder": "research_assistant.sources.folder:Folder",
         "site": "research_assistant.sources.site:Site",
         "search": "research_assistant.sources.web:Web",
+        "repo": "research_assistant.sources.repository:Repository",
+        "arxiv": "research_assistant.sources.catalogues.arxiv:Arxiv",
+        "openalex": "research_assistant.sources.catalogues.openalex:OpenAlex",
+        "wikipedia": "research_assistant.sources.catalogues.wikipedia:Wikipedia",
+        "mcp": "research_assistant.sources.mcp_tools:McpTools",
         "kb": "research_assistant.sources.knowledge:KnowledgeBase",
         "browser": "research_assistant.sources.browser.routing:Router",
     },

@@ -1,14 +1,16 @@
 """All of a run's sources behind one question: what do you have on this?"""
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from evidencekit.answering.originals import Originals
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.answering.selection import Selection, select
 from evidencekit.core.clock import Clock, stamp
 from evidencekit.core.evidence import Evidence
 from evidencekit.language.scripts import language_of
 from evidencekit.models.local.models import LocalModels
+from evidencekit.retrieval.index import PassageIndex
 from research_assistant.domain.findings import Found, Notice
 from research_assistant.domain.request import Request
 from research_assistant.sources.base import Advisor, Deepener, Haul, Source
@@ -23,6 +25,8 @@ class Library:
     clock: Clock
     models: LocalModels | None = None
     breadth: int = 1  # how many times more is selected than a report may quote
+    indexes: list[PassageIndex] = field(default_factory=list, init=False)  # all that has been gathered so far
+    _originals: Originals = field(default_factory=Originals, init=False)
 
     @property
     def can_widen(self) -> bool:
@@ -55,11 +59,21 @@ class Library:
         known = [text for text in texts if text is not None]
         return bool(known) and not any(item.quote in text for text in known)
 
-    async def _rank(self, part: SubQuestion, characters: int, wider: bool) -> Found:
+    async def gather(self, part: SubQuestion, wider: bool) -> Haul:
+        """Return what all the sources have, before ranking."""
         haul = _together([await source.gather(part, wider) for source in self.sources])
+        self.indexes = list(dict.fromkeys([*self.indexes, *haul.indexes]))
+        return haul
+
+    def confirmed(self, item: Evidence) -> Evidence:
+        """Return a quote as it is to be cited: from the original of its copies, and a file's as read just now."""
+        item = self._originals.credit(item)
+        return replace(item, accessed_at=stamp(self.clock())) if item.via == "file" else item
+
+    async def _rank(self, part: SubQuestion, characters: int, wider: bool) -> Found:
+        haul = await self.gather(part, wider)
         chosen = await asyncio.to_thread(select, haul.indexes, part, characters * self.breadth, self.models)
-        now = stamp(self.clock())  # a file that has not changed has just been confirmed
-        evidence = [replace(item, accessed_at=now) if item.via == "file" else item for item in chosen.evidence]
+        evidence = [self.confirmed(item) for item in chosen.evidence]
         quoted_pages = [item.url for item in evidence if item.via == "http"]
         return Found(
             evidence=evidence,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.registry import Registry
@@ -34,6 +34,14 @@ class SearchEngine(Protocol):
         """Ask once. Mark a failure `transient` if asking again could help."""
 
 
+@runtime_checkable
+class Paged(Protocol):
+    """An engine that has further pages of results."""
+
+    async def search_page(self, query: str, language: Language, page: int) -> list[SearchResult] | Failure:
+        """Ask for one page, counted from 1."""
+
+
 # Each entry is called with the settings and returns an engine, so a class that takes them will do.
 SEARCH_ENGINES: "Registry[Callable[[Settings], SearchEngine]]" = Registry(
     "research_assistant.search_engines",
@@ -54,7 +62,16 @@ class WebSearch:
     engine: SearchEngine
     guard: Guard
     seconds: float | None
+    name: str = "the search engine"
 
     async def web_search(self, query: str, language: Language) -> list[SearchResult] | Failure:
         """Search, trying again where that may help."""
-        return await self.guard.call("the search engine", lambda: self.engine.search(query, language), self.seconds)
+        return await self.guard.call(self.name, lambda: self.engine.search(query, language), self.seconds)
+
+    async def second_page(self, query: str, language: Language) -> list[SearchResult]:
+        """Return further results, if the engine has any. A failure here costs only those."""
+        engine = self.engine
+        if not isinstance(engine, Paged):
+            return []
+        results = await self.guard.call(self.name, lambda: engine.search_page(query, language, 2), self.seconds)
+        return [] if isinstance(results, Failure) else results

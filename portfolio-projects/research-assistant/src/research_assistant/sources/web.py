@@ -19,6 +19,7 @@ from research_assistant.sources.search import SearchResult, WebSearch
 from research_assistant.store.journal import Journal
 
 _WIDER_KEYWORDS = 5
+_FULL_PAGE = 8  # results. An engine that gives fewer has no more.
 _HELPINGS = 2  # the second replaces the pages that failed in the first
 
 
@@ -68,9 +69,14 @@ class Web(Source):
             await self._journal.note("search", query=query, failure=str(results))
             return Haul(notices=[Notice("search_failed", query, results.reason, results.detail)])
         await self._journal.note("search", query=query, results=len(results))
-        by_page = {result.url.partition("#")[0]: result for result in results if self._is_wanted(result)}
         pages = self._request.limits.pages
-        return await self._read_results(by_page, 2 * pages if wider else pages)
+        wanted = 2 * pages if wider else pages
+        if len(results) >= _FULL_PAGE and len(self._by_page(results)) < wanted:
+            results = [*results, *await self._search.second_page(query, self._request.language)]
+        return await self._read_results(self._by_page(results), wanted)
+
+    def _by_page(self, results: list[SearchResult]) -> dict[str, SearchResult]:
+        return {result.url.partition("#")[0]: result for result in results if self._is_wanted(result)}
 
     def _filters(self) -> list[str]:
         domains = self._request.include_domains

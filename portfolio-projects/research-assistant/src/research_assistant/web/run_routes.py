@@ -6,13 +6,15 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Header, Query
 from fastapi.responses import FileResponse, Response
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from evidencekit.core.excerpt import Excerpt
 from evidencekit.hosting.server import EVENT_STREAM, event_stream
 from evidencekit.language.scripts import Language
+from research_assistant.domain.outline import outline_text, read_outline
+from research_assistant.domain.request import Request
 from research_assistant.domain.run import UNFINISHED
-from research_assistant.report.export import MEDIA_TYPES, export, report_of
+from research_assistant.report.export import MEDIA_TYPES, report_of
 from research_assistant.report.formats.html import report_html
 from research_assistant.services.history import History
 from research_assistant.services.intake import make_request
@@ -38,6 +40,17 @@ class Question(BaseModel):
     include_domains: list[str] = []
     exclude_domains: list[str] = []
     follow_up: str | None = None
+    revise: bool = False  # change or extend the report of `follow_up`
+    outline: str = Field(default="", max_length=30_000)  # as /plans gives its text
+    words: int | None = None
+    audience: str = ""
+    clarification: str = ""
+
+    def request(self, readable: list[str]) -> Request:
+        """Return it as a remote caller's request."""
+        fields = self.model_dump(exclude_unset=True)
+        fields["outline"] = read_outline(self.outline) if self.outline else []
+        return make_request(**fields, readable=readable, reports_dir=None)
 
 
 class Accepted(BaseModel):
@@ -63,7 +76,7 @@ def run_routes(service: ResearchService, workers: Workers, readable: list[str]) 
     """Return the routes. A route's docstring is its description in /openapi.json."""
     router = APIRouter(tags=["research"])
     _add_control(router, service.history, workers, readable)
-    _add_history(router, service.history, workers)
+    _add_history(router, service, workers)
     _add_documents(router, service, readable)
     return router
 
@@ -77,8 +90,13 @@ def _add_control(router: APIRouter, history: History, workers: Workers, readable
     @router.post("/runs", status_code=202)
     async def start(question: Question) -> Accepted:
         """Start a run. It waits its turn if others are running."""
-        request = make_request(**question.model_dump(), readable=readable, reports_dir=None)
-        return Accepted(run_id=await workers.submit(request))
+        return Accepted(run_id=await workers.submit(question.request(readable)))
+
+    @router.post("/plans")
+    async def plan(question: Question) -> dict[str, Any]:
+        """Any question back, an outline (as data, and as `text` to edit) and an estimate. No run is started."""
+        made = await workers.plan(question.request(readable))
+        return {**made.model_dump(), "text": outline_text(made.outline)}
 
     @router.post("/runs/{run_id}/cancel")
     async def cancel(run_id: str) -> Accepted:
@@ -93,7 +111,9 @@ def _add_control(router: APIRouter, history: History, workers: Workers, readable
         return Accepted(run_id=await workers.resume(found.run_id))
 
 
-def _add_history(router: APIRouter, past: History, workers: Workers) -> None:
+def _add_history(router: APIRouter, service: ResearchService, workers: Workers) -> None:
+    past = service.history
+
     @router.get("/runs")
     def history(
         q: Annotated[str, Query(max_length=200)] = "", limit: Annotated[int, Query(ge=1, le=1000)] = 50
@@ -110,7 +130,7 @@ def _add_history(router: APIRouter, past: History, workers: Workers) -> None:
 
     @router.get("/runs/{run_id}/events", response_class=Response, responses=EVENT_STREAM)
     def events(run_id: str, after: Position = 0, last_event_id: Annotated[int, Header(ge=0, lt=2**31)] = 0) -> Response:
-        """The trace as server-sent events, closed by `end`. Resume with Last-Event-ID or `after`."""
+        """Server-sent `trace` and `draft` events, closed by `end`. Resume with Last-Event-ID or `after`."""
         found = past.run(run_id)
         return event_stream(_follow(past, workers, found.run_id, seen=max(after, last_event_id)))
 
@@ -125,11 +145,11 @@ def _add_history(router: APIRouter, past: History, workers: Workers) -> None:
         return FileResponse(past.screenshot(run_id, number))
 
     @router.get("/runs/{run_id}/export", response_class=Response)
-    def download(run_id: str, format: Literal["md", "html", "docx", "pdf"] = "md") -> Response:
-        """The report as a file."""
+    def download(run_id: str, format: Literal["md", "html", "docx", "pdf", "bib", "zip"] = "md") -> Response:
+        """The report as a file, its sources as BibTeX, or a bundle for `verify`."""
         result = past.result(run_id)
         name = {"Content-Disposition": f'attachment; filename="report-{result.run_id}.{format}"'}
-        return Response(export(result, format), media_type=MEDIA_TYPES[format], headers=name)
+        return Response(service.exported(result, format), media_type=MEDIA_TYPES[format], headers=name)
 
 
 async def _follow(history: History, workers: Workers, run_id: str, seen: int) -> AsyncIterator[tuple[int, str, Any]]:
@@ -146,7 +166,7 @@ async def _follow(history: History, workers: Workers, run_id: str, seen: int) ->
         progress = workers.progress.get(run_id)
         if progress and progress is not last_progress:
             last_progress = progress
-            yield 0, "progress", progress.data
+            yield 0, "draft" if progress.kind == "writing" else "progress", progress.data
         await asyncio.sleep(_POLL_SECONDS)
 
 

@@ -9,9 +9,11 @@ from typing import Any
 from fastapi import HTTPException
 
 from evidencekit.core.outcomes import UsageError, cause_of
+from research_assistant.domain.outline import Plan
 from research_assistant.domain.request import Request
 from research_assistant.domain.result import Result
 from research_assistant.domain.run import Event, Listener
+from research_assistant.services import planning
 from research_assistant.services.research import ResearchService
 
 log = logging.getLogger(__name__)
@@ -34,6 +36,11 @@ class Workers:
         work = partial(self._service.research, request, run_id=run_id, turn=self._turn)
         return await self._start(run_id, work)
 
+    async def plan(self, request: Request) -> Plan:
+        """Outline a request. It takes a turn, as a run does."""
+        async with self._turn:
+            return await planning.plan(self._service, request)
+
     async def resume(self, run_id: str) -> str:
         """Continue a run."""
         return await self._start(run_id, partial(self._service.resume, run_id, turn=self._turn))
@@ -49,7 +56,7 @@ class Workers:
         def heard(event: Event) -> None:
             if not accepted.done():
                 accepted.set_result(None)
-            if event.kind == "indexing":
+            if event.kind in ("indexing", "writing"):
                 self.progress[run_id] = event
 
         def ended(task: asyncio.Task[Result]) -> None:

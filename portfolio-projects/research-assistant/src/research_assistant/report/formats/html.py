@@ -65,7 +65,8 @@ def _block(block: Part, level: int) -> str:
         case Paragraph():
             return f"<p>{_spans(block.spans)}</p>\n"
         case Bullets():
-            return f"<ul>\n{''.join(map(_item, block.items))}</ul>\n"
+            tag = "ol" if block.ordered else "ul"
+            return f"<{tag}>\n{''.join(map(_item, block.items))}</{tag}>\n"
         case Table():
             return _table(block)
         case CodeBlock():

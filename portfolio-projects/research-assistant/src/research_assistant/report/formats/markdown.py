@@ -45,7 +45,7 @@ def _block(block: Part, level: int) -> str:
         case Paragraph():
             return _spans(block.spans)
         case Bullets():
-            return "\n".join(_item(item) for item in block.items)
+            return "\n".join(map(_item, block.marks(), block.items))
         case Table():
             return _table(block)
         case CodeBlock():
@@ -54,12 +54,13 @@ def _block(block: Part, level: int) -> str:
             return f"[{block.number}] {_spans(block.spans)}\n\n> {inert(block.quote)}"
 
 
-def _item(item: ListItem) -> str:
-    text = "- " + _spans(item.spans).replace("\n", "\n  ")
+def _item(mark: str, item: ListItem) -> str:
+    indent = " " * (len(mark) + 1)
+    text = f"{mark} " + _spans(item.spans).replace("\n", f"\n{indent}")
     if item.code is None:
         return text
     lines = code_block(item.code.text, item.code.language).split("\n")
-    indented = "\n".join(f"  {line}" for line in lines)
+    indented = "\n".join(indent + line for line in lines)
     return f"{text}\n\n{indented}\n"
 
 

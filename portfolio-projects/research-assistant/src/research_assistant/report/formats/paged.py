@@ -77,8 +77,11 @@ def _flow(blocks: list[Part], heading: Look) -> Iterator[Styled | Grid]:
 
 
 def _items(block: Bullets) -> Iterator[Styled]:
-    for item in block.items:
-        yield Styled("item", _words(item.spans))
+    for mark, item in zip(block.marks(), block.items, strict=True):
+        if block.ordered:  # Word would go on counting from the list before
+            yield Styled("text", [Words(f"{mark} "), *_words(item.spans)])
+        else:
+            yield Styled("item", _words(item.spans))
         if item.code:
             yield _plain("code", item.code.text)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from evidencekit.answering.conversation import follow_up
 from evidencekit.answering.lead import answers_in
 from evidencekit.answering.questions import SubQuestion, split_question
+from evidencekit.answering.requests import asks_for_news, sides_of, subject_of
 from evidencekit.citations.check import Claim, quotation
 from evidencekit.citations.prose import Section
 from research_assistant.domain.findings import Calculation, Found
@@ -15,6 +16,7 @@ from research_assistant.research.engines.arithmetic import propose
 from research_assistant.research.state import Draft, Review
 
 NAME = EXTRACTIVE
+_BLOCKS_OF_A_FINDING = 10_000
 
 
 def _as_heading(question: str) -> str:
@@ -24,12 +26,31 @@ def _as_heading(question: str) -> str:
     return question
 
 
+def _apart(claims: list[Claim], finding: int) -> list[Claim]:
+    """Each finding numbers its blocks from 0, and two of them must not run into each other."""
+    shift = finding * _BLOCKS_OF_A_FINDING
+    return [replace(each, place=each.place and replace(each.place, block=each.place.block + shift)) for each in claims]
+
+
+def _merged(sections: list[Section]) -> list[Section]:
+    merged: list[Section] = []
+    for section in sections:
+        if merged and merged[-1].heading == section.heading:
+            merged[-1].claims += section.claims
+        else:
+            merged.append(section)
+    return merged
+
+
 class ExtractiveEngine:
     """Does each step by rule."""
 
     async def plan(self, request: Request, earlier: str) -> list[SubQuestion]:
         """Split the question where it asks several things."""
-        return [follow_up(part, earlier) for part in split_question(request.question, request.limits.parts)]
+        subject = subject_of(request.whole_question)
+        if request.depth != "quick" and (asks_for_news(subject) or sides_of(subject)):
+            return [SubQuestion(subject)]
+        return [follow_up(part, earlier) for part in split_question(subject, request.limits.parts)]
 
     async def read(self, part: SubQuestion, found: Found) -> Found:
         """Keep the quotes only if they were found to answer."""
@@ -45,16 +66,20 @@ class ExtractiveEngine:
         summary: list[Claim] = []
         sections: list[Section] = []
         quoted: set[int] = set()
-        for finding in brief.dossier.findings:
-            if not finding.evidence:
-                continue
-            leads = answers_in(finding.part.text, [evidence[number] for number in finding.evidence])
-            summary += [lead for lead in leads if lead not in summary]
-            fresh = [number for number in finding.evidence if number not in quoted] or finding.evidence[:1]
-            quoted.update(fresh)
-            claims = [quotation(evidence[number].text, evidence[number]) for number in fresh]
-            sections.append(Section(_as_heading(finding.part.text), claims))
-        return Draft(NAME, summary, sections)
+        for at, finding in enumerate(brief.dossier.findings):
+            if finding.opening:
+                summary += _apart(finding.opening, at)
+                sections += [
+                    Section(finding.heading or each.heading, _apart(each.claims, at)) for each in finding.sections
+                ]
+            elif finding.evidence:
+                leads = answers_in(finding.part.text, [evidence[number] for number in finding.evidence])
+                summary += [lead for lead in leads if lead not in summary]
+                fresh = [number for number in finding.evidence if number not in quoted] or finding.evidence[:1]
+                claims = [quotation(evidence[number].text, evidence[number]) for number in fresh]
+                sections.append(Section(finding.heading or _as_heading(finding.part.text), claims))
+            quoted.update(finding.evidence)
+        return Draft(NAME, summary, _merged(sections))
 
     async def review(self, brief: Brief, draft: Draft) -> Review:
         """Pass it: a quote needs no rewriting, and the reviewer node looks for gaps and conflicts."""

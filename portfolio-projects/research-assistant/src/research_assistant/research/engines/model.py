@@ -3,37 +3,26 @@
 from dataclasses import dataclass, field, replace
 
 from evidencekit.answering.questions import SubQuestion
-from evidencekit.citations.check import Claim, overlap
-from evidencekit.citations.drafts import DraftCheck
 from evidencekit.citations.prose import Section
 from evidencekit.citations.verdicts import Verifier
 from evidencekit.citations.verifier import LocalVerifier
 from evidencekit.core.outcomes import Failure
-from evidencekit.core.text import clip, one_line, printable, squeeze
-from evidencekit.language.scripts import language_of
-from evidencekit.language.sentences import sentence_spans
+from evidencekit.core.text import clip, one_line
 from evidencekit.language.terms import words
-from evidencekit.language.wordlists import pattern
-from evidencekit.models.client import ModelClient
-from research_assistant.domain.findings import Calculation, Conflict, Found, Notice
+from evidencekit.models.client import ModelClient, Prompt
+from research_assistant.domain.findings import Calculation, Found, Notice
 from research_assistant.domain.request import Request
-from research_assistant.report.phrases import calculation_sentence
 from research_assistant.research.context import Brief
+from research_assistant.research.dossier import real_conflicts
+from research_assistant.research.drafting import Drafter, note_failure, without_repeats
 from research_assistant.research.engines import prompts
 from research_assistant.research.engines.extractive import ExtractiveEngine
 from research_assistant.research.state import Draft, Review, Task
 from research_assistant.store.journal import Journal
 
-_DRAFTS_IN_A_CONTEXT = 3  # so a draft may take a third of it
-
-
-_SUMMARY = pattern("drafts.summary")
-_FINDINGS = pattern("drafts.findings")
 _MOST_CALCULATIONS = 4
 _MOST_FURTHER_QUESTIONS = 3
-_MOST_CONFLICTS = 3
-_LONGEST_UNIT = 10
-_ON_THE_SUBJECT = 0.4  # of a heading's words. It cannot carry a mark, so one that strays from the sources goes.
+_MOST_NAMED = 20
 
 
 @dataclass
@@ -46,19 +35,17 @@ class ModelEngine:
     verifier: Verifier = field(default_factory=LocalVerifier)
 
     async def _fell_back(self, step: str, failure: Failure) -> None:
-        if failure.reason == "budget":
-            await self.journal.degraded(Notice("budget"))
-            return
-        for_whole_run = failure == self.client.broken
-        await self.journal.degraded(Notice("fallback", "" if for_whole_run else step, failure.reason, failure.detail))
+        await note_failure(self.journal, self.client, step, failure)
 
     async def plan(self, request: Request, earlier: str) -> list[SubQuestion]:
-        """Ask for sub-questions."""
-        prompt = prompts.plan(request.question, request.limits.parts, request.language, earlier)
+        """Ask for sub-questions. A quick answer does without, unless it follows another."""
+        if request.depth == "quick" and not earlier:
+            return await self.rules.plan(request, earlier)
+        prompt = prompts.plan(request.whole_question, request.limits.parts, request.language, earlier)
         plan = await self.client.json("plan", prompt, prompts.Plan)
         if not isinstance(plan, Failure):
-            if parts := _questions(plan.sub_questions):
-                return parts[: request.limits.parts]
+            if parts := await self._at_most(request.limits.parts, plan.sub_questions):
+                return parts
             plan = Failure("bad_reply", "an empty plan")
         await self._fell_back("plan", plan)
         return await self.rules.plan(request, earlier)
@@ -83,100 +70,60 @@ class ModelEngine:
         if isinstance(reply, Failure):
             await self._fell_back("calculate", reply)
             return await self.rules.calculate(brief)
-        return [_calculation(proposal) for proposal in reply.calculations[:_MOST_CALCULATIONS]]
+        return [proposal.as_calculation() for proposal in reply.calculations[:_MOST_CALCULATIONS]]
 
     async def write(self, brief: Brief) -> Draft:
         """Ask for a draft, and check every sentence and heading of it."""
-        request, dossier = brief.request, brief.dossier
-        if not dossier.answering:
+        draft = None
+        if brief.dossier.answering:
+            draft = await Drafter(self.client, self.verifier, self.journal).draft("write", _to_write(brief), brief)
+        if draft is None:
             return await self.rules.write(brief)
-        prompt = prompts.write(request.question, request.language, dossier.answering, brief.background, _notes(brief))
-        reply = await self.client.text("write", prompt, strong=True, share=_DRAFTS_IN_A_CONTEXT)
-        if isinstance(reply, Failure):
-            await self._fell_back("write", reply)
-            return await self.rules.write(brief)
-        text = _without_unfinished_sentence(reply.text) if reply.truncated else reply.text
-        check = DraftCheck(self.verifier, dossier.numbered, request.question, _results(brief))
-        summary, sections = split_summary(await check.sections(text))
-        titled = [Section(await _sound_heading(section.heading, brief, check), section.claims) for section in sections]
-        return Draft(self.client.name, summary, titled, truncated=reply.truncated)
+        sections: list[Section] = []
+        for section in draft.sections:
+            sections.append(await without_repeats(section, sections, self.journal))
+        return replace(draft, sections=sections)
 
     async def review(self, brief: Brief, draft: Draft) -> Review:
-        """Ask whether the sentences that rest on a source answer the question."""
-        question = brief.request.question
-        text = "\n".join(f"{claim.text} {claim.evidence}" for claim in draft.claims if claim.is_usable)
-        reply = await self.client.json("review", prompts.review(question, text), prompts.Verdict)
+        """Ask whether the draft answers the question as its sources do. A quick answer is not reviewed."""
+        if brief.request.depth == "quick":
+            return Review()
+        question = brief.request.whole_question
+        shown = {claim.text: claim for claim in draft.claims if claim.is_usable or claim.is_own}
+        prompt = prompts.review(question, prompts.cited_lines(list(shown.values())), brief.dossier.answering)
+        reply = await self.client.json("review", prompt, prompts.Verdict)
         if isinstance(reply, Failure):
             await self._fell_back("review", reply)
             return Review()
-        review = Review(reply.verdict, clip(reply.feedback, 600), conflicts=_real_conflicts(reply, brief))
+        conflicts = real_conflicts(reply.conflicts, brief.dossier, brief.request.question)
+        review = Review(reply.verdict, clip(reply.feedback, 600), conflicts=conflicts)
         if review.verdict != "research":
             return review
-        tasks = [Task(part, part.text) for part in _questions(reply.questions)[:_MOST_FURTHER_QUESTIONS]]
+        tasks = [Task(part, part.text) for part in await self._at_most(_MOST_FURTHER_QUESTIONS, reply.questions)]
         return replace(review, tasks=tasks) if tasks else replace(review, verdict="revise")
 
-
-def split_summary(sections: list[Section]) -> tuple[list[Claim], list[Section]]:
-    """Return the opening summary's claims, if the draft has one, and the sections after it."""
-    if sections and _SUMMARY.fullmatch(sections[0].heading):
-        return sections[0].claims, sections[1:]
-    return [], sections
-
-
-def _results(brief: Brief) -> dict[str, list[int]]:
-    return {calculation_sentence(item, brief.request.language): item.evidence for item in brief.calculations}
+    async def _at_most(self, most: int, texts: list[str]) -> list[SubQuestion]:
+        """Return the first of a model's questions. The report names the others."""
+        tidy = dict.fromkeys(clip(one_line(text), 300) for text in texts)
+        parts = [SubQuestion(text) for text in tidy if words(text)]
+        for part in parts[most : most + _MOST_NAMED]:
+            await self.journal.degraded(Notice("unresearched", part.text))
+        return parts[:most]
 
 
-async def _sound_heading(heading: str, brief: Brief, check: DraftCheck) -> str:
-    """Return a heading, or "" if it says nothing, is in the wrong language, or asserts what no source holds."""
-    if _SUMMARY.fullmatch(heading) or _FINDINGS.fullmatch(heading) or language_of(heading) != brief.request.language:
-        return ""
-    grounds = "\n".join(item.grounds for item in brief.dossier.evidence)
-    if overlap(heading, f"{brief.request.question}\n{grounds}") < _ON_THE_SUBJECT:
-        return ""
-    (claim,) = await check.claims([Claim(heading, [])])
-    return "" if claim.is_faulty else heading
-
-
-def _without_unfinished_sentence(text: str) -> str:
-    if text.endswith(("]", "].", "]。")):
-        return text
-    last_sentence, _ = sentence_spans(text)[-1]
-    return text[: max(text.rfind("\n"), last_sentence)]
-
-
-def _notes(brief: Brief) -> list[str]:
-    notes = [
-        f"Already computed: {item.label} = {item.result}{item.unit}; cite {item.evidence}."
-        for item in brief.calculations
-    ]
-    if brief.feedback:
-        notes.append(f"Your last draft was sent back:\n{brief.feedback}")
-    return notes
-
-
-def _calculation(proposal: prompts.Proposal) -> Calculation:
-    unit = proposal.unit
-    is_a_unit = len(unit) <= _LONGEST_UNIT and not any(each.isdigit() or each.isspace() for each in unit)
-    return Calculation(
-        label=clip(squeeze(proposal.label), 120).replace("|", "/"),
-        code=printable(proposal.code),
-        inputs={name: str(item.value).removesuffix(".0") for name, item in proposal.inputs.items()},
-        sources={name: item.source for name, item in proposal.inputs.items()},
-        unit=unit if is_a_unit else "",
+def _to_write(brief: Brief) -> Prompt:
+    request = brief.request
+    notes = [prompts.revision_notes(brief)]
+    if request.words:
+        notes.append(f"Write about {request.words} words.")
+    if request.audience:
+        notes.append(f"The reader: {request.audience}")
+    return prompts.write(
+        request.whole_question,
+        request.language,
+        brief.dossier.answering,
+        brief.background,
+        notes,
+        answer_only=request.depth == "quick",
+        last_draft=brief.last_draft,
     )
-
-
-def _questions(texts: list[str]) -> list[SubQuestion]:
-    tidy = dict.fromkeys(clip(one_line(text), 300) for text in texts)
-    return [SubQuestion(text) for text in tidy if words(text)]
-
-
-def _real_conflicts(verdict: prompts.Verdict, brief: Brief) -> list[Conflict]:
-    """Keep the pairs that name two different pieces of this run's evidence."""
-    known = brief.dossier.numbered
-    conflicts = []
-    for first, second in verdict.conflicts[:_MOST_CONFLICTS]:
-        if first != second and first in known and second in known:
-            conflicts.append(Conflict(brief.request.question, first, second))
-    return conflicts

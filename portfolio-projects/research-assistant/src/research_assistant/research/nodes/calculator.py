@@ -26,14 +26,24 @@ async def calculator(state: RunState, runtime: Runtime[RunContext]) -> RunState:
         return {"calculations": []}
     done = []
     for proposal in await run.engine.calculate(Brief(run.request, dossier)):
-        outcome = await _run(proposal, dossier.numbered, run.sandbox, run.request.question)
+        outcome = await run_calculation(proposal, dossier.numbered, run)
         if isinstance(outcome, Failure):
             await run.journal.degraded(Notice("calculation", reason=outcome.reason))
-            await run.journal.note("calculation", code=proposal.code, failure=str(outcome))
         else:
-            await run.journal.note("calculation", code=outcome.code, result=outcome.result)
             done.append(outcome)
     return {"calculations": done, "steps": 1}
+
+
+async def run_calculation(
+    proposal: Calculation, evidence: dict[int, Evidence], run: RunContext
+) -> Calculation | Failure:
+    """Run one calculation, if its inputs are in the evidence, and record how that went."""
+    outcome = await _run(proposal, evidence, run.sandbox, run.request.question)
+    if isinstance(outcome, Failure):
+        await run.journal.note("calculation", code=proposal.code, failure=str(outcome))
+    else:
+        await run.journal.note("calculation", code=outcome.code, result=outcome.result)
+    return outcome
 
 
 async def _run(

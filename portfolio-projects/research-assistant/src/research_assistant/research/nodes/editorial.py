@@ -6,17 +6,15 @@ from langgraph.runtime import Runtime
 
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.core.evidence import digest
-from evidencekit.core.text import clip
-from evidencekit.language.scripts import language_of
 from research_assistant.domain.findings import Notice
 from research_assistant.report.phrases import say
 from research_assistant.research.context import Brief, RunContext
+from research_assistant.research.drafting import faults_of, is_unusable
 from research_assistant.research.engines import extractive
 from research_assistant.research.state import Draft, Review, RunState, Task
 
 TEAM_STEPS = 2  # split and summarise, beside one for each researcher
 _ROUND_STEPS = 3  # this review, another draft, and its review
-_LISTED_FAULTS = 8
 
 
 async def writer(state: RunState, runtime: Runtime[RunContext]) -> RunState:
@@ -30,11 +28,12 @@ async def writer(state: RunState, runtime: Runtime[RunContext]) -> RunState:
 async def reviewer(state: RunState, runtime: Runtime[RunContext]) -> RunState:
     """Pass the draft, send it back, or ask for more research."""
     run, draft = runtime.context, state["draft"]
-    faults = _faults(draft, run)
+    is_written = draft.engine != extractive.NAME
+    faults = faults_of(draft, _brief(state, run)) if is_written else ""
     if faults and not state["corrected"] and state["steps"] + _ROUND_STEPS <= run.limits.steps:
         await run.journal.note("review", verdict="revise", feedback=faults)
         return {"steps": 1, "corrected": True, "review": Review("revise", faults)}
-    if _is_unusable(draft, run):
+    if is_written and is_unusable(draft, _brief(state, run)):
         draft = await _quotes_instead(state, run)
 
     review = _reflect(state, run)
@@ -54,28 +53,9 @@ async def reviewer(state: RunState, runtime: Runtime[RunContext]) -> RunState:
 def _brief(state: RunState, run: RunContext) -> Brief:
     earlier = run.earlier.summary if run.earlier else ""
     background = run.request.background or earlier
-    return Brief(run.request, state["dossier"], state["calculations"], background, state["review"].feedback)
-
-
-def _wrong_language(draft: Draft, run: RunContext) -> bool:
-    return language_of(" ".join(claim.text for claim in draft.claims)) != run.request.language
-
-
-def _faults(draft: Draft, run: RunContext) -> str:
-    """Return what the writer must mend, as feedback."""
-    if draft.engine == extractive.NAME:
-        return ""
-    failed = [claim for claim in draft.claims if claim.is_faulty]
-    lines = [f"- {clip(claim.text, 100)} ({clip(claim.problems[0], 100)})" for claim in failed[:_LISTED_FAULTS]]
-    if not any(claim.evidence for claim in draft.claims) or _wrong_language(draft, run):
-        lines.append("- Write cited sentences, in the language that was asked for.")
-    return "\n".join(lines)
-
-
-def _is_unusable(draft: Draft, run: RunContext) -> bool:
-    if draft.engine == extractive.NAME:
-        return False
-    return not any(claim.is_usable for claim in draft.claims) or _wrong_language(draft, run)
+    feedback = state["review"].feedback
+    last_draft = state["draft"].text if feedback else ""
+    return Brief(run.request, state["dossier"], state["calculations"], background, feedback, last_draft)
 
 
 async def _quotes_instead(state: RunState, run: RunContext) -> Draft:

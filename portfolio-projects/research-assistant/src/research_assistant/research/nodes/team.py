@@ -12,10 +12,12 @@ from evidencekit.core.evidence import digest
 from evidencekit.core.text import clip
 from research_assistant.domain.findings import Found, Notice
 from research_assistant.research.context import RunContext
+from research_assistant.research.deep.digging import dig
 from research_assistant.research.dossier import compile_dossier
 from research_assistant.research.state import Branch, Task, TeamState
 
 _FEWEST_QUOTES = 2
+_CHARACTERS_A_WORD = {"en": 6, "zh": 2}
 
 
 async def split(state: TeamState, runtime: Runtime[RunContext]) -> TeamState:
@@ -23,16 +25,29 @@ async def split(state: TeamState, runtime: Runtime[RunContext]) -> TeamState:
     run = runtime.context
     tasks = state["tasks"] or await _plan(run)
     topics = {task.topic for task in tasks} | {branch.task.topic for branch in state["earlier"]}
-    share = run.request.limits.characters // len(topics)
-    affordable = [replace(task, characters=share) for task in tasks[: state["steps_left"]]]
-    unaffordable = tasks[state["steps_left"] :]
+    share = _quoted_characters(run) // len(topics)
+    affordable = [replace(task, characters=max(share, task.characters)) for task in tasks[: state["steps_left"]]]
+    unaffordable = [replace(task, characters=0) for task in tasks[state["steps_left"] :]]
     if unaffordable:
         await run.journal.degraded(Notice("steps"))
     await run.journal.note("plan", questions=[task.part.text for task in affordable])
     return {"tasks": affordable + unaffordable}
 
 
+def _quoted_characters(run: RunContext) -> int:
+    """With no model the quotes are the report, so a length that was asked for is theirs."""
+    request = run.request
+    if request.words and run.client is None:
+        return request.words * _CHARACTERS_A_WORD[request.language]
+    return request.limits.characters
+
+
 async def _plan(run: RunContext) -> list[Task]:
+    if run.request.outline:
+        wanted = [section for section in run.request.outline if section.form != "keep"]
+        asked = [(question, section) for section in wanted for question in section.questions or [section.heading]]
+        if asked:
+            return [Task(SubQuestion(question), question, heading=section.heading) for question, section in asked]
     supplied = [SubQuestion(item.question) for item in run.request.supplied]
     parts = supplied or await run.engine.plan(run.request, _conversation(run))
     distinct = {part.text: part for part in parts}
@@ -67,9 +82,31 @@ async def researcher(state: TeamState, runtime: Runtime[RunContext]) -> TeamStat
 
 
 async def _research(task: Task, run: RunContext) -> Found:
+    if not task.questions:
+        return await _look(task, run)
+    dug = Found()
+    if task.turns and run.client and run.desk:
+        dug = await dig(task, run, run.client, run.desk)
+    if dug.evidence or dug.unanswered:
+        return dug
+    # Without tools, or with a model that kept no notes, each question is looked up as in any other run.
+    share = task.characters // len(task.questions)
+    looks = [await _look(replace(task, part=SubQuestion(each), characters=share), run) for each in task.questions]
+    return Found(
+        evidence=[item for found in looks for item in found.evidence],
+        answered=any(found.answered for found in looks),
+        looked=any(found.looked for found in looks),
+        unread=[item for found in [dug, *looks] for item in found.unread],
+        notices=[notice for found in [dug, *looks] for notice in found.notices],
+        browsed=[url for found in looks for url in found.browsed],
+        unanswered=[question for question, found in zip(task.questions, looks, strict=True) if not found.evidence],
+    )
+
+
+async def _look(task: Task, run: RunContext) -> Found:
     wider = task.round > 0
     found = await run.sources.look(task.part, task.characters, wider)
-    if run.deepen:
+    if run.deepen and not found.opening:  # a layout counts on its quotes staying as they are
         found = await run.deepen(task.part, found)
     if run.request.supplied:
         return found

@@ -30,13 +30,16 @@ from research_assistant.services.wiring.network import page_reader
 from research_assistant.sources.base import Setup, open_sources
 from research_assistant.sources.browser.assistance import assisted
 from research_assistant.sources.browser.job import Job
+from research_assistant.sources.desk import Desk
 from research_assistant.sources.library import Library
 from research_assistant.sources.search import SEARCH_ENGINES, WebSearch
+from research_assistant.sources.shaping import ShapingLibrary
 from research_assistant.store.home import Home
 from research_assistant.store.journal import Journal
 from research_assistant.store.memory import MemoryRepository
 
 _LONGEST_RETRY_WAIT = 30  # seconds
+_DEEP_SOFT_SHARE = 0.9  # so late, because the writing comes last
 _MODEL_BREADTH = 2  # a model reads more candidates than a report can quote, and chooses among them itself
 
 
@@ -63,6 +66,16 @@ class Wiring:
         settings = self.settings
         money = settings.max_run_cost or math.inf
         return Budget(settings.soft_token_limit, settings.hard_token_limit, money, settings.model_prices)
+
+    def _budget_for(self, request: Request) -> Budget:
+        """A deep run has a limit of its own, unless the user has set the general one."""
+        budget, settings = self.budget(), self.settings
+        if request.depth != "deep" or "hard_token_limit" in settings.model_fields_set:
+            return budget
+        soft = settings.deep_token_limit * _DEEP_SOFT_SHARE
+        if "soft_token_limit" in settings.model_fields_set:
+            soft = budget.soft_tokens
+        return replace(budget, soft_tokens=soft, hard_tokens=settings.deep_token_limit)
 
     def limits(self) -> Limits:
         """Return how long one run may go round."""
@@ -94,15 +107,21 @@ class Wiring:
     ) -> AsyncIterator[RunContext]:
         """Open all that one run needs, and close it afterwards."""
         guard = self._noting_retries(journal)
-        ledger = await self._ledger(journal)
+        budget = self._budget_for(request)
+        ledger = await self._ledger(journal, budget)
         async with AsyncExitStack() as closing:
             client = self.model(guard, ledger)
             if client:
                 closing.push_async_callback(client.close)
-            library = await self._library(request, journal, guard, client, closing)
+            setup = self._setup(request, journal, guard, client)
+            closing.push_async_callback(setup.reader.fetcher.close)
+            library = await self._library(setup, client, closing)
+            desk = Desk(library, setup)
+            closing.push_async_callback(desk.close)
+            verifier = verifier_for(self.settings, library.models, client)
             engine: Engine = ExtractiveEngine()
             if client:
-                engine = ModelEngine(client, journal, verifier=verifier_for(self.settings, library.models, client))
+                engine = ModelEngine(client, journal, verifier=verifier)
             yield RunContext(
                 request=request,
                 engine=engine,
@@ -117,6 +136,10 @@ class Wiring:
                 deepen=library.deepen,
                 models=library.models,
                 may_reach=self.policy(request).admits if request.is_remote else None,
+                client=client,
+                verifier=verifier,
+                desk=desk,
+                budget=budget,
             )
 
     def _noting_retries(self, journal: Journal) -> Guard:
@@ -127,33 +150,35 @@ class Wiring:
         guard.on_retry = retrying
         return guard
 
-    async def _ledger(self, journal: Journal) -> Ledger:
-        ledger = Ledger(self.budget(), lambda call: journal.note("model", **call))
+    async def _ledger(self, journal: Journal, budget: Budget) -> Ledger:
+        ledger = Ledger(budget, lambda call: journal.note("model", **call))
         for event in await journal.events():
             if event.kind == "model":  # a resumed run has already spent this
                 ledger.add(event.data)
         return ledger
 
-    async def _library(
-        self, request: Request, journal: Journal, guard: Guard, client: ModelClient | None, closing: AsyncExitStack
-    ) -> Library:
-        reader = page_reader(self.settings, self.policy(request), guard, journal.clock)
-        closing.push_async_callback(reader.fetcher.close)
-        setup = Setup(
+    def _setup(self, request: Request, journal: Journal, guard: Guard, client: ModelClient | None) -> Setup:
+        return Setup(
             request=request,
             settings=self.settings,
             journal=journal,
-            reader=reader,
+            reader=page_reader(self.settings, self.policy(request), guard, journal.clock),
             read_file=file_reader(self.settings, client),
             open_index=self.open_index,
             search=lambda: self.search(guard),
             browser=lambda: wanted_browser(self.settings),
             new_browser_job=lambda: self._browser_job(request, client),
+            guard=guard,
+            has_tool_users=client is not None and request.limits.turns > 0,
         )
+
+    async def _library(self, setup: Setup, client: ModelClient | None, closing: AsyncExitStack) -> Library:
+        request, journal = setup.request, setup.journal
         sources = await open_sources(setup, closing)
         models = self.models.for_one_run() if self.models else None
         if client is None:
-            return Library(request, sources, journal.clock, models)
+            kind = Library if request.depth == "quick" or request.supplied else ShapingLibrary
+            return kind(request, sources, journal.clock, models)
         light_models = models.light() if models else None
         return Library(request, sources, journal.clock, light_models, _MODEL_BREADTH)
 

@@ -27,6 +27,8 @@ def route(part: SubQuestion, found: Found, usable: list[str]) -> tuple[bool, str
     """Decide whether to open the browser on the `usable` links, and say why."""
     if not usable:
         return False, "no link that the browser may open"
+    if found.insists:
+        return True, "the researcher asked for it"
     if _PROOF.search(part.whole):
         return True, "time-stamped proof is asked for"
     wants_detail = bool(expected_kind(part.text) or _DETAIL.search(part.text))

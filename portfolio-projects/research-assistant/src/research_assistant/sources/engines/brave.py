@@ -36,12 +36,18 @@ class Brave:
         return cls(settings.brave_base_url, key, settings.fetch_timeout)
 
     async def search(self, query: str, language: Language) -> list[SearchResult] | Failure:
-        """Ask for the first page of web results."""
+        """Ask for the first page of results."""
+        return await self.search_page(query, language, 1)
+
+    async def search_page(self, query: str, language: Language, page: int) -> list[SearchResult] | Failure:
+        """Ask for one page of web results. Its `offset` counts pages, from 0."""
         if self._is_limited:
             async with self._turn:
                 await asyncio.sleep(_PAUSE)
         words = " ".join(query.split()[:_MOST_WORDS])[:_MOST_CHARACTERS]
         asked = {"q": words, "count": PAGE, "search_lang": _LANGUAGES[language], "text_decorations": "false"}
+        if page > 1:
+            asked["offset"] = page - 1
         headers = {"X-Subscription-Token": self.key, "Accept": "application/json"}
         response = await send(f"{self.url}/res/v1/web/search?{urlencode(asked)}", self.seconds, headers)
         if isinstance(response, Failure):

@@ -26,15 +26,20 @@ class Ddgs:
         return cls(settings.fetch_timeout)
 
     async def search(self, query: str, language: Language) -> list[SearchResult] | Failure:
-        """Search in a thread, since the library blocks."""
-        return await abandonable(lambda: self._search(query, _REGIONS[language]))
+        """Ask for the first page of results."""
+        return await self.search_page(query, language, 1)
 
-    def _search(self, query: str, region: str) -> list[SearchResult] | Failure:
+    async def search_page(self, query: str, language: Language, page: int) -> list[SearchResult] | Failure:
+        """Search in a thread, since the library blocks."""
+        return await abandonable(lambda: self._search(query, _REGIONS[language], page))
+
+    def _search(self, query: str, region: str, page: int) -> list[SearchResult] | Failure:
         import ddgs
         from ddgs.exceptions import DDGSException
 
         try:
-            found = ddgs.DDGS(timeout=max(1, int(self.seconds / 2))).text(query, region=region, max_results=PAGE)
+            engines = ddgs.DDGS(timeout=max(1, int(self.seconds / 2)))
+            found = engines.text(query, region=region, max_results=PAGE, page=page)
         except DDGSException as error:  # it raises alike for no results, throttling and no network
             detail = f"nothing came back, possibly throttled or offline ({clip(str(error), 80)})"
             return Failure("search_failed", detail, transient=True)

@@ -11,7 +11,7 @@ from evidencekit.models.refusals import without_keys
 from evidencekit.net.transport import Response, Transport
 from research_assistant.sources.search import SearchResult
 
-PAGE = 20  # results asked for. The widest look reads no more, so a second page is never needed.
+PAGE = 20  # results asked for: as many as the widest look reads
 _MOST_RESULTS = 100
 
 

@@ -28,7 +28,11 @@ class Searxng:
 
     async def search(self, query: str, language: Language) -> list[SearchResult] | Failure:
         """Ask for the first page of results."""
-        parameters = urlencode({"q": query, "format": "json", "pageno": 1})
+        return await self.search_page(query, language, 1)
+
+    async def search_page(self, query: str, language: Language, page: int) -> list[SearchResult] | Failure:
+        """Ask for one page."""
+        parameters = urlencode({"q": query, "format": "json", "pageno": page})
         address = f"{self.url.removesuffix('/search')}/search?{parameters}"
         response = await send(address, self.seconds, {"Accept-Language": language})
         return response if isinstance(response, Failure) else _read_searxng(response)

@@ -14,6 +14,7 @@ interface Evidence {
   via: string;
   accessed_at: string;
   page: number | null;
+  anchor: string;
   steps: string[];
   screenshot: string | null;
 }
@@ -22,6 +23,13 @@ interface Result {
   claims: { text: string; removed: boolean; problems: string[] }[];
   evidence: Evidence[];
   unread: { url: string; reason: string }[];
+}
+
+interface Plan {
+  question_back: string;
+  text: string;
+  warnings: string[];
+  estimate: { model_calls: number; tokens: number; cost: number | null } | null;
 }
 
 interface AuditedClaim {

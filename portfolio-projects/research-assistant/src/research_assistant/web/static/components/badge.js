@@ -3,7 +3,7 @@ import { text } from "../text.js";
 
 const TONES = {
   good: ["complete", "running", "ok", "approval", "proposal", "approved", "supported"],
-  warn: ["partial", "no_evidence", "interrupted", "awaiting_approval", "minor", "alert", "unsupported"],
+  warn: ["partial", "no_evidence", "interrupted", "awaiting_approval", "minor", "alert", "unsupported", "draft"],
   bad: ["failed", "crashed", "orphaned", "failing", "major", "source_failed", "notify", "contradicted"],
 };
 

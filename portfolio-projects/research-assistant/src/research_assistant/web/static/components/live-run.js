@@ -25,6 +25,7 @@ function totals(events) {
 export function LiveRun({ run, onEnd }) {
   const [events, setEvents] = useState(/** @type {TraceEvent[]} */ ([]));
   const [progress, setProgress] = useState("");
+  const [drafts, setDrafts] = useState(/** @type {Record<string, string>} */ ({}));
 
   useEffect(() => {
     const stream = new EventSource(`/api/runs/${run.run_id}/events`);
@@ -33,10 +34,15 @@ export function LiveRun({ run, onEnd }) {
       setProgress("");
     });
     stream.addEventListener("progress", ({ data }) => setProgress(filled(text.runPage.indexing, JSON.parse(data))));
+    stream.addEventListener("draft", ({ data }) => {
+      const draft = JSON.parse(data);
+      setDrafts((earlier) => ({ ...earlier, [draft.heading]: draft.text }));
+    });
     stream.addEventListener("end", onEnd);
     return () => stream.close();
   }, [run.run_id]);
 
+  const isWriting = Object.keys(drafts).length > 0;
   const cancel = () => api(`/runs/${run.run_id}/cancel`, "POST");
   return html`
     <h1>${run.question}</h1>
@@ -46,7 +52,20 @@ export function LiveRun({ run, onEnd }) {
         <span class="soft grow">${progress || filled(text.runPage.meter, totals(events))}</span>
         <${Button} action=${cancel}>${text.runPage.cancel}<//>
       </div>
-      <${Timeline} events=${events} />
+      ${!isWriting && html`<${Timeline} events=${events} />`}
     </div>
+    ${isWriting && html`<${Drafts} drafts=${drafts} />`}
+    ${isWriting && html`<div class="card"><${Timeline} events=${events} /></div>`}
   `;
+}
+
+/**
+ * What the model has written so far, as plain text: nothing in it has been checked.
+ * @param {{drafts: Record<string, string>}} props
+ */
+function Drafts({ drafts }) {
+  const sections = Object.entries(drafts).map(
+    ([heading, words]) => html`${heading && html`<h3>${heading}</h3>`}<p class="draft">${words}</p>`,
+  );
+  return html`<div class="card warn"><${Badge} state="draft" />${sections}</div>`;
 }

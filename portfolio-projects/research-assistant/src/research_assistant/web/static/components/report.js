@@ -52,13 +52,22 @@ function Unread({ result }) {
   </div>`;
 }
 
+/**
+ * Return the address of a quote's page or section.
+ * @param {Evidence} item
+ */
+function linkOf({ url, page, anchor }) {
+  const fragment = page ? `page=${page}` : anchor;
+  return fragment && !url.includes("#") ? `${url}#${fragment}` : url;
+}
+
 /** @param {{runId: string, item: Evidence, onClose: () => void}} props */
 function Citation({ runId, item, onClose }) {
   const path = `/runs/${runId}/evidence/${item.id}`;
   const reading = [filled(words.readAt, { time: when(item.accessed_at), via: item.via })];
   if (item.page) reading.push(filled(words.page, item));
   return html`<${Drawer} title=${`[${item.id}] ${item.title}`} onClose=${onClose}>
-    <div class="soft"><${OutsideLink} url=${item.url} /></div>
+    <div class="soft"><${OutsideLink} url=${linkOf(item)} /></div>
     <p class="soft">${reading.join(" · ")}</p>
     ${item.steps.length > 1 && html`<p class="soft">${item.steps.join(" → ")}</p>`}
     <${Snapshot} path=${path} />

@@ -16,10 +16,10 @@ function describe(event) {
   return filled(template, {
     ...event,
     ...event.notice,
-    list: event.questions?.join(" · "),
+    list: (event.questions ?? event.headings)?.join(" · "),
     found: event.failure ?? event.results ?? event.result,
     tick: event.answered ? "✓" : "✗",
-    tokens: tokensOf(event),
+    tokens: event.tokens ?? tokensOf(event),
   });
 }
 

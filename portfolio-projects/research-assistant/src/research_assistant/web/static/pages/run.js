@@ -4,6 +4,7 @@ import { useLoaded } from "/shared/hooks.js";
 import { when } from "/shared/language.js";
 import { html } from "/shared/vendor/preact.js";
 import { Badge } from "../components/badge.js";
+import { Tick } from "../components/inputs.js";
 import { LiveRun } from "../components/live-run.js";
 import { Report } from "../components/report.js";
 import { Costs } from "../components/timeline.js";
@@ -11,7 +12,7 @@ import { startRun } from "../navigation.js";
 import { text } from "../text.js";
 
 const UNDER_WAY = ["queued", "running"];
-const FORMATS = ["md", "html", "docx", "pdf"];
+const FORMATS = ["md", "html", "docx", "pdf", "bib", "zip"];
 const words = text.runPage;
 
 /** @param {{name: string}} props */
@@ -48,7 +49,9 @@ function FinishedRun({ run }) {
   );
 
   /** @param {FormData} data */
-  const followUp = (data) => startRun({ question: data.get("question"), follow_up: run.run_id });
+  function followUp(data) {
+    return startRun({ question: data.get("question"), follow_up: run.run_id, revise: data.has("revise") });
+  }
 
   return html`
     <div class="row">
@@ -59,6 +62,7 @@ function FinishedRun({ run }) {
     <${Report} run=${run} result=${run.result} />
     <${Form} class="row" action=${followUp}>
       <input class="grow" name="question" required aria-label=${words.followUp} placeholder=${words.followUpHint} />
+      <${Tick} name="revise" label=${words.revise} />
       <button class="primary">${text.ask}</button>
     <//>
     <${Costs} run=${run} />

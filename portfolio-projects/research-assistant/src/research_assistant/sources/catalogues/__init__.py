@@ -1,0 +1,1 @@
+"""Public collections with a search of their own."""
