@@ -1,13 +1,18 @@
-"""Find, run and record benchmarks. Each is a module with a docstring and `measure(data) -> list[Figure]`."""
+"""Find, run and record benchmarks. Each is a module with a docstring and `measure(data) -> list[Figure]`.
+
+One that is to use the user's own model and keys has `measure_yours(data, options)` instead.
+"""
 
 import ast
 import importlib
 import json
 import os
 import platform
+from argparse import Namespace
 from dataclasses import asdict, dataclass
 from datetime import date
 from pathlib import Path
+from types import ModuleType
 
 from coursekit.catalogue import package_roots
 from coursekit.lesson import table
@@ -44,7 +49,14 @@ def dataset(data: Path | None, name: str, where: str) -> Path:
     raise UsageError(f"this benchmark needs --data DIR, where DIR holds {name}: {where}")
 
 
-def run_benchmark(name: str | None, data: Path | None, save: bool) -> int:
+def _measured_alone(module: ModuleType, data: Path | None) -> list[Figure]:
+    environment = clean_environment()
+    os.environ.clear()
+    os.environ.update(environment)
+    return list(module.measure(data))
+
+
+def run_benchmark(name: str | None, data: Path | None, save: bool, options: Namespace | None = None) -> int:
     """Print a benchmark's figures, and return 1 if any misses its target. With no name, list the benchmarks."""
     known = benchmarks()
     if name is None:
@@ -52,10 +64,11 @@ def run_benchmark(name: str | None, data: Path | None, save: bool) -> int:
         return 0
     if name not in known:
         raise UsageError(f"there is no benchmark {name!r}; choose from {', '.join(known)}")
-    environment = clean_environment()
-    os.environ.clear()
-    os.environ.update(environment)
-    figures: list[Figure] = importlib.import_module(known[name][0]).measure(data)
+    module = importlib.import_module(known[name][0])
+    is_the_users_own = hasattr(module, "measure_yours")
+    if is_the_users_own and save:
+        raise UsageError(f"{name} measures your own model, so its figures are not recorded for the docs")
+    figures = module.measure_yours(data, options) if is_the_users_own else _measured_alone(module, data)
     verdicts = {True: "met", False: "MISSED", None: ""}
     table(["Measure", "Result", "Target", ""], [[f.label, f.value, f.target, verdicts[f.met]] for f in figures])
     if save:

@@ -29,8 +29,13 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("docs").add_argument("--serve", action="store_true")
     bench = commands.add_parser("bench")
     bench.add_argument("name", nargs="?")
-    bench.add_argument("--data", type=Path, help="the folder of evaluation sets")
+    bench.add_argument("--data", type=Path, help="the folder of evaluation sets; for qa, a file")
     bench.add_argument("--save", action="store_true", help="record the figures for the docs")
+    yours = bench.add_argument_group("for qa")
+    yours.add_argument("--limit", type=int, default=20, help="how many questions to ask (default: 20)")
+    yours.add_argument("--depth", choices=["quick", "standard", "deep"], default="standard")
+    yours.add_argument("--source", action="append", default=[], help="look here, and not on the web; repeatable")
+    yours.add_argument("--links", action="store_true", help="read the pages that the file gives for each question")
     return parser
 
 
@@ -106,7 +111,7 @@ def _bench(arguments: argparse.Namespace) -> int:
 
     if arguments.name:
         _provision()
-    return run_benchmark(arguments.name, arguments.data and arguments.data.resolve(), arguments.save)
+    return run_benchmark(arguments.name, arguments.data and arguments.data.resolve(), arguments.save, arguments)
 
 
 def _lint(_: argparse.Namespace) -> int:

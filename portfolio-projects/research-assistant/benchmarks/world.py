@@ -16,10 +16,12 @@ from evidencekit.answering.questions import split_question
 from evidencekit.core.outcomes import UsageError
 from evidencekit.language.sentences import sentences
 from evidencekit.language.terms import words
+from research_assistant_benchmarks import researcher
 
 COMMAND = [sys.executable, "-P", "-m", "research_assistant.cli"]
 SITES = {
     "python3.11-doc": Path("/usr/share/doc/python3.11/html"),
+    "sqlite3-doc": Path("/usr/share/doc/sqlite3"),
     "debian-reference-zh-cn": Path("/usr/share/debian-reference"),
 }
 
@@ -63,10 +65,15 @@ def _write(prompt: Prompt) -> str:
     return f"## Summary\n{lines[0]}\n\n## Findings\n" + "\n".join(f"- {line}" for line in lines)
 
 
-_STEPS: dict[str, tuple[str, Callable[[Prompt], str]]] = {
+_STEPS: dict[str, tuple[str, Rule]] = {
     "plan": ("You plan", _plan),
     "read": ("You select", _read),
     "calculate": ("You set up", lambda _: '{"calculations": []}'),
+    "outline": ("You outline", researcher.outline),
+    "research": ("You research", researcher.research),
+    "gaps": ("You look for gaps", lambda _: '{"gaps": []}'),
+    "section": ("You write one section", researcher.section),
+    "summarise": ("You sum up", researcher.summary),
     "write": ("You write", _write),
     "review": ("You review", lambda _: '{"verdict": "pass"}'),
     "verify": ("You check", lambda _: '{"verdict": "unsupported"}'),

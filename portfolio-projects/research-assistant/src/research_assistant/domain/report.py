@@ -104,6 +104,7 @@ class ListItem:
 
     spans: list[Span]
     code: CodeBlock | None = None
+    after: list[Span] = field(default_factory=list)  # what follows the code
 
 
 @dataclass(frozen=True)
@@ -216,7 +217,7 @@ def _spans_of(block: Part) -> list[Span]:
         case Paragraph():
             return block.spans
         case Bullets():
-            return [span for item in block.items for span in item.spans]
+            return [span for item in block.items for span in [*item.spans, *item.after]]
         case Table():
             return [span for row in block.rows for cell in row for span in cell.spans]
     return []

@@ -30,6 +30,11 @@ class ClaimRecord(BaseModel):
     removed: bool = False  # from the report; any other that is not supported is marked there
     rests_on: list[str] = []  # for the writer's own reasoning: the supported claims that cite the same evidence
 
+    @property
+    def is_own(self) -> bool:
+        """Whether it was offered as the writer's own reasoning or code."""
+        return Claim(self.text, self.evidence, self.problems).is_own
+
     @classmethod
     def of(cls, claim: Claim, *, removed: bool = False) -> "ClaimRecord":
         """Record a checked claim."""

@@ -1,7 +1,7 @@
 """Checked claims back into the paragraphs, lists, tables and code that they were written as."""
 
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from evidencekit.answering.selection import label
 from evidencekit.citations.check import Claim
@@ -89,11 +89,11 @@ class Body:
         return Paragraph(spans)
 
     def _code(self, claim: Claim) -> list[Part]:
-        return [_code_block([claim]), Paragraph(self._caption(claim))]
-
-    def _caption(self, code: Claim) -> list[Span]:
-        opening = say("code_from", self.language) if code.supported else ""
-        return [Text(opening), Statement(code.text, code.evidence, None, code.mark(self.language))]
+        if claim.supported:
+            caption: list[Span] = [Text(say("code_from", self.language)), Statement(claim.text, claim.evidence, None)]
+        else:
+            caption = [Text(claim.mark(self.language), bold=True), Statement(claim.text, [], None)]
+        return [_code_block([claim]), Paragraph(caption)]
 
     def _items(self, claims: list[Claim]) -> list[ListItem]:
         if claims[0].place is None:
@@ -105,14 +105,16 @@ class Body:
 
     def _item(self, claims: list[Claim]) -> ListItem:
         name = _place(claims[0]).label
+        before = list(takewhile(lambda claim: not claim.is_code, claims))
         code = [claim for claim in claims if claim.is_code]
+        after = [claim for claim in claims[len(before) :] if not claim.is_code]
         spans: list[Span] = [Text(name, bold=True), Text(" — ")] if name else []
-        spans += self._sentences([claim for claim in claims if not claim.is_code])
-        cited = {number for claim in claims if not claim.is_code for number in claim.evidence}
+        spans += self._sentences(before)
+        cited = {number for claim in before for number in claim.evidence}
         for claim in code:
             if not claim.supported or not cited.issuperset(claim.evidence):
-                spans += [Text(" "), *self._caption(claim)]
-        return ListItem(spans, _code_block(code) if code else None)
+                spans.append(Statement(claim.text, claim.evidence, None, claim.mark(self.language)))
+        return ListItem(spans, _code_block(code) if code else None, self._sentences(after))
 
     def _table(self, claims: list[Claim]) -> Table:
         """A row or a column of which nothing passed the check is left out, with its name."""

@@ -71,6 +71,7 @@ class ShapingLibrary(Library):
         notices = [
             notice for notice in found.notices if notice.kind not in ("unanswered", "unembedded", "other_language")
         ]
+        notices += [Notice("unanswered", question) for question in shaped.unanswered]
         if language_of(" ".join(item.text for item in evidence)) != self.request.language:
             notices.append(Notice("untranslated"))
         shown = replace(found, evidence=evidence, opening=opening, sections=shaped.sections, notices=notices)

@@ -1,30 +1,27 @@
-"""Two things side by side: a table whose every cell is a quote."""
+"""Two things side by side: a table whose every cell is a quote. A cell that nothing clearly fills stays empty."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from evidencekit.answering.requests import Sides
-from evidencekit.answering.shapes.pieces import Piece, Shaped, pieces_of
+from evidencekit.answering.shapes.pieces import Piece, Shaped
+from evidencekit.answering.shapes.sides import Side, relevance, sentences_on, side_of, whole_sentences
 from evidencekit.citations.check import Claim
-from evidencekit.citations.layout import Place
 from evidencekit.citations.prose import Section
 from evidencekit.language.messages import translate
-from evidencekit.language.scripts import Language, has_han
+from evidencekit.language.scripts import Language
 from evidencekit.language.terms import words
-from evidencekit.language.wordlists import pattern
 from evidencekit.models.local.models import LocalModels
 from evidencekit.retrieval.index import Hit, PassageIndex
-from evidencekit.retrieval.ranking import rank
 
-_LEANS_BACK = pattern("questions.leans_back")
-_ASPECTS = ("use", "limits", "speed")  # where the request names none
-_LOOKED_AT = 40  # passages
-_HOME_PIECES = 30
+_FEWEST_WORDS = 6  # a shorter paragraph is a caption, or a note on a version
+_ALIKE = 0.5  # of two cells' words: such a row tells no difference
+_INTRODUCTION = 6  # paragraphs at the top of a thing's own section
 _JUDGED = 40  # sentences, for one cell
 _ANSWERS = 0.0  # a reranker's logit
 _MOST_ROWS = 12
-_MOST_DIRECT = 4
-_LONGEST_CELL = 400  # characters
+_MOST_DIRECT = 5
 
 
 @dataclass(frozen=True)
@@ -36,110 +33,89 @@ class _Cell:
 _Row = tuple[_Cell | None, _Cell | None]
 
 
-@dataclass(frozen=True)
-class _Side:
-    name: str
-    own: set[str]  # the words that tell it from the other side
-    hits: list[Hit]
-    home: list[Piece]  # the section that is about it
-
-    def is_named_in(self, text: str) -> bool:
-        return self.own <= words(text)
-
-
 def comparison(
     indexes: Sequence[PassageIndex], sides: Sides, models: LocalModels | None, language: Language
 ) -> Shaped | None:
     """Build the table. None if the sources say nothing of one side."""
-    first = _side(indexes, sides.first, sides.second, models)
-    second = _side(indexes, sides.second, sides.first, models)
-    rows = _from_tables(first, second) | _from_headings(first, second)
-    what = translate("compare.what", language)
-    definitions = (_definition(first), _definition(second))
-    if any(definitions):
-        rows = {what: definitions, **rows}
-    for name, question in _questions(sides, language, has_rows=len(rows) > 2).items():
-        if not any(words(name) <= words(known) for known in rows):
-            used = {cell.piece.text for row in rows.values() for cell in row if cell}
-            pairs = ((first, second), (second, first))
-            one, other = (_best(side, rival, name, question, used, models) for side, rival in pairs)
-            if one or other or name in sides.aspects:
-                rows[name] = (one, other)
+    first, second = side_of(indexes, sides.first, sides.second), side_of(indexes, sides.second, sides.first)
+    finder = _Finder(indexes, models)
+    rows = {translate("compare.what", language): (finder.definition(first), finder.definition(second))}
+    rows |= _from_tables(first, second) | _from_headings(first, second, finder)
+    for aspect in sides.aspects:
+        if not any(words(aspect) <= words(known) for known in rows):
+            rows[aspect] = (finder.best(first, second, aspect), finder.best(second, first, aspect))
+    on_both = finder.on_both(first, second)
+    rows[translate("compare.against", language)] = (finder.about(first, on_both), finder.about(second, on_both))
+    rows = {name: row for name, row in rows.items() if any(row)}
     if not all(any(row[column] for row in rows.values()) for column in (0, 1)):
         return None
-    shaped = Shaped()
+    shaped = Shaped(
+        unanswered=[aspect for aspect in sides.aspects if not any(words(aspect) <= words(each) for each in rows)]
+    )
     shaped.opening = _table(rows, (first, second), shaped)
-    direct = _naming_both(indexes, first, second, models, shown={claim.text for claim in shaped.opening})
     place = shaped.new("bullet")
-    claims = [claim for at, piece in enumerate(direct) for claim in shaped.cite(piece, _under(piece, place, at))]
-    if claims:
+    direct = enumerate(finder.fresh(on_both)[:_MOST_DIRECT])
+    if claims := [claim for at, piece in direct for claim in shaped.cite(piece, replace(place, item=at))]:
         shaped.sections.append(Section(translate("compare.direct", language), claims))
     return shaped
 
 
-def _under(piece: Piece, place: Place, item: int) -> Place:
-    return replace(place, item=item, label="".join(piece.section[-1:]))
+@dataclass
+class _Finder:
+    """Chooses sentences, and none of them twice."""
 
+    indexes: Sequence[PassageIndex]
+    models: LocalModels | None
+    _used: list[set[str]] = field(default_factory=list)
 
-def _side(indexes: Sequence[PassageIndex], name: str, other: str, models: LocalModels | None) -> _Side:
-    """Words that are no part of any title or heading, such as "plans" in "A and B plans", do not name a side."""
-    hits = rank(indexes, name).hits[: _LOOKED_AT * 5]
-    own = (words(name) - words(other)) or words(name)
-    names = [named & own for hit in hits for named in _names_of(hit) if named & own]
-    rival = words(other) - words(name)
-    telling = [named for hit in hits for named in _names_of(hit) if named & own and not named & rival]
-    best = max(telling, key=lambda named: (len(named & own), -len(named - words(name))), default=None)
-    if best is None or (len(best & own) < len(own) / 2 and len(names) > 0):
-        return _Side(name, own, hits, [])
-    own = best & own
-    homes = [
-        (hit, depth) for hit in hits for depth in range(len(hit.passage.section) + 1) if _heads(hit, depth, own, rival)
-    ]
-    return _Side(name, own, hits, _home(homes, name, models))
+    def _take(self, sentences: list[Piece]) -> _Cell | None:
+        self._used += [words(sentence.text) for sentence in sentences[:1]]
+        return _Cell(sentences[0]) if sentences else None
 
+    def fresh(self, sentences: list[Piece]) -> list[Piece]:
+        return [sentence for sentence in sentences if words(sentence.text) not in self._used]
 
-def _names_of(hit: Hit) -> list[set[str]]:
-    names = [hit.entry.title, *hit.passage.section]
-    if hit.passage.kind == "row":
-        names = [value for _, value in _cells(hit)[:1]] + [column for column, _ in _cells(hit)[1:]]
-    return [words(name) for name in names]
+    def _answering(self, question: str, sentences: list[Piece]) -> list[Piece]:
+        """Return those that answer, the best first. With no model to judge, their order stands."""
+        scores = relevance(question, sentences[:_JUDGED], self.models)
+        if not scores:
+            return sentences
+        judged = sorted(zip(scores, sentences, strict=False), key=lambda pair: -pair[0])
+        return [sentence for score, sentence in judged if score > _ANSWERS]
 
+    def definition(self, side: Side) -> _Cell | None:
+        """A writer says what a thing is where its section begins."""
+        question = f"What is {side.name}?"
+        top = [piece for piece in side.home if piece.kind == "text" and piece.is_prose][:_INTRODUCTION]
+        opening = [piece.opening() for piece in top if len(words(piece.text)) >= _FEWEST_WORDS]
+        naming = self._answering(question, [each for each in opening if side.is_named_in(each.text)])
+        if naming or opening:
+            return self._take(naming or opening)
+        about = [each for each in self.fresh(sentences_on(self.indexes, side.name)) if side.is_subject_of(each)]
+        return self._take(self._answering(question, about))
 
-def _heading(hit: Hit, depth: int) -> str:
-    return [hit.entry.title, *hit.passage.section][depth]
+    def about(self, side: Side, sentences: list[Piece]) -> _Cell | None:
+        return self._take([each for each in self.fresh(sentences) if side.is_subject_of(each)])
 
+    def best(self, side: Side, rival: Side, aspect: str) -> _Cell | None:
+        """A reranker likes any sentence that names the thing, so it must like this one more for the aspect."""
+        asked = f"{side.name} {aspect}"
+        at_home = whole_sentences(side.home)
+        elsewhere = [each for each in sentences_on(self.indexes, asked) if side.is_subject_of(each)]
+        pool = [each for each in self.fresh(whole_sentences(elsewhere + at_home)) if not rival.is_subject_of(each)]
+        naming = [each for each in pool if words(aspect) <= words(" ".join([each.text, *each.section[-1:]]))]
+        pool = [*naming, *(each for each in pool if each not in naming)][:_JUDGED]
+        scores = zip(relevance(asked, pool, self.models), relevance(side.name, pool, self.models), pool, strict=False)
+        gains = [(score - bare, each) for score, bare, each in scores if score > max(bare, _ANSWERS)]
+        return self._take([each for _, each in sorted(gains, key=lambda pair: -pair[0])] or naming)
 
-def _heads(hit: Hit, depth: int, own: set[str], rival: set[str]) -> bool:
-    named = words(_heading(hit, depth))
-    return own <= named and not rival & named
-
-
-def _home(homes: list[tuple[Hit, int]], name: str, models: LocalModels | None) -> list[Piece]:
-    """Return the section that is most about a thing: the one that best says what it is, or else the best match."""
-    sections: dict[tuple[str, ...], list[Piece]] = {}
-    for hit, depth in sorted(homes, key=lambda home: _distance(home, name)):
-        headings = hit.passage.section[:depth]
-        key = (hit.entry.key, *headings)
-        if key not in sections and len(sections) < _MOST_ROWS:
-            below = [each for each in hit.index.hits_at(hit.entry.key) if each.passage.section[:depth] == headings]
-            sections[key] = pieces_of(below[:_HOME_PIECES])
-    candidates = [pieces for pieces in sections.values() if any(piece.is_prose for piece in pieces)]
-    openings = [next(piece for piece in pieces if piece.is_prose) for pieces in candidates]
-    scores = _relevance(f"What is {name}?", openings, models) or [0.0] * len(candidates)
-    return candidates[scores.index(max(scores))] if candidates else []
-
-
-def _distance(home: tuple[Hit, int], name: str) -> int:
-    """Count the words of a heading that are not the thing's name. What follows a dash or a bracket describes it."""
-    heading = _heading(*home).partition(" — ")[0].partition("(")[0]
-    return len(words(heading) ^ words(name))
-
-
-def _relevance(question: str, pieces: list[Piece], models: LocalModels | None) -> list[float]:
-    texts = [f"{''.join(piece.section[-1:])}: {piece.text}" for piece in pieces]
-    is_english = not any(map(has_han, [question, *texts]))
-    judge = models.for_job("reranking", english=is_english) if models and pieces else None
-    return judge.judge(question, texts) if judge else []
+    def on_both(self, first: Side, second: Side) -> list[Piece]:
+        found = sentences_on(self.indexes, f"{first.name} {second.name}") + whole_sentences(first.home + second.home)
+        both = [
+            each for each in whole_sentences(found) if first.is_named_in(each.text) and second.is_named_in(each.text)
+        ]
+        question = f"What is the difference between {first.name} and {second.name}?"
+        return self._answering(question, both)
 
 
 def _cells(hit: Hit) -> list[tuple[str, str]]:
@@ -153,37 +129,45 @@ def _cells(hit: Hit) -> list[tuple[str, str]]:
     return cells
 
 
-def _from_tables(first: _Side, second: _Side) -> dict[str, _Row]:
+def _from_tables(first: Side, second: Side) -> dict[str, _Row]:
     """Take over a source's table that has the two as its rows, or as its columns."""
     ones, others = _table_values(first), _table_values(second)
     return {name: (ones[table, name], others[table, name]) for table, name in ones if (table, name) in others}
 
 
-def _table_values(side: _Side) -> dict[tuple[str, str], _Cell]:
-    values: dict[tuple[str, str], _Cell] = {}
+def _table_values(side: Side) -> dict[tuple[str, str], _Cell]:
+    """Return a side's values, by their table and name. One that two rows give is ambiguous, and left out."""
+    values: list[tuple[tuple[str, str], _Cell]] = []
     for hit in sorted((hit for hit in side.hits if hit.passage.kind == "row"), key=lambda hit: hit.id):
         (_, name), *cells = _cells(hit)
         piece = Piece(hit, "row", hit.passage.text)
         table = repr([hit.entry.key, hit.passage.section])
         for column, value in cells:
             if _is_name_of(side, name):
-                values.setdefault((table, column), _Cell(piece, value))
+                values.append(((table, column), _Cell(piece, value)))
             elif _is_name_of(side, column):
-                values.setdefault((table, name), _Cell(piece, value))
-    return values
+                values.append(((table, name), _Cell(piece, value)))
+    counts = Counter(key for key, _ in values)
+    return {key: cell for key, cell in values if counts[key] == 1}
 
 
-def _is_name_of(side: _Side, text: str) -> bool:
+def _is_name_of(side: Side, text: str) -> bool:
     return bool(words(text) & side.own) and words(text) <= words(side.name)
 
 
-def _from_headings(first: _Side, second: _Side) -> dict[str, _Row]:
+def _from_headings(first: Side, second: Side, finder: _Finder) -> dict[str, _Row]:
     """Where both sections have a heading of the same name, that is a row."""
     ones, others = _openings(first), _openings(second)
-    return {name: (ones[name], others[name]) for name in ones if name in others and ones[name] != others[name]}
+    rows: dict[str, _Row] = {}
+    for name in [name for name in ones if name in others]:
+        one, other = ones[name].piece, others[name].piece
+        shared, together = words(one.text) & words(other.text), words(one.text) | words(other.text)
+        if finder.fresh([one, other]) and len(shared) < _ALIKE * len(together):
+            rows[name] = (ones[name], others[name])
+    return rows
 
 
-def _openings(side: _Side) -> dict[str, _Cell]:
+def _openings(side: Side) -> dict[str, _Cell]:
     openings: dict[str, _Cell] = {}
     for piece in side.home:
         if piece.kind != "code" and piece.section and not piece.hit.passage.term:
@@ -191,72 +175,7 @@ def _openings(side: _Side) -> dict[str, _Cell]:
     return openings
 
 
-def _definition(side: _Side) -> _Cell | None:
-    opening = [piece for piece in side.home if piece.is_prose and piece.kind != "row"][:3]
-    sentences = [piece.opening() for piece in opening if piece.text.rstrip(")").endswith((".", "。"))]
-    return _Cell(sentences[0]) if sentences else None
-
-
-def _questions(sides: Sides, language: Language, has_rows: bool) -> dict[str, str]:
-    """Return each further row's name, and its question with {} for the side."""
-    if sides.aspects:
-        return {aspect: "{} " + aspect.replace("{", "").replace("}", "") for aspect in sides.aspects}
-    if has_rows:
-        return {}
-    return {
-        translate(f"compare.{each}", language): translate(f"compare.ask_{each}", language, side="{}")
-        for each in _ASPECTS
-    }
-
-
-def _best(
-    side: _Side, rival: _Side, aspect: str, question: str, used: set[str], models: LocalModels | None
-) -> _Cell | None:
-    """Return the sentence on this side alone that best answers. With no model to judge, it must name the aspect."""
-    asked = question.format(side.name)
-    indexes = list({id(hit.index): hit.index for hit in side.hits}.values())
-    elsewhere = _sentences(rank(indexes, asked).hits[:_LOOKED_AT])
-    pool = [sentence for piece in side.home for sentence in piece.sentences()]
-    pool += [each for each in elsewhere if side.is_named_in(each.text) and words(side.name) <= _around(each)]
-    usable = [
-        each for each in pool if _stands_alone(each) and each.text not in used and not rival.is_named_in(each.text)
-    ]
-    usable.sort(key=lambda each: -len(words(asked) & _around(each)))
-    usable = usable[:_JUDGED]
-    scores = _relevance(asked, usable, models)
-    if scores and max(scores) > _ANSWERS:
-        return _Cell(usable[scores.index(max(scores))])
-    naming = [each for each in usable if words(aspect) <= words(each.text)]
-    return _Cell(naming[0]) if naming else None
-
-
-def _around(piece: Piece) -> set[str]:
-    return words(" ".join([piece.hit.entry.title, *piece.section, piece.text]))
-
-
-def _sentences(hits: list[Hit]) -> list[Piece]:
-    return [sentence for hit in hits for piece in pieces_of([hit]) for sentence in piece.sentences()]
-
-
-def _stands_alone(sentence: Piece) -> bool:
-    is_whole = sentence.text.endswith((".", "。", ".)")) and len(sentence.text) <= _LONGEST_CELL
-    return sentence.is_prose and is_whole and not _LEANS_BACK.match(sentence.text)
-
-
-def _naming_both(
-    indexes: Sequence[PassageIndex], first: _Side, second: _Side, models: LocalModels | None, shown: set[str]
-) -> list[Piece]:
-    hits = rank(indexes, f"{first.name} {second.name}").hits[:_LOOKED_AT]
-    both = [each for each in _sentences(hits) if first.is_named_in(each.text) and second.is_named_in(each.text)]
-    fresh = list({each.text: each for each in both if _stands_alone(each) and each.text not in shown}.values())
-    scores = _relevance(f"What is the difference between {first.name} and {second.name}?", fresh, models)
-    if scores:
-        judged = sorted(zip(scores, fresh, strict=True), key=lambda pair: -pair[0])
-        fresh = [piece for score, piece in judged if score > _ANSWERS]
-    return fresh[:_MOST_DIRECT]
-
-
-def _table(rows: dict[str, _Row], sides: tuple[_Side, _Side], shaped: Shaped) -> list[Claim]:
+def _table(rows: dict[str, _Row], sides: tuple[Side, Side], shaped: Shaped) -> list[Claim]:
     table = shaped.new("cell")
     claims = []
     for number, (name, row) in enumerate(list(rows.items())[:_MOST_ROWS]):

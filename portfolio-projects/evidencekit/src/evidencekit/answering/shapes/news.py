@@ -98,7 +98,14 @@ def _notes_on(indexes: Sequence[PassageIndex], names: list[str], version: Versio
         shared = named & words(" ".join([entry.title, *notes.headings]))
         has_its_own_document = _versions_in(entry.title)[:1] == [notes.version]
         is_a_prerelease = len(_NUMBER.findall(" ".join(notes.headings[-1:]))) > 1 and not has_its_own_document
-        return len(shared), notes.version, has_its_own_document, not is_a_prerelease, not entry.marked_up, entry.passages
+        return (
+            len(shared),
+            notes.version,
+            has_its_own_document,
+            not is_a_prerelease,
+            not entry.marked_up,
+            entry.passages,
+        )
 
     best = max(found, key=preference, default=None)
     if best and named and not named & words(f"{best.hit.entry.title} {best.hit.index.snapshot(best.hit.entry)}"):

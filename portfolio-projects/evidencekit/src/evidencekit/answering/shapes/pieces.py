@@ -97,6 +97,7 @@ class Shaped:
     opening: list[Claim] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
+    unanswered: list[str] = field(default_factory=list)  # what was asked for, and has no place in it
     _blocks: "count[int]" = field(default_factory=count)
 
     def new(self, shape: Shape) -> Place:

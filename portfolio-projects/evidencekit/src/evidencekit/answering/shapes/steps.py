@@ -2,87 +2,107 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from evidencekit.answering.shapes.pieces import Piece, Shaped, pieces_of
 from evidencekit.citations.check import Claim
 from evidencekit.citations.prose import Section
 from evidencekit.core.evidence import Evidence
 from evidencekit.language.terms import words
-from evidencekit.retrieval.index import Hit, PassageIndex
+from evidencekit.retrieval.index import PassageIndex
 
-_TRIED = 3  # of the best quotes
+_TRIED = 6  # of the best quotes
 _MOST_PIECES = 24
-_CLOSING = 1  # paragraphs after the last step
+_REACH = 4  # blocks from the quote, within which its steps must lie
+_FEWEST_ENTRIES = 3  # for a list that is not numbered to be taken as steps
 
 
 def steps(indexes: Sequence[PassageIndex], request: str, best: list[Evidence], characters: int) -> Shaped | None:
-    """Lay out the first section, of those that `best` quotes, that has code or a numbered list."""
+    """Lay out the first section, of those that `best` quotes, that has steps or code near the quote; or a list."""
+    found = []
     for item in best[:_TRIED]:
         hits = next(filter(None, (index.hits_at(item.url) for index in indexes)), [])
-        headings, pieces = _procedure(hits, item, words(request))
-        pieces = _within(pieces, item, characters)
-        if any(piece.kind in ("code", "step") for piece in pieces):
+        headings = _procedure(item, words(request))
+        below = [hit for hit in hits if hit.passage.section[: len(headings)] == headings]
+        own = [hit for hit in below if hit.passage.section == headings or headings != item.section]
+        pieces = _around(pieces_of([hit for hit in own if hit.passage.kind != "links"]), item, characters)
+        if starts := _starts(pieces, len(headings)):
             shaped = Shaped()
-            claims = _numbered(pieces, len(headings), shaped)
+            claims = _numbered(pieces, starts, len(headings), shaped)
             shaped.sections.append(Section("".join(headings[-1:]) or item.title, claims))
-            return shaped
-    return None
+            if pieces[starts[0]].kind != "item":
+                return shaped
+            if item.section == best[0].section:
+                found.append(shaped)
+    return next(iter(found), None)
 
 
-def _procedure(hits: list[Hit], item: Evidence, asked: set[str]) -> tuple[list[str], list[Piece]]:
-    """Return the section that a quote is in; or the one above, if that one's heading is nearer to the request."""
-    headings = item.section
-    parent = headings[:-1]
-    if parent and len(words(parent[-1]) & asked) > max(1, len(words(headings[-1]) & asked)):
-        headings = parent
-    below = pieces_of([hit for hit in hits if hit.passage.section[: len(headings)] == headings])
-    own = [piece for piece in below if piece.section == headings]
-    is_complete = headings == item.section and any(piece.kind in ("code", "step") for piece in own)
-    return headings, own if is_complete else below
+def _procedure(item: Evidence, asked: set[str]) -> list[str]:
+    """Return the headings of a quote's section; or of the one above, if that one's is nearer to the request."""
+    parent = item.section[:-1]
+    if parent and len(words(parent[-1]) & asked) > max(1, len(words(item.section[-1]) & asked)):
+        return parent
+    return item.section
 
 
-def _within(pieces: list[Piece], item: Evidence, characters: int) -> list[Piece]:
-    """Keep a section's beginning. If the quote lies beyond that, keep what begins with the quote."""
-    quoted = next((at for at, piece in enumerate(pieces) if piece.text in item.quote or item.quote in piece.text), 0)
-    kept = _fitting(pieces, characters)
-    return kept if quoted < len(kept) else _fitting(pieces[quoted:], characters)
+def _around(pieces: list[Piece], item: Evidence, characters: int) -> list[Piece]:
+    """Keep a section's beginning, or what begins at the quote if that lies beyond. Nothing, if no step is near it."""
+    quoted = [at for at, piece in enumerate(pieces) if piece.text in item.quote or item.quote in piece.text]
+    if not quoted:
+        return []
+    near = pieces[max(0, quoted[0] - _REACH) : quoted[-1] + _REACH + 1]
+    if not any(piece.kind in ("code", "step", "item") for piece in near):
+        return []
+    from_the_top = _fitting(pieces, characters)
+    if quoted[0] < len(from_the_top):
+        return from_the_top
+    start = quoted[0]
+    while start and pieces[start].kind != "text":  # back to the words that lead into it
+        start -= 1
+    return _fitting(pieces[start:], characters)
 
 
 def _fitting(pieces: list[Piece], characters: int) -> list[Piece]:
-    kept = []
-    for piece in pieces[:_MOST_PIECES]:
-        if characters < 0 and piece.kind == "text":
+    """A list is never cut short: half of a procedure can do harm."""
+    kept: list[Piece] = []
+    for at, piece in enumerate(pieces):
+        is_in_a_list = any(each.kind == "step" for each in kept) and any(
+            each.kind == "step" for each in pieces[at : at + _REACH]
+        )
+        if (characters < 0 or at >= _MOST_PIECES) and piece.kind == "text" and not is_in_a_list:
             break
         characters -= len(piece.text)
         kept.append(piece)
     return kept
 
 
-def _numbered(pieces: list[Piece], depth: int, shaped: Shaped) -> list[Claim]:
-    """What stands before the first step and after the last stays as paragraphs."""
-    starts = _starts(pieces, depth)
-    last = max(at for at, piece in enumerate(pieces) if piece.kind in ("code", "step") or at in starts)
-    place = shaped.new("step" if len(starts) > 1 else "paragraph")
-    claims = []
-    for at, piece in enumerate(pieces[: last + 1 + _CLOSING]):
-        number = len([start for start in starts if start <= at])
-        if number == 0 or at > last or len(starts) == 1:
-            claims += shaped.cite(piece, shaped.new("paragraph"))
-        else:
-            claims += shaped.cite(piece, replace(place, item=number, label="".join(piece.section[depth:][-1:])))
-    return claims
-
-
 def _starts(pieces: list[Piece], depth: int) -> list[int]:
-    """Return where each step begins: at a numbered entry, or else at the words that lead to some code."""
-    if numbered := [at for at, piece in enumerate(pieces) if piece.kind == "step"]:
+    """Return where each step begins: at a numbered entry, a heading, the words before some code, or any entry."""
+    numbered = [at for at, piece in enumerate(pieces) if piece.kind == "step"]
+    if numbered:
         return numbered
-    starts: list[int] = []
-    for at, piece in enumerate(pieces):
-        previous = pieces[at - 1] if at else None
-        opens_a_heading = len(piece.section) > depth and (previous is None or previous.section != piece.section)
-        follows_code = bool(starts) and previous is not None and previous.kind == "code"
-        leads_to_code = any(other.kind == "code" for other in pieces[at + 1 : None if starts else at + 2])
-        if opens_a_heading or (piece.kind != "code" and leads_to_code and (follows_code or not starts)):
-            starts.append(at)
-    return starts
+    sections = [piece.section for piece in pieces]
+    headed = [at for at, section in enumerate(sections) if len(section) > depth and sections.index(section) == at]
+    before_code = [at for at, pair in enumerate(pairwise(pieces)) if pair[0].kind != "code" and pair[1].kind == "code"]
+    entries = [at for at, piece in enumerate(pieces) if piece.kind == "item"]
+    if len(entries) >= max(_FEWEST_ENTRIES, len(before_code)):
+        return entries
+    return sorted({*headed, *before_code}) if before_code else []
+
+
+def _numbered(pieces: list[Piece], starts: list[int], depth: int, shaped: Shaped) -> list[Claim]:
+    """A step keeps its code and the first remark after it. Of what precedes the steps, the nearest words stay."""
+    claims = []
+    for piece in pieces[max(0, starts[0] - 1) : starts[0]]:
+        claims += shaped.cite(piece, shaped.new("paragraph"))
+    place = shaped.new("bullet" if pieces[starts[0]].kind == "item" else "step")
+    for number, (start, end) in enumerate(pairwise([*starts, len(pieces)])):
+        step = pieces[start:end]
+        opens_a_heading = start == 0 or pieces[start - 1].section != step[0].section
+        label = "".join(step[0].section[depth:][-1:]) if opens_a_heading else ""
+        remarks = [piece for piece in step[1:] if piece.kind == "text"]
+        for piece in step:
+            is_past_the_list = end == len(pieces) and step[0].is_entry and piece in remarks
+            if piece not in remarks[1:] and not is_past_the_list:
+                claims += shaped.cite(piece, replace(place, item=number, label=label))
+    return claims

@@ -79,7 +79,7 @@ def _block(block: Part, level: int) -> str:
 
 def _item(item: ListItem) -> str:
     code = _code(item.code) if item.code else ""
-    return f"<li>{_spans(item.spans)}{code}</li>\n"
+    return f"<li>{_spans(item.spans)}{code}{_spans(item.after)}</li>\n"
 
 
 def _code(block: CodeBlock) -> str:

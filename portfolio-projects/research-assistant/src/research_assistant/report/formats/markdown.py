@@ -60,7 +60,9 @@ def _item(mark: str, item: ListItem) -> str:
     if item.code is None:
         return text
     lines = code_block(item.code.text, item.code.language).split("\n")
-    indented = "\n".join(indent + line for line in lines)
+    if item.after:
+        lines += ["", _spans(item.after)]
+    indented = "\n".join(indent + line if line else "" for line in lines)
     return f"{text}\n\n{indented}\n"
 
 

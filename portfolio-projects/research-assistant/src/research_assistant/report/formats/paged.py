@@ -84,6 +84,8 @@ def _items(block: Bullets) -> Iterator[Styled]:
             yield Styled("item", _words(item.spans))
         if item.code:
             yield _plain("code", item.code.text)
+        if item.after:
+            yield Styled("text", _words(item.after))
 
 
 def _plain(look: Look, text: str) -> Styled:

@@ -65,7 +65,9 @@ export function LiveRun({ run, onEnd }) {
  */
 function Drafts({ drafts }) {
   const sections = Object.entries(drafts).map(
-    ([heading, words]) => html`${heading && html`<h3>${heading}</h3>`}<p class="draft">${words}</p>`,
+    ([heading, words]) =>
+      html`${heading && html`<h3>${heading}</h3>`}
+        <p class="draft">${words}</p>`,
   );
   return html`<div class="card warn"><${Badge} state="draft" />${sections}</div>`;
 }
