@@ -27,7 +27,7 @@ def measure(data: Path | None) -> list[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         figures = _hops(folder)
-        arguments = [_REQUEST, *sources, "--depth", "deep", "--no-memory"]
+        arguments: list[object] = [_REQUEST, *sources, "--depth", "deep", "--no-memory"]
         figures += [_long_report(folder, arguments, context) for context in _CONTEXTS]
         return [*figures, _killed(folder, arguments)]
 
@@ -35,7 +35,7 @@ def measure(data: Path | None) -> list[Figure]:
 def _hops(folder: Path) -> list[Figure]:
     found = {"deep": 0, "standard": 0}
     for seed in _SEEDS:
-        with PageServer({CHAT_PATH: world.research_model().route}) as server:
+        with PageServer({CHAT_PATH: world.research_model(review=researcher.review).route}) as server:
             case = hops.build(server, seed)
             settings = world.web_settings(server) | world.model_settings(server)
             for depth in found:
@@ -93,7 +93,7 @@ def _killed(folder: Path, arguments: list[object]) -> Figure:
     mock = world.research_model(section=write)
     with mock.server() as server:
         settings = world.model_settings(server)
-        process = world.start(folder, *arguments, **settings)
+        process = world.start(folder, *arguments, command=world.COMMAND, **settings)
         threading.Thread(target=process.communicate).start()
         reached.wait(timeout=1200)
         process.kill()

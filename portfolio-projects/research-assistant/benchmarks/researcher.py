@@ -67,6 +67,15 @@ def _lead(passage: str, newest: str, prompt: Prompt) -> Message | None:
     return None
 
 
+def review(prompt: Prompt) -> str:
+    """Give a standard run the same chance: ask about the last name in the draft that no source is headed by."""
+    places = " ".join(place for _, place, _ in _SOURCE.findall(prompt.last))
+    leads = [name for name in _NAME.findall(prompt.last) if name not in places]
+    if "You review one section" in prompt.system or not leads:
+        return '{"verdict": "pass"}'
+    return json.dumps({"verdict": "research", "questions": leads[-1:]})
+
+
 def section(prompt: Prompt) -> str:
     found = [
         (number, place, sentences(" ".join(text.split()))[0]) for number, place, text in _SOURCE.findall(prompt.last)

@@ -71,7 +71,8 @@ class DraftCheck:
         cited = claim.evidence or list(self.evidence)
         sources = [self.evidence[number] for number in cited if number in self.evidence]
         results = [result for result, inputs in self.computed.items() if set(inputs) <= set(cited)]
-        return Case(_without_citing_links(claim.text, sources), sources, " ".join(results))
+        cell = claim.place.cell if claim.place else ""
+        return Case(_without_citing_links(claim.text, sources), sources, " ".join(results), _is_own(claim), cell)
 
     def _checked(self, claim: Claim, case: Case, judgement: Judgement) -> Claim:
         grounds = grounds_of(case)
@@ -90,13 +91,26 @@ class DraftCheck:
 
     def _is_reasoning(self, claim: Claim, grounds: str, judgement: Judgement) -> bool:
         """Say whether a sentence is the writer's own: set apart as such, uncited, or built on the question's figure."""
-        is_refuted = judgement.verdict == "contradicted" and overlap(claim.text, judgement.quote) >= _RESTATES
+        restates = overlap(claim.text, judgement.quote) >= _RESTATES
         invents_a_figure = bool(mismatches(claim.text, f"{grounds}\n{self.question}"))
-        if judgement.verdict == "supported" or is_refuted or invents_a_figure:
+        if invents_a_figure or (judgement.verdict == "contradicted" and restates):
             return False
+        if _is_set_apart(claim):
+            return True  # advice is no statement, and the entailment model's verdicts on it are noise
+        if judgement.verdict == "supported":
+            return not claim.evidence and not restates  # among all the evidence, something seems to bear anything out
+        if _is_step(claim) and not claim.evidence:
+            return True
         uses_the_question = bool(mismatches(claim.text, grounds))
-        is_offered_as_own = _is_set_apart(claim) or not claim.evidence
-        return uses_the_question or (is_offered_as_own and not judgement.reason.startswith("reversed"))
+        return uses_the_question or (not claim.evidence and not judgement.reason.startswith("reversed"))
+
+
+def _is_own(claim: Claim) -> bool:
+    return _is_set_apart(claim) or not claim.evidence
+
+
+def _is_step(claim: Claim) -> bool:
+    return claim.place is not None and claim.place.shape == "step"
 
 
 def _is_set_apart(claim: Claim) -> bool:

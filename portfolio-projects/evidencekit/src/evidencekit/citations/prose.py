@@ -28,7 +28,7 @@ MARKER = re.compile(
 _RANGE = re.compile(r"(\d+)(?:\s*[–-]\s*(\d+))?")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\(\s*<?([^()\s<>]*)[^()]*\)")
 _BOLD = re.compile(r"\*\*([^*]+)\*\*")
-_SPACE_BEFORE_STOP = re.compile(r" +([.,;!?。，])(?= |$)")
+_SPACE_BEFORE_STOP = re.compile(r" +([.,;:!?。，：])(?= |$)")
 
 # While a paragraph is cut into sentences, each marker is held between two private-use characters.
 _OPEN, _CLOSE = "\ue000", "\ue001"
@@ -109,7 +109,9 @@ def _read_paragraph(piece: Piece, evidence: Mapping[int, Evidence]) -> list[Clai
     found = _cited_sentences(piece.text)
     claims = []
     for at, sentence in enumerate(found):
-        markers = sentence.markers or _borrowed_markers(sentence.text, found[at:], evidence)
+        markers = sentence.markers
+        if not markers and piece.place.shape != "step":  # a step often opens with an order, which no source states
+            markers = _borrowed_markers(sentence.text, found[at:], evidence)
         if piece.place.shape == "paragraph" and sentence is found[-1] and _is_lead_in(sentence):
             claims.append(_unchecked(sentence.text, [], replace(piece.place, shape="label")))
         else:

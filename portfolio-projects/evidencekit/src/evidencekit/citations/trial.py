@@ -74,7 +74,8 @@ class Trial:
         deciding = [line for line in chosen if line is chosen[0] or line in needed]
         whole = self._entail(claim, chosen)
         if self._is_of_something_else(chosen[0]):
-            return judged("unsupported", "unrelated: the cited text is about something else", deciding)
+            doubtful = whole.entailed > whole.contradicted  # any word has a capital at the start of a sentence
+            return judged("unsupported", "unrelated: the cited text is about something else", deciding, doubtful=doubtful)
         if whole.contradicted > self._most_contradiction(needed):
             return self._refuted(claim, chosen)
 

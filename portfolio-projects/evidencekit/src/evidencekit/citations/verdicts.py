@@ -18,6 +18,8 @@ class Case:
     claim: str
     sources: list[Evidence]
     known: str = ""  # what code has established beside the sources, such as a calculation's result
+    is_reasoning: bool = False  # it is offered as the writer's own, so only a contradiction would matter
+    cell: str = ""  # if it is a table's cell: the words after the names of its row and column
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The verifier that runs on this machine: exact comparison first, and then entailment."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evidencekit.citations.denial import reverses
 from evidencekit.citations.exact import copied_lines, is_whole_copy, judged, without_heading, wrong_figure
@@ -55,6 +55,8 @@ class LocalVerifier:
         by_figures = wrong_figure(case, lines)
         if by_figures and by_figures.verdict == "contradicted":
             return by_figures
+        if case.cell and by_figures is None:
+            return self._of_cell(case, lines)
         entailer = self.models.for_job("entailment") if self.models else None
         if self.models is None or entailer is None:
             return by_figures or _without_a_model(case, lines, copied)
@@ -62,6 +64,13 @@ class LocalVerifier:
         if by_figures:
             return trial.across_languages(by_figures)
         return trial.of_part_copied(copied) if copied else trial.of_paraphrase()
+
+    def _of_cell(self, case: Case, lines: list[Line]) -> Judgement:
+        """A cell that is a whole sentence speaks for itself. The entailment model often misjudges a fragment."""
+        copied = copied_lines(case.cell, lines)
+        if is_whole_copy(case.cell, copied):
+            return judged("supported", "", copied)
+        return replace(self.judge(replace(case, cell="")), doubtful=True)
 
 
 def _without_a_model(case: Case, lines: list[Line], copied: list[Line]) -> Judgement:

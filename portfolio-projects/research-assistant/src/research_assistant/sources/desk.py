@@ -1,6 +1,7 @@
 """A run's sources as a researcher with tools uses them: search, open a page, look in it, and follow its links."""
 
 import asyncio
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -15,6 +16,7 @@ from evidencekit.documents.formats import file_name, format_of
 from evidencekit.documents.model import Document, Link
 from evidencekit.language.markup import URL
 from evidencekit.language.scripts import estimate_tokens
+from evidencekit.language.terms import words
 from evidencekit.net.policy import host_of
 from evidencekit.retrieval.index import Hit, PassageIndex
 from research_assistant.domain.findings import Found, Notice
@@ -80,12 +82,12 @@ class Desk:
         """Let the addresses that stand in a text be opened."""
         self._seen.update(address.rstrip(".,;").partition("#")[0] for address in URL.findall(text))
 
-    async def search(self, query: str, tokens: int) -> Reading:
-        """Return the best passages of all the sources, within `tokens`."""
+    async def search(self, query: str, tokens: int, shown: Container[str] = ()) -> Reading:
+        """Return the best passages of all the sources, within `tokens`, but for those whose text has been `shown`."""
         haul = await self._library.gather(SubQuestion(query), wider=False)
         self._seen.update(haul.leads)
         hits = await asyncio.to_thread(best_passages, haul.indexes, query, self._library.models)
-        reading = await self._reading(_fitting(hits, tokens)[0])
+        reading = await self._reading(_best_new(hits, tokens, shown))
         return replace(
             reading, found=replace(reading.found, looked=haul.looked, unread=haul.unread, notices=haul.notices)
         )
@@ -111,14 +113,14 @@ class Desk:
         links = [*reading.links, *await self._links_of(hits[0])]
         return Reading(reading.found, list(dict.fromkeys(links)), len(parts))
 
-    async def find(self, url: str, text: str, tokens: int) -> Reading | Failure:
+    async def find(self, url: str, text: str, tokens: int, shown: Container[str] = ()) -> Reading | Failure:
         """Return the passages of one page that bear most on `text`."""
         hits = await self._page(url)
         if isinstance(hits, Failure):
             return hits
         page = await asyncio.to_thread(hits[0].index.only, {hits[0].entry.key})
         best = await asyncio.to_thread(best_passages, [page], text, self._library.models)
-        return await self._reading(_fitting(best, tokens)[0])
+        return await self._reading(_best_new(best, tokens, shown))
 
     async def browse(self, url: str, question: str) -> Reading | Failure:
         """Look for an answer in a real browser, starting at a page."""
@@ -177,7 +179,7 @@ class Desk:
         links = await self._links_of(hit)
         if hit.entry.via == "api":
             return links
-        return [link for link in links if len(link.text) > 1 and link.text in hit.passage.text]
+        return [link for link in links if _stands_in(link.text, hit.passage.text)]
 
     async def _links_of(self, hit: Hit) -> list[Link]:
         """Return the links of a passage's document that could be opened."""
@@ -201,6 +203,15 @@ class Desk:
         document = self._setup.read_file(Path(url2pathname(urlsplit(url).path)))
         links = [] if isinstance(document, Failure) else document.links
         return [link for link in links if is_url(link.url) or hit.index.entry(link.url)]
+
+
+def _stands_in(label: str, text: str) -> bool:
+    return len(label) > 1 and label in text and words(label) <= words(text)
+
+
+def _best_new(hits: list[Hit], tokens: int, shown: Container[str]) -> list[Hit]:
+    new = [hit for hit in hits if hit.passage.text not in shown]
+    return _fitting(new or hits, tokens)[0]
 
 
 def _fitting(hits: list[Hit], tokens: int) -> list[list[Hit]]:

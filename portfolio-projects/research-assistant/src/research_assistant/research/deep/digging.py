@@ -110,7 +110,7 @@ class Digger:
         """No server can be made to call a tool, so code takes the step that is always needed."""
         query = self._task.questions[0]
         result = await Search(query=query).do(self._bench)
-        self._conversation.opening = f"A first search, for “{query}”, gave:\n{result}"
+        self._conversation.opening = f"So far only your first question has been searched for. That gave:\n{result}"
 
     async def _is_out_of_budget(self) -> bool:
         if is_research_spent(self._run):

@@ -70,8 +70,9 @@ async def gap_finder(state: RunState, runtime: Runtime[RunContext]) -> RunState:
     if tasks and (why := _must_stop(state, run, tasks)):
         await run.journal.degraded(Notice(why))
         tasks = []
-    unknown = [question for section in gaps for question in section.questions]
-    await run.journal.note("gaps", questions=unknown, again=bool(tasks))
+    asked = [question for section in gaps for question in section.questions]
+    await run.journal.note("gaps", questions=asked, again=bool(tasks))
+    unknown = [*asked, *_said_to_be_open(state)]
     review = Review("research" if tasks else "pass", tasks=tasks, conflicts=conflicts)
     return {"review": review, "unknown": unknown, "steps": 1}
 
@@ -84,7 +85,7 @@ def _notes(state: RunState) -> dict[str, str]:
             continue
         finding = dossier.on(planned.heading)
         branches = [branch for branch in state["branches"] if branch.task.topic == planned.heading]
-        lines = [f"Asked in round {branch.task.round + 1}: {branch.task.part.text}" for branch in branches]
+        lines = [f"Searched for: {question}" for branch in branches for question in branch.task.questions]
         lines += [f"Not found: {question}" for branch in branches[-1:] for question in branch.found.unanswered]
         sources = [dossier.item(each) for each in finding.evidence]
         quotes = [f"{clip(item.text, _SHOWN_OF_A_QUOTE)} [{item.id}]" for item in sources]
@@ -167,7 +168,8 @@ async def section_writer(state: RunState, runtime: Runtime[RunContext]) -> RunSt
 async def concluder(state: RunState, runtime: Runtime[RunContext]) -> RunState:
     """Write the summary, and put the report together."""
     run, written = runtime.context, state["written"]
-    unknown = list(dict.fromkeys([*state["unknown"], *(question for each in written for question in each.unanswered)]))
+    still_open = [*state["unknown"], *(question for each in written for question in each.unanswered)]
+    unknown = list({frozenset(words(question)): question for question in still_open}.values())
     summary = await _author(state, run).summary(unknown)
     is_quoted = all(each.is_quoted for each in written if each.section.claims) and run.usage.model_calls == 0
     draft = Draft(

@@ -1,5 +1,6 @@
 """What the model is asked in a deep run, and the shapes that it must answer in."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -9,6 +10,7 @@ from evidencekit.core.text import clip
 from evidencekit.models.client import Prompt
 from evidencekit.models.fence import DATA_RULE, fence
 from research_assistant.domain.outline import Form, PlannedSection
+from research_assistant.domain.places import scheme_of
 from research_assistant.domain.request import Request
 from research_assistant.research.engines.prompts import LANGUAGES, WRITING_RULES, asked, fitted
 from research_assistant.research.state import Task
@@ -22,8 +24,9 @@ _FORMS = {
 
 RESEARCHER = (
     "You research one section of a report, with tools. Someone else will write it, from only the sources that your "
-    "notes cite, so note each useful fact as soon as you see it: older results drop out of view. Make several calls "
-    "in one turn. Follow leads: where a source names a page, a person or a term that holds the answer, open it or "
+    "notes cite, so note each useful fact as soon as you see it: older results drop out of view. Note what matters "
+    "most first. Make several calls in one turn: notes can go with a search, or with finish. "
+    "Follow leads: where a source names a page, a person or a term that holds the answer, open it or "
     "search for it, and note each step. Look for limits, exceptions and sources that disagree, and prefer original "
     f"and recent ones. Note nothing from memory. When your questions are answered, or cannot be, finish. {DATA_RULE}"
 )
@@ -83,10 +86,20 @@ def outline(request: Request, sample: list[Evidence], earlier: str) -> Prompt:
         "Only if the request could mean quite different things, also ask the user one question back, and outline "
         'the likeliest meaning. Reply with JSON: {"question_back": "", "sections": [{"heading": "...", '
         '"questions": ["..."], "form": "prose"}]}',
-        asked(request),
+        f"{_about_the_work(request)}\n{asked(request)}",
         sample,
         {"The earlier report": earlier},
     )
+
+
+def _about_the_work(request: Request) -> str:
+    names = [source if scheme_of(source) != "file" else "/".join(Path(source).parts[-2:]) for source in request.sources]
+    if request.web or not names:
+        names.append("the web")
+    lines = [f"The researchers can search: {clip(', '.join(names), 300)}. Any sources above are only a sample."]
+    if request.words:
+        lines.append(f"The whole report has about {request.words} words, and a section needs 150 or more.")
+    return "\n".join(lines)
 
 
 def assignment(request: Request, task: Task) -> str:
@@ -106,8 +119,9 @@ def gaps(request: Request, notes: dict[str, str]) -> Prompt:
     return fitted(
         "You look for gaps in research notes, before a report is written from them. A gap is a section's question "
         "that its notes do not answer, or a fact that the request needs and no section has. Put each as one "
-        "self-contained question, using what the notes have found. List only those that matter, and none that was "
-        "searched for twice. Also list pairs of source ids whose notes cannot both be true, and add a gap that "
+        "self-contained question, using what the notes have found. List only those that matter. Repeat, in "
+        "the same words, one that was searched for in vain: the report will say that it is unknown. "
+        "Also list pairs of source ids whose notes cannot both be true, and add a gap that "
         'would settle each. Reply with JSON: {"gaps": [{"section": 1, "question": "..."}], "conflicts": [[4, 9]]}',
         asked(request),
         material=notes,
@@ -124,6 +138,7 @@ def section(
 ) -> Prompt:
     """Ask for one section."""
     lines = [asked(request, _LONGEST_REQUEST), f"Your section: {planned.heading}", *_numbered(planned.questions)]
+    words = round(words, -1)
     lines.append(f"Write about {words} words, or fewer if the sources hold less. {_FORMS.get(planned.form, '')}")
     return fitted(
         f"You write one section of a research report in {LANGUAGES[request.language]}, in Markdown, without its "

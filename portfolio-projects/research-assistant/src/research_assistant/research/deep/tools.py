@@ -41,6 +41,11 @@ class Bench:
         """How much of a result is for passages. The rest is for links."""
         return self.tokens - self.tokens // _FOR_LINKS
 
+    @property
+    def seen(self) -> set[str]:
+        """The passages that a search need not show again."""
+        return {item.quote for item in self.notebook.passages.values()}
+
     def shown(self, reading: Reading | Failure, url: str = "") -> str:
         """Number what was read, and word it for the model."""
         if isinstance(reading, Failure):
@@ -84,7 +89,7 @@ class Action(BaseModel):
 
 
 class Search(Action):
-    """Search the sources for one thing. Use their language and their own terms."""
+    """Search the sources for one thing. Use their language and terms. What you have seen is left out."""
 
     name = "search"
     query: str
@@ -94,7 +99,7 @@ class Search(Action):
         query = clip(one_line(self.query), MAX_QUESTION)
         if not has_words(query):
             return "The query is empty."
-        return bench.shown(await bench.desk.search(query, bench.passage_tokens))
+        return bench.shown(await bench.desk.search(query, bench.passage_tokens, bench.seen))
 
 
 class Open(Action):
@@ -122,7 +127,7 @@ class Find(Action):
 
     async def do(self, bench: Bench) -> str:
         """Look in the page."""
-        reading = await bench.desk.find(self.url, clip(self.text, MAX_QUESTION), bench.passage_tokens)
+        reading = await bench.desk.find(self.url, clip(self.text, MAX_QUESTION), bench.passage_tokens, bench.seen)
         return bench.shown(reading, self.url)
 
 

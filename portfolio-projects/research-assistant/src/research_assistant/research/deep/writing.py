@@ -126,6 +126,8 @@ class Author:
         findings = {heading: cited_lines(claims) for heading, claims in usable.items() if claims}
         if not findings:
             return []
+        reasoning = [each for section in self._sections for each in section.claims if each.is_own and not each.is_code]
+        findings["The sections' own reasoning, which is no fact"] = cited_lines(reasoning)
         findings["Still unknown"] = "\n".join(unknown)
         request = self.run.request
         heading = say("summary", request.language)

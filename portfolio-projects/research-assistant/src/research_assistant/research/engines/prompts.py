@@ -24,7 +24,10 @@ WRITING_RULES = (
     "that they rest on. Put code in fences. Write no links or references."
 )
 _LONGEST_UNIT = 10
-_SENT_BACK = "Your last draft was sent back. Write all of it again, and mend or drop only these:"
+_SENT_BACK = (
+    "Your last draft was sent back. Write all of it again, and mend or drop only these. The check is a small model: "
+    "if a sentence is true, keep closer to its source's words."
+)
 
 
 class Plan(BaseModel):
