@@ -109,7 +109,7 @@ def _docs(arguments: argparse.Namespace) -> int:
 def _bench(arguments: argparse.Namespace) -> int:
     from coursekit.bench import run_benchmark
 
-    if arguments.name:
+    if arguments.name and arguments.name != "qa":  # that one fetches what the user's settings call for
         _provision()
     return run_benchmark(arguments.name, arguments.data and arguments.data.resolve(), arguments.save, arguments)
 

@@ -71,6 +71,47 @@ async def test_asking_live_progress_a_citation_and_a_follow_up(app, model, docs)
         await expect(tab.locator("a.card")).to_have_count(1)
 
 
+async def test_a_question_back_an_edited_outline_a_live_draft_and_a_revision(app, model):
+    def outline(prompt):
+        sections = [{"heading": "Port", "questions": [QUESTION]}]
+        if "revising" in prompt.system:
+            sections = [{"heading": "Logs", "form": "keep"}, {"heading": "Timeouts", "questions": ["request timeout"]}]
+        return json.dumps(
+            {"question_back": "" if "the server" in prompt.last else f"Which one? {HOSTILE}", "sections": sections}
+        )
+
+    released = threading.Event()
+    mock = model(outline=outline, review=lambda _: released.wait(120) and '{"verdict": "pass"}')
+    async with browser_page(app().url) as tab:
+        await tab.get_by_label("Question").fill("Describe Lantern")
+        await tab.get_by_label("Who will read it").fill("an auditor")
+        await tab.get_by_label("Depth").select_option("deep")
+        await tab.get_by_role("button", name="Research").click()
+        await tab.get_by_label(f"Which one? {HOSTILE}").fill("the server")
+        await tab.get_by_role("button", name="Outline again").click()
+        await expect(tab.get_by_role("button", name="Outline again")).to_have_count(0)
+        await expect(tab.get_by_text("model calls and")).to_be_visible()
+        await tab.get_by_role("textbox", name="Outline").fill("## Logs\n- How long are audit logs kept?")
+        await tab.get_by_role("button", name="Start").click()
+        await expect(tab.locator(".card.warn")).to_contain_text("Draft, not yet checked")
+        await expect(tab.locator(".draft")).to_contain_text("90 days")
+        released.set()
+        await expect(tab.locator("article h2", has_text="Logs")).to_be_visible()
+        await expect(tab.locator(".draft")).to_have_count(0)
+        assert (
+            "The reader: an auditor" in mock.asked("section")[0].last
+            and "(the server)" in mock.asked("section")[0].last
+        )
+        async with tab.expect_download() as download:
+            await tab.get_by_role("link", name="ZIP").click()
+        assert (await (await download.value).path()).read_bytes().startswith(b"PK")
+        await tab.get_by_label("Revise this report").check()
+        await tab.get_by_label("Follow-up question").fill("Add the timeouts")
+        await tab.keyboard.press("Enter")
+        await expect(tab.locator("article")).to_contain_text("45 seconds")
+        await expect(tab.locator("article")).to_contain_text("90 days")
+
+
 async def test_adding_a_watch_seeing_its_change_and_approving(app, serve, setenv, docs):
     def notes(year):
         return page(HOSTILE, f"Support {HOSTILE} ends on {year}-06-30.")

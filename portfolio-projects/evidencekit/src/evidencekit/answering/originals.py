@@ -6,6 +6,8 @@ from evidencekit.core.evidence import Evidence
 
 _RUN = 12  # characters in a row
 _SHARED = 0.7  # of each document's runs: a site that copies a text adds a byline and a footer of its own
+_TOP_BLOCKS = 2  # a title, and what follows it
+_LONGEST_BYLINE = 60  # characters
 _LONGEST_COMPARED = 50_000  # characters
 
 
@@ -20,10 +22,21 @@ class Originals:
         if item.url in self._seen or not item.snapshot:
             return item
         for first in self._seen.values():
-            if _also_holds(first, item) and _are_copies(first.snapshot, item.snapshot):
-                return _as_from(first, item)
+            for quote in (item, _without_the_copiers_lines(item)):
+                if _also_holds(first, quote) and _are_copies(first.snapshot, item.snapshot):
+                    return _as_from(first, quote)
         self._seen[item.url] = item
         return item
+
+
+def _without_the_copiers_lines(item: Evidence) -> Evidence:
+    """Take a byline or a footer off a quote: a short block at the very top or bottom of its document."""
+    top = item.snapshot[:_LONGEST_COMPARED].split("\n\n", _TOP_BLOCKS)[:_TOP_BLOCKS]
+    edges = [block for block in (*top, item.snapshot.rpartition("\n\n")[2]) if len(block) <= _LONGEST_BYLINE]
+    blocks = item.quote.split("\n\n")
+    body = "\n\n".join(block for block in blocks if block not in edges)
+    is_most_of_it = 2 * len(body) > len(item.quote)
+    return replace(item, quote=body) if is_most_of_it and item.answer in body and not item.reading else item
 
 
 def _also_holds(other: Evidence, item: Evidence) -> bool:

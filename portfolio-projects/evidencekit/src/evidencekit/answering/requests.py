@@ -58,4 +58,4 @@ def sides_of(request: str) -> Sides | None:
     if not words(first) - words(second) and not words(second) - words(first):
         return None
     aspects = [aspect.strip() for aspect in _LIST_BREAK.split("".join(on)) if words(aspect)]
-    return Sides(first, second, aspects[:_MOST_ASPECTS])
+    return Sides(first.removeprefix("the "), second.removeprefix("the "), aspects[:_MOST_ASPECTS])

@@ -75,7 +75,9 @@ class Trial:
         whole = self._entail(claim, chosen)
         if self._is_of_something_else(chosen[0]):
             doubtful = whole.entailed > whole.contradicted  # any word has a capital at the start of a sentence
-            return judged("unsupported", "unrelated: the cited text is about something else", deciding, doubtful=doubtful)
+            return judged(
+                "unsupported", "unrelated: the cited text is about something else", deciding, doubtful=doubtful
+            )
         if whole.contradicted > self._most_contradiction(needed):
             return self._refuted(claim, chosen)
 

@@ -13,7 +13,9 @@ _INLINE = (
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _ANCHORS = etree.XPath(
-    "@id | a/@id | a/@name | preceding-sibling::*[1][self::a]/@name | parent::*[self::section or @class='section']/@id"
+    "@id | a/@id | a/@name | parent::*[self::section or @class='section']/@id"
+    " | preceding-sibling::*[1][self::a]/@name"
+    " | preceding-sibling::*[1]/*[last()][self::a and not(node())]/@name"  # left inside a <p> that was never closed
 )
 _MOSTLY_LINKS = 0.8  # of a block's characters
 

@@ -18,7 +18,8 @@ def read_source_code(path: Path, title: str) -> Document | Failure:
     try:
         if path.stat().st_size > MAX_BYTES:
             return Failure("too_large", f"it is over {MAX_BYTES >> 20} MB")
-        lines = decode(path.read_bytes()).split("\n")
+        data = path.read_bytes().replace(b"\n\f", b"\n")  # a page break would be read as one more line
+        lines = decode(data).split("\n")
     except OSError as error:
         return Failure("unreadable", error.strerror or "")
     except UnreadableError as error:

@@ -93,6 +93,7 @@ def _records(shown: list[Claim]) -> list[ClaimRecord]:
 
 def _result(material: Material, run: RunContext, claims: list[ClaimRecord]) -> Result:
     report = lay_out(material)
+    opening = [_as_plain_text(claim, material) for claim in material.summary if not claim.is_code]
     distinct = {(claim.text, *claim.evidence): claim for claim in claims}
     return Result(
         run_id=run.journal.run_id,
@@ -103,7 +104,7 @@ def _result(material: Material, run: RunContext, claims: list[ClaimRecord]) -> R
         language=material.language,
         report=report,
         markdown=report_markdown(report),
-        summary=squeeze(" ".join(_as_plain_text(claim, material) for claim in material.summary if not claim.is_code)),
+        summary=squeeze(" ".join(dict.fromkeys(opening))),
         claims=list(distinct.values()),
         evidence=material.evidence,
         nearest=material.nearest,

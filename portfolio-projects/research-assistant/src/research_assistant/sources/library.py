@@ -73,7 +73,7 @@ class Library:
     async def _rank(self, part: SubQuestion, characters: int, wider: bool) -> Found:
         haul = await self.gather(part, wider)
         chosen = await asyncio.to_thread(select, haul.indexes, part, characters * self.breadth, self.models)
-        evidence = [self.confirmed(item) for item in chosen.evidence]
+        evidence = _once_each([self.confirmed(item) for item in chosen.evidence])
         quoted_pages = [item.url for item in evidence if item.via == "http"]
         return Found(
             evidence=evidence,
@@ -100,6 +100,17 @@ class Library:
         if foreign and not bridged:
             notices.append(Notice("other_language"))
         return notices
+
+
+def _once_each(evidence: list[Evidence]) -> list[Evidence]:
+    """Quotes from several copies of a document have become the same quote."""
+    kept: list[Evidence] = []
+    for item in evidence:
+        if not any(
+            (item.url, item.quote) == (other.url, other.quote) and item.answer in other.answer for other in kept
+        ):
+            kept.append(item)
+    return kept
 
 
 def _together(hauls: list[Haul]) -> Haul:

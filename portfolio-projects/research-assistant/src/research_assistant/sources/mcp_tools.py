@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, Self
@@ -70,13 +71,13 @@ class McpTools(Source):
     async def _connect(self) -> AsyncIterator[Any]:
         import httpx2
         from mcp import Client, StdioServerParameters
+        from mcp.client.stdio import stdio_client
         from mcp.client.streamable_http import streamable_http_client
 
         server = self._server
         if server.command:
-            async with Client(
-                StdioServerParameters(command=server.command, args=server.args, env=server.env)
-            ) as client:
+            program = StdioServerParameters(command=server.command, args=server.args, env=server.env)
+            async with Client(stdio_client(program, errlog=sys.__stderr__ or sys.stderr)) as client:
                 yield client
             return
         http = httpx2.AsyncClient(headers=server.headers, timeout=SECONDS)

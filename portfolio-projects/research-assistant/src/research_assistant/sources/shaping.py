@@ -54,9 +54,9 @@ class ShapingLibrary(Library):
         each = [await look(SubQuestion(side, other), characters // 4, wider) for side, other in pairs]
         shaped = await asyncio.to_thread(comparison, self.indexes, sides, self.models, self.request.language)
         answering = [one for one in [found, *each] if one.answered]
-        quotes = [item for one in answering for item in one.evidence[:_FURTHER_QUOTES]]
         if shaped is None:
-            return replace(found, evidence=quotes, answered=bool(quotes))
+            quotes = {(item.url, item.quote): item for one in answering for item in one.evidence}
+            return replace(found, evidence=list(quotes.values()), answered=bool(quotes))
         self._add_further(shaped, [item for one in answering for item in one.evidence[:1]])
         return self._with(found, shaped)
 

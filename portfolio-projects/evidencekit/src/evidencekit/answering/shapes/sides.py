@@ -41,15 +41,12 @@ def side_of(indexes: Sequence[PassageIndex], name: str, other: str) -> Side:
     """Find a thing in the sources. A word such as "plans" in "A and B plans" need not be in its heading."""
     hits = [hit for hit in rank(indexes, name).hits if not _is_news(hit)]
     own = (words(name) - words(other)) or words(name)
-    rival = words(other) - words(name)
+    leading = next((term for term in terms(name) if term in own), "")
     headings = [(hit, depth) for hit in hits for depth in range(len(hit.passage.section) + 1)]
-    named = [place for place in headings if _name_of(*place) & own and _name_of(*place) <= words(name)]
-    named = [place for place in named if not _name_of(*place) & rival]
+    named = [place for place in headings if leading in _name_of(*place) and _name_of(*place) <= words(name)]
     if not named:
         return Side(name, own, hits, [])
     hit, depth = max(named, key=lambda place: _fitness(place[0], place[1], own))
-    if 2 * len(_name_of(hit, depth) & own) < len(own):
-        return Side(name, own, hits, [])
     section = hit.passage.section[:depth]
     below = [each for each in hit.index.hits_at(hit.entry.key) if each.passage.section[:depth] == section]
     return Side(name, _name_of(hit, depth) & own, hits, pieces_of(below[:_HOME_PASSAGES]))

@@ -7,13 +7,13 @@ from research_assistant.domain.outline import Estimate, PlannedSection
 from research_assistant.domain.request import Request
 from research_assistant.research.context import RunContext
 
-_FOR_RESEARCH = 0.6  # of the budget. The rest is kept for writing, which is what the reader sees.
+_FOR_RESEARCH = 0.5  # of the budget. The rest is for each researcher's last turn, and for writing.
 _LARGEST_RESULT = 3000  # tokens. Each result is sent again in every later turn.
 _RESULTS_IN_A_CONTEXT = 4
 _SECTION_WORDS = 350
 _FEWEST_WORDS = 60
 
-# What a section is assumed to take: rough, and near the one run in docs/example-report.md.
+# What a section is assumed to take: a guess. How long a model digs is not known beforehand.
 _TURNS = 4
 _INSTRUCTIONS = 1000  # tokens of each prompt
 _WRITING_CALLS = 3  # a draft, its review and its revision

@@ -22,6 +22,7 @@ from research_assistant.sources.base import ToolServer
 from research_assistant.sources.desk import Desk, Reading
 
 _FOR_LINKS = 5  # one part in so many of a result
+_LISTED_SHELLS = 3
 _LONGEST_NOTE = 500  # characters
 _CHARACTERS_A_TOKEN = 3
 
@@ -56,6 +57,9 @@ class Bench:
         lines = [fence(item.id, f"{place_of(item)} <{item.url}>\n{item.text}") for item in passages]
         failed = [notice for notice in reading.found.notices if notice.reason]
         lines += [f"A source failed ({notice.reason})." for notice in failed]
+        if self.desk.has_browser:
+            shells = [item.url for item in reading.found.unread if item.reason == "needs_browser"]
+            lines += [f"This page needs a browser: <{url}>" for url in shells[:_LISTED_SHELLS]]
         if links := self._links(reading):
             lines.append(fence("links", links))
         return "\n".join(lines) or "Nothing was found."
