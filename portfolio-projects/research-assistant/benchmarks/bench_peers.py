@@ -87,13 +87,6 @@ class Arena:
 
     def _chat(self, request: Request) -> Reply:
         reply = self.model.route(request)
-        if request.json().get("stream"):
-            whole = json.loads(str(reply.body))
-            chunk = {
-                **whole,
-                "choices": [{"index": 0, "delta": whole["choices"][0]["message"], "finish_reason": "stop"}],
-            }
-            reply = Reply(f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n", type="text/event-stream")
         reply.delay = 0.3
         return reply
 
@@ -182,7 +175,7 @@ def measure(data: Path | None) -> list[Figure]:
             "Pages read for one report: ours, the peer's",
             f"{ours.pages / count:.1f}, {peer.pages / count:.1f}",
         ),
-        _ratio("prompt", "Prompt characters for one report", ours.characters / count, peer.characters / count, 0.6),
+        _ratio("prompt", "Prompt characters for one report", ours.characters / count, peer.characters / count, 0.5),
         Figure(
             "facts",
             f"Questions, of {count}, whose facts all reach the model",

@@ -21,15 +21,16 @@ from research_assistant_benchmarks import researcher
 COMMAND = [sys.executable, "-P", "-m", "research_assistant.cli"]
 SITES = {
     "python3.11-doc": Path("/usr/share/doc/python3.11/html"),
-    "sqlite3-doc": Path("/usr/share/doc/sqlite3"),
     "debian-reference-zh-cn": Path("/usr/share/debian-reference"),
 }
+_FURTHER_SITES = {"sqlite3-doc": Path("/usr/share/doc/sqlite3")}  # that no labelled question is about
 
 
 def site(package: str) -> Path:
-    if not any(SITES[package].glob("ch01.zh-cn.html" if "zh" in package else "index.html")):
+    folder = SITES.get(package) or _FURTHER_SITES[package]
+    if not any(folder.glob("ch01.zh-cn.html" if "zh" in package else "index.html")):
         raise UsageError(f"this benchmark reads a Debian package: run  sudo apt-get install {package}")
-    return SITES[package].resolve()
+    return folder.resolve()
 
 
 def fetch_models() -> None:
