@@ -4,6 +4,7 @@ import sys
 
 from mcp import Client, StdioServerParameters
 
+from coursekit.mock import tool_call
 from coursekit.pages import PageServer, page
 from research_assistant_benchmarks import world
 
@@ -43,3 +44,22 @@ def test_research_cites_the_knowledge_base_beside_the_web_and_outlives_it(kb, fo
             "summary"
         ]
     )
+
+
+def test_a_deep_researcher_asks_the_knowledge_base(kb, folder, tmp_path):
+    kb("ingest", folder)
+
+    def researcher(prompt):
+        if not prompt.said_by("tool"):
+            return tool_call("knowledge_base", question=LEAVE)
+        if found := [number for number, text in world.sources_in(prompt).items() if "25 days" in text]:
+            return tool_call("note", fact="25 days", sources=found)
+        return tool_call("finish")
+
+    mock = world.research_model(research=researcher)
+    with mock.server() as server:
+        server.routes["/search"] = world.searxng([])
+        settings = {**world.web_settings(server), **world.model_settings(server), "KB_COMMAND": "kb-qa mcp"}
+        result = world.run_json(tmp_path, "What do staff get?", "--depth", "deep", "--no-memory", **settings)
+    assert "25 days" in result["summary"] and [item["via"] for item in result["evidence"]] == ["kb"]
+    assert any("25 days" in text for prompt in mock.prompts for text in prompt.said_by("tool"))

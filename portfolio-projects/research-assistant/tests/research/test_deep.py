@@ -1,6 +1,7 @@
 """`--depth deep` with a model: the outline, the researchers' tools, gaps, and writing by section."""
 
 import json
+import os
 import threading
 
 import pytest
@@ -251,3 +252,13 @@ def test_a_lost_model_leaves_quotes_and_says_so(ask, docs, model, calls):
 def test_sources_with_no_answer_give_no_report(cli, docs, model):
     model()
     assert cli("Who painted zebras?", "--source", docs, *DEEP).code == 3
+
+
+@pytest.mark.live
+def test_a_real_model_ends_a_deep_run_in_a_checked_report(cli, docs):
+    assert os.environ.get("LLM_MODEL"), "set OPENAI_BASE_URL and LLM_MODEL; docs/models.md has a recipe"
+    ran = cli(PORT, "--source", docs, *DEEP, "--length", 200, "--json")
+    print(ran.err, ran.json["markdown"])
+    assert cli("show", ran.json["run_id"], "--json").json["summary"]["nodes"]["researcher"]["model_calls"]
+    assert "draft, not yet checked" in ran.err
+    assert cli("verify", ran.json["report_path"]).code == 0

@@ -65,4 +65,5 @@ def test_an_unanswered_part_is_searched_for_again_more_widely(ask, web):
     site = web({f"/{number}": page("Other", f"Entry {number} is about soil.") for number in range(7)})
     site.routes["/logs"] = page("Logs", "Lantern keeps audit logs for 90 days.")
     site.routes["/search"] = searxng([f"{site.url}/{name}" for name in [*range(7), "logs"]])
-    assert "90 days" in ask(RETENTION)["summary"] and len(site.requests("/search")) == 2
+    assert "90 days" in ask(RETENTION)["summary"]
+    assert [request.query["pageno"] for request in site.requests("/search")] == ["1", "1", "2"]

@@ -56,7 +56,7 @@ def test_ddgs_is_the_default_and_its_silence_is_not_an_empty_result(ask, serve, 
         def __init__(self, timeout):
             self.timeout = timeout
 
-        def text(self, query, region, max_results):
+        def text(self, query, region, max_results, page):
             if not results:
                 raise DDGSException("No results found.")
             return results

@@ -83,7 +83,7 @@ async def test_a_question_back_an_edited_outline_a_live_draft_and_a_revision(app
     released = threading.Event()
     mock = model(outline=outline, review=lambda _: released.wait(120) and '{"verdict": "pass"}')
     async with browser_page(app().url) as tab:
-        await tab.get_by_label("Question").fill("Describe Lantern")
+        await tab.get_by_role("textbox", name="Question").fill("Describe Lantern")
         await tab.get_by_label("Who will read it").fill("an auditor")
         await tab.get_by_label("Depth").select_option("deep")
         await tab.get_by_role("button", name="Research").click()

@@ -1,6 +1,7 @@
 """Source text reaches a model fenced as data."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from evidencekit.core.evidence import Evidence
@@ -12,6 +13,7 @@ _LONGEST_NAME = 80  # characters of a title or a heading
 _HEADINGS = 3
 _SHORTEST_CUT = 80
 _CLOSING_TOKENS = 4
+_SUBTITLE = re.compile(r" [—–|] |(?<=\w)\(")
 _TAG = re.compile(r"<(?=\s*/?\s*source)", re.I)
 
 
@@ -32,19 +34,36 @@ def within(text: str, tokens: int) -> str:
 
 def place_of(item: Evidence) -> str:
     """Say in one line where a quote stands: its document's title and date, and its nearest headings."""
-    headings = [heading for heading in item.section[-_HEADINGS:] if heading not in item.title]
-    title = clip(item.title, _LONGEST_NAME)
+    return _place(item, {})
+
+
+def _names(item: Evidence) -> list[str]:
+    return [item.title, *(heading for heading in item.section[-_HEADINGS:] if heading not in item.title)]
+
+
+def _place(item: Evidence, shortened: dict[str, str]) -> str:
+    title, *headings = (clip(shortened.get(name, name), _LONGEST_NAME) for name in _names(item))
     if item.published:
         title += f" ({item.published})"
-    names = [title, *(clip(heading, _LONGEST_NAME) for heading in headings), item.location]
-    return squeeze(" > ".join(filter(None, names)))
+    return squeeze(" > ".join(filter(None, [title, *headings, item.location])))
+
+
+def _short_names(evidence: list[Evidence]) -> dict[str, str]:
+    """Return each name without its subtitle, site or parameters, where that still tells it from the others."""
+    short = {name: _SUBTITLE.split(name)[0] for item in evidence for name in _names(item)}
+    counts = Counter(short.values())
+    return {name: shortened for name, shortened in short.items() if counts[shortened] == 1}
 
 
 def fence_evidence(evidence: Iterable[Evidence], tokens: int) -> str:
-    """Fence as many items as fit, in order. The first is cut rather than left out."""
+    """Fence as many items as fit, in order. The first is cut rather than left out. A name is in full once."""
+    items = list(evidence)
+    short_names = _short_names(items)
+    introduced: dict[str, str] = {}
     fenced: list[str] = []
-    for item in evidence:
-        text = f"{place_of(item)}\n{item.text}"
+    for item in items:
+        text = f"{_place(item, introduced)}\n{item.text}"
+        introduced |= {name: short_names[name] for name in _names(item) if name in short_names}
         if not fenced:
             characters = tokens * len(text) // estimate_tokens(text)
             text = clip(text, max(_SHORTEST_CUT, characters))

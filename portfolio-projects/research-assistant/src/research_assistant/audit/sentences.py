@@ -16,6 +16,7 @@ from research_assistant.audit.marks import CLOSE, HELD, OPEN, held, targets_in
 from research_assistant.audit.references import Parted, part
 
 _APPARATUS = pattern("drafts.apparatus")
+_LIMITATIONS = pattern("drafts.limitations")
 _SOURCE_LABEL = pattern("drafts.source_label")
 _FEWEST_WORDS = 2  # of a sentence that cites nothing: with fewer it is a label
 _ONE_MARK = f"{OPEN}[^{CLOSE}]*{CLOSE}"
@@ -42,7 +43,7 @@ def sentences_in(blocks: list[Block]) -> list[Sentence]:
     is_apparatus = False
     for block in parted.text:
         if block.kind == "heading":
-            is_apparatus = _APPARATUS.fullmatch(block.text) is not None
+            is_apparatus = bool(_APPARATUS.fullmatch(block.text) or _LIMITATIONS.fullmatch(block.text))
         elif block.kind != "code" and not block.is_header_row and not is_apparatus:
             found += _in_paragraph(_with_citations_held(_text_of(block), parted))
     return found

@@ -10,6 +10,7 @@ from evidencekit.hosting.arguments import add_command, add_models_command, add_v
 from research_assistant import __version__
 
 PROGRAM = "research-assistant"
+_DEPTH_HELP = "an answer; a report (the default); a long report"
 _SOURCE_HELP = "a file, folder or site; arxiv, openalex or wikipedia; repo://FOLDER; mcp://NAME. Repeatable"
 _ADDED_LATER = ("export", "rerun")  # a word near these, such as "report", has always been a question
 _NEAR_MISS = 0.8  # how like a command a word must be to count as mistyped
@@ -22,6 +23,14 @@ def _command(commands: Any, name: str, handler: str, summary: str, *, json: bool
     return parser
 
 
+class _Depth(argparse.Action):
+    """Remembers that a depth was given, since a revision otherwise keeps its report's."""
+
+    def __call__(self, parser: Any, namespace: Namespace, values: Any, option_string: Any = None) -> None:
+        namespace.depth = values
+        namespace.depth_given = True
+
+
 def _asking(commands: Any) -> None:
     ask = _command(commands, "ask", "research:ask", 'write a cited report (the default: "ask" may be left out)')
     add = ask.add_argument
@@ -31,7 +40,8 @@ def _asking(commands: Any) -> None:
     add("--include-domain", action="append", default=[], metavar="DOMAIN", help="read only these domains")
     add("--exclude-domain", action="append", default=[], metavar="DOMAIN", help="never read these domains")
     add("--lang", choices=["en", "zh"], help="the report's language (default: the question's)")
-    add("--depth", choices=["quick", "standard", "deep"], help="an answer; a report (the default); a long report")
+    add("--depth", choices=["quick", "standard", "deep"], default="standard", action=_Depth, help=_DEPTH_HELP)
+    ask.set_defaults(depth_given=False)
     add("--length", type=int, metavar="WORDS", help="how long the report should be")
     add("--audience", default="", metavar="TEXT", help='whom it is for, such as "a manager with no SQL"')
     add("--clarify", default="", metavar="TEXT", help="what the question means, if it could mean several things")

@@ -49,7 +49,7 @@ def ask(arguments: Namespace) -> int:
 
 
 def _request(arguments: Namespace, reports_dir: str | None) -> Request:
-    depth = {"depth": arguments.depth} if arguments.depth else {}  # a revision otherwise keeps its report's
+    depth = {"depth": arguments.depth} if arguments.depth_given else {}
     return make_request(
         question=arguments.question,
         sources=arguments.source,

@@ -71,7 +71,7 @@ class Body:
         return spans[1:]
 
     def _statement(self, claim: Claim, words: str, mark: str) -> Statement:
-        return Statement(claim.text, claim.evidence, Text(words.replace("`", "")), mark, styled=_styled(words))
+        return Statement(claim.text, claim.evidence, Text(words.replace("`", "")), mark, styled=styled(words))
 
     def _reasoning(self, claims: list[Claim]) -> Paragraph:
         """One label covers the paragraph. Its markers come last, since they show its grounds and not its words."""
@@ -158,7 +158,7 @@ def _code_block(claims: list[Claim]) -> CodeBlock:
     return CodeBlock("\n\n".join(claim.text for claim in claims), _place(claims[0]).language or "text")
 
 
-def _styled(words: str) -> list[Text | Code]:
+def styled(words: str) -> list[Text | Code]:
     """Return a sentence with what it has between backticks as code; nothing if it has none."""
     pieces = words.split("`")
     if len(pieces) == 1 or len(pieces) % 2 == 0:

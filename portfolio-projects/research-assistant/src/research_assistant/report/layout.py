@@ -28,7 +28,7 @@ from research_assistant.domain.report import (
     paragraph,
 )
 from research_assistant.domain.result import EXTRACTIVE, Status
-from research_assistant.report.body import Body, heading_of
+from research_assistant.report.body import Body, heading_of, styled
 from research_assistant.report.phrases import explain, reason, say
 
 _LISTED_UNREAD = 8
@@ -85,7 +85,7 @@ def lay_out(material: Material) -> Report:
         "conflicts": _conflicts(material),
         "remembered": _remembered(material),
         "nearest": _nearest(material),
-        "limitations": [bullets(_limitations(material))],
+        "limitations": [Bullets([_with_commands(line) for line in _limitations(material)])],
         "references": [reference_to(item, language) for item in material.evidence] or nothing,
         "appendix": [_calculation(item) for item in material.calculations],
     }
@@ -210,6 +210,10 @@ def _limitations(material: Material) -> list[str]:
     if unlisted > 0:
         lines.append(say("more", language, subject=str(unlisted)))
     return lines or [say("scope", language)]
+
+
+def _with_commands(line: str) -> ListItem:
+    return ListItem([*styled(line)] or [Text(line)])
 
 
 def reference_to(item: Evidence, language: Language) -> Reference:

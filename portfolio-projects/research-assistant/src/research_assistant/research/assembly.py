@@ -155,11 +155,16 @@ def _shown(draft: Draft, calculations: list[Calculation], language: Language) ->
         if not all(claim.is_label for claim in kept):
             sections.append(Section(section.heading, kept))
     written = [claim for claim in draft.summary if claim.is_shown]
-    if not any(claim.is_usable for claim in written):
-        usable = [claim for claim in _claims_in(sections) if claim.is_usable]
+    usable = [claim for claim in _claims_in(sections) if claim.is_usable]
+    if not any(claim.is_usable or _rests_on(claim, usable) for claim in written):
         written = [replace(claim, place=claim.place and Place("paragraph", block=-2)) for claim in usable[:1]] + written
     computed = [Claim(calculation_sentence(item, language), item.evidence) for item in calculations]
     return computed + written, sections
+
+
+def _rests_on(claim: Claim, findings: list[Claim]) -> bool:
+    """A recommendation can be the whole summary, if it cites what a checked finding does."""
+    return claim.is_own and any(set(claim.evidence) & set(finding.evidence) for finding in findings)
 
 
 def _conflicts(state: RunState) -> list[Conflict]:

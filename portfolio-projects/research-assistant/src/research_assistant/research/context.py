@@ -26,7 +26,7 @@ from research_assistant.store.memory import MemoryRepository
 class Sources(Protocol):
     """All of a run's sources, as its researchers see them."""
 
-    breadth: int  # how many times more is read than a report may quote
+    breadth: float  # how many times more is read than a report may quote
 
     @property
     def can_widen(self) -> bool:

@@ -100,7 +100,13 @@ class _Compiler:
         fresh = [item for item in found.evidence if not _overlaps(item, held)]
         if held:
             fresh = fresh[:_FURTHER_QUOTES]
-        finding.evidence.extend(self._number(item).id for item in fresh)
+        numbers = [self._number(self._widest(item)).id for item in fresh]
+        finding.evidence.extend(dict.fromkeys(numbers))
+
+    def _widest(self, item: Evidence) -> Evidence:
+        """A quote that only repeats part of another researcher's is no further evidence."""
+        holding = [known for known in self.evidence if known.url == item.url and item.quote in known.quote]
+        return holding[0] if holding and not item.answer else item
 
     def _add_all(self, finding: Finding, found: Found) -> None:
         new = {position: self._number(item).id for position, item in enumerate(found.evidence, 1)}

@@ -24,7 +24,7 @@ class Library:
     sources: list[Source]
     clock: Clock
     models: LocalModels | None = None
-    breadth: int = 1  # how many times more is selected than a report may quote
+    breadth: float = 1  # how many times more is selected than a report may quote
     indexes: list[PassageIndex] = field(default_factory=list, init=False)  # all that has been gathered so far
     _originals: Originals = field(default_factory=Originals, init=False)
 
@@ -72,7 +72,7 @@ class Library:
 
     async def _rank(self, part: SubQuestion, characters: int, wider: bool) -> Found:
         haul = await self.gather(part, wider)
-        chosen = await asyncio.to_thread(select, haul.indexes, part, characters * self.breadth, self.models)
+        chosen = await asyncio.to_thread(select, haul.indexes, part, int(characters * self.breadth), self.models)
         evidence = _once_each([self.confirmed(item) for item in chosen.evidence])
         quoted_pages = [item.url for item in evidence if item.via == "http"]
         return Found(

@@ -33,7 +33,8 @@ class ShapingLibrary(Library):
         if asks_for_news(part.text):
             return await self._listed(part, found, characters)
         if found.answered and asks_for_steps(part.text):
-            shaped = await asyncio.to_thread(steps, self.indexes, part.whole, found.evidence, characters * 2 // 3)
+            room = characters * 2 // 3
+            shaped = await asyncio.to_thread(steps, self.indexes, part.whole, found.evidence, room, self.models)
             if shaped:
                 return self._with(found, shaped, answers=found.evidence)
         return found

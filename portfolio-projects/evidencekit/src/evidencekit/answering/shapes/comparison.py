@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from evidencekit.answering.requests import Sides
-from evidencekit.answering.shapes.pieces import Piece, Shaped
+from evidencekit.answering.shapes.pieces import ANSWERS, Piece, Shaped
 from evidencekit.answering.shapes.sides import Side, relevance, sentences_on, side_of, whole_sentences
 from evidencekit.citations.check import Claim
 from evidencekit.citations.prose import Section
@@ -19,7 +19,6 @@ _FEWEST_WORDS = 6  # a shorter paragraph is a caption, or a note on a version
 _ALIKE = 0.5  # of two cells' words: such a row tells no difference
 _INTRODUCTION = 6  # paragraphs at the top of a thing's own section
 _JUDGED = 40  # sentences, for one cell
-_ANSWERS = 0.0  # a reranker's logit
 _MOST_ROWS = 12
 _MOST_DIRECT = 5
 
@@ -81,7 +80,7 @@ class _Finder:
         if not scores:
             return sentences
         judged = sorted(zip(scores, sentences, strict=False), key=lambda pair: -pair[0])
-        return [sentence for score, sentence in judged if score > _ANSWERS]
+        return [sentence for score, sentence in judged if score > ANSWERS]
 
     def definition(self, side: Side) -> _Cell | None:
         """A writer says what a thing is where its section begins."""
@@ -106,7 +105,7 @@ class _Finder:
         naming = [each for each in pool if words(aspect) <= words(" ".join([each.text, *each.section[-1:]]))]
         pool = [*naming, *(each for each in pool if each not in naming)][:_JUDGED]
         scores = zip(relevance(asked, pool, self.models), relevance(side.name, pool, self.models), pool, strict=False)
-        gains = [(score - bare, each) for score, bare, each in scores if score > max(bare, _ANSWERS)]
+        gains = [(score - bare, each) for score, bare, each in scores if score > max(bare, ANSWERS)]
         return self._take([each for _, each in sorted(gains, key=lambda pair: -pair[0])] or naming)
 
     def on_both(self, first: Side, second: Side) -> list[Piece]:

@@ -10,10 +10,15 @@ from evidencekit.citations.prose import Section
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.text import has_words, squeeze
 from evidencekit.language.markup import unmark
+from evidencekit.language.scripts import has_han
 from evidencekit.language.sentences import sentence_spans
+from evidencekit.language.wordlists import pattern
+from evidencekit.models.local.models import LocalModels
 from evidencekit.retrieval.index import Hit
 
+ANSWERS = 0.0  # the logit above which a reranker holds a text to answer
 COLONS = (":", "：")
+_RELEASE_NOTES = pattern("requests.release_notes")
 _SHORTEST_OPENING = 40  # characters: "Note." or "Deprecated." says too little alone
 
 
@@ -51,6 +56,18 @@ class Piece:
         """Return its first sentence, or as many as it takes to say something."""
         ends = [end for _, end in sentence_spans(self.text) if end >= _SHORTEST_OPENING]
         return replace(self, text=self.text[: ends[0]]) if ends and self.kind != "row" else self
+
+
+def is_news(title: str) -> bool:
+    """Say whether a document lists what a release changed. That neither describes a thing, nor is a procedure."""
+    return bool(_RELEASE_NOTES.search(title))
+
+
+def logits(question: str, texts: list[str], models: LocalModels | None) -> list[float]:
+    """Return how well each text answers, by the reranker; nothing if there is no reranker."""
+    is_english = not any(map(has_han, [question, *texts]))
+    judge = models.for_job("reranking", english=is_english) if models and texts else None
+    return judge.judge(question, texts) if judge else []
 
 
 def pieces_of(hits: list[Hit]) -> list[Piece]:

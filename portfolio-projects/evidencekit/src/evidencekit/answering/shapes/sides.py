@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evidencekit.answering.shapes.pieces import Piece, pieces_of
-from evidencekit.language.scripts import has_han
+from evidencekit.answering.shapes.pieces import Piece, is_news, logits, pieces_of
 from evidencekit.language.terms import terms, words
 from evidencekit.language.wordlists import pattern
 from evidencekit.models.local.models import LocalModels
@@ -12,7 +11,6 @@ from evidencekit.retrieval.copies import without_copies
 from evidencekit.retrieval.index import Hit, PassageIndex
 from evidencekit.retrieval.ranking import rank
 
-_RELEASE_NOTES = pattern("requests.release_notes")
 _LEANS_BACK = pattern("questions.leans_back")
 _LOOKED_AT = 40  # passages
 _HOME_PASSAGES = 400
@@ -39,7 +37,7 @@ class Side:
 
 def side_of(indexes: Sequence[PassageIndex], name: str, other: str) -> Side:
     """Find a thing in the sources. A word such as "plans" in "A and B plans" need not be in its heading."""
-    hits = [hit for hit in rank(indexes, name).hits if not _is_news(hit)]
+    hits = [hit for hit in rank(indexes, name).hits if not is_news(hit.entry.title)]
     own = (words(name) - words(other)) or words(name)
     leading = next((term for term in terms(name) if term in own), "")
     headings = [(hit, depth) for hit in hits for depth in range(len(hit.passage.section) + 1)]
@@ -50,11 +48,6 @@ def side_of(indexes: Sequence[PassageIndex], name: str, other: str) -> Side:
     section = hit.passage.section[:depth]
     below = [each for each in hit.index.hits_at(hit.entry.key) if each.passage.section[:depth] == section]
     return Side(name, _name_of(hit, depth) & own, hits, pieces_of(below[:_HOME_PASSAGES]))
-
-
-def _is_news(hit: Hit) -> bool:
-    """What changed in some release does not say what a thing is like."""
-    return bool(_RELEASE_NOTES.search(hit.entry.title))
 
 
 def _name_of(hit: Hit, depth: int) -> set[str]:
@@ -70,7 +63,8 @@ def _fitness(hit: Hit, depth: int, own: set[str]) -> tuple[object, ...]:
 
 def sentences_on(indexes: Sequence[PassageIndex], query: str) -> list[Piece]:
     """Return the sentences, of the passages that match a query best, that can be read alone."""
-    hits = without_copies([hit for hit in rank(indexes, query).hits if not _is_news(hit)][: 2 * _LOOKED_AT], _LOOKED_AT)
+    describing = [hit for hit in rank(indexes, query).hits if not is_news(hit.entry.title)]
+    hits = without_copies(describing[: 2 * _LOOKED_AT], _LOOKED_AT)
     return whole_sentences([piece for hit in hits for piece in pieces_of([hit])])
 
 
@@ -87,7 +81,4 @@ def whole_sentences(pieces: list[Piece]) -> list[Piece]:
 
 def relevance(question: str, sentences: list[Piece], models: LocalModels | None) -> list[float]:
     """Return the reranker's logit for each sentence; nothing if there is no reranker."""
-    texts = [sentence.text for sentence in sentences]
-    is_english = not any(map(has_han, [question, *texts]))
-    judge = models.for_job("reranking", english=is_english) if models and sentences else None
-    return judge.judge(question, texts) if judge else []
+    return logits(question, [sentence.text for sentence in sentences], models)

@@ -4,23 +4,29 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from evidencekit.answering.shapes.pieces import Piece, Shaped, pieces_of
+from evidencekit.answering.shapes.pieces import ANSWERS, Piece, Shaped, is_news, logits, pieces_of
 from evidencekit.citations.check import Claim
 from evidencekit.citations.prose import Section
 from evidencekit.core.evidence import Evidence
 from evidencekit.language.terms import words
+from evidencekit.models.local.models import LocalModels
 from evidencekit.retrieval.index import PassageIndex
 
 _TRIED = 6  # of the best quotes
 _MOST_PIECES = 24
+_JUDGED = 1200  # characters: about what a reranker reads
 _REACH = 4  # blocks from the quote, within which its steps must lie
 _FEWEST_ENTRIES = 3  # for a list that is not numbered to be taken as steps
 
 
-def steps(indexes: Sequence[PassageIndex], request: str, best: list[Evidence], characters: int) -> Shaped | None:
+def steps(
+    indexes: Sequence[PassageIndex], request: str, best: list[Evidence], characters: int, models: LocalModels | None
+) -> Shaped | None:
     """Lay out the first section, of those that `best` quotes, that has steps or code near the quote; or a list."""
     found = []
     for item in best[:_TRIED]:
+        if is_news(item.title):
+            continue
         hits = next(filter(None, (index.hits_at(item.url) for index in indexes)), [])
         headings = _procedure(item, words(request))
         below = [hit for hit in hits if hit.passage.section[: len(headings)] == headings]
@@ -29,12 +35,21 @@ def steps(indexes: Sequence[PassageIndex], request: str, best: list[Evidence], c
         if starts := _starts(pieces, len(headings)):
             shaped = Shaped()
             claims = _numbered(pieces, starts, len(headings), shaped)
-            shaped.sections.append(Section("".join(headings[-1:]) or item.title, claims))
+            section = Section("".join(headings[-1:]) or item.title, claims)
+            if _is_about_something_else(section, request, models):
+                continue
+            shaped.sections.append(section)
             if pieces[starts[0]].kind != "item":
                 return shaped
             if item.section == best[0].section:
                 found.append(shaped)
     return next(iter(found), None)
+
+
+def _is_about_something_else(section: Section, request: str, models: LocalModels | None) -> bool:
+    """A list or some code can stand beside a good quote and have nothing to do with the request."""
+    text = " ".join([section.heading, *(claim.text for claim in section.claims)])
+    return any(score <= ANSWERS for score in logits(request, [text[:_JUDGED]], models))
 
 
 def _procedure(item: Evidence, asked: set[str]) -> list[str]:
