@@ -1,9 +1,16 @@
+from dataclasses import replace
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 
 from coursekit.pages import page
+from evidencekit.answering.questions import SubQuestion
+from evidencekit.core.evidence import Evidence
+from research_assistant.domain.findings import Found
 from research_assistant.domain.request import Request
+from research_assistant.research.dossier import compile_dossier
+from research_assistant.research.state import Branch, Task
 from research_assistant.services.research import ResearchService
 from research_assistant_benchmarks.world import searxng
 
@@ -67,3 +74,12 @@ def test_an_unanswered_part_is_searched_for_again_more_widely(ask, web):
     site.routes["/search"] = searxng([f"{site.url}/{name}" for name in [*range(7), "logs"]])
     assert "90 days" in ask(RETENTION)["summary"]
     assert [request.query["pageno"] for request in site.requests("/search")] == ["1", "1", "2"]
+
+
+async def test_a_quote_inside_another_researchers_is_not_numbered_again():
+    whole = Evidence("file:///a", "A", "Logs are kept for 90 days. They are compressed.", "", "", "file")
+    found = {"How long?": whole, "Compressed?": replace(whole, quote="They are compressed.")}
+    branches = [Branch(Task(SubQuestion(question), question), Found([item])) for question, item in found.items()]
+    run = SimpleNamespace(earlier=None, models=None, request=Request(question="Logs?", memory=False))
+    dossier = await compile_dossier(branches, run)
+    assert [finding.evidence for finding in dossier.findings] == [[1], [1]] and len(dossier.evidence) == 1

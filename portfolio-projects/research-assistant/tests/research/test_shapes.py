@@ -136,3 +136,11 @@ def test_a_sources_own_table_is_turned_and_what_is_missing_is_named(ask, manual)
     assert "| **Seats** | 5 [1] | 50 [2] |" in result["markdown"]
     assert result["status"] == "partial" and "Could not find an answer to: uptime" in result["markdown"]
     assert "| --- |" not in ask("Compare Beacon and Zephyr", "--source", manual)["markdown"]
+
+
+def test_a_releases_list_of_changes_is_not_taken_for_steps(ask, docs, each_ranking):
+    changes = ["You can rename a queue with one command.", "Logs are compressed.", "The icon is now blue."]
+    notes = "# What's new in Lantern 3.0\n\n" + "\n".join(f"{n}. {text}" for n, text in enumerate(changes, 1))
+    (docs / "news.md").write_text(notes, "utf-8")
+    markdown = ask("How do I rename a queue?", "--source", docs)["markdown"]
+    assert "rename a queue with one command" in markdown and "3. The icon" not in markdown

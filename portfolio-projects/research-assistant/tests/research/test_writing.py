@@ -52,7 +52,9 @@ def test_a_decision_memo_survives_the_check(cli, docs, model):
     model(write=memo, verify=second_opinion)
     ran = cli(QUESTION, "--source", docs, "--json")
     markdown = ran.json["markdown"]
-    assert "Summary\n\n**The report's own reasoning:** With 20 people, choose the Team plan. It rests on [1]" in markdown
+    assert (
+        "Summary\n\n**The report's own reasoning:** With 20 people, choose the Team plan. It rests on [1]" in markdown
+    )
     assert "| Plan | Seats | Monthly price |\n| --- | --- | --- |\n| **Starter** | 5 [2] | — |" in markdown
     assert "| **Team** | 50 [1] | 180 dollars [1] |" in markdown
     assert "**Do this:**\n\n1. Count your users." in markdown and "\n2. The Lantern daemon" in markdown
