@@ -40,7 +40,7 @@ from research_assistant.store.memory import MemoryRepository
 
 _LONGEST_RETRY_WAIT = 30  # seconds
 _DEEP_SOFT_SHARE = 0.9  # so late, because the writing comes last
-_MODEL_BREADTH = 1.5  # a model reads more candidates than a report can quote, and chooses among them itself
+_MODEL_BREADTH = 1.25  # a model reads more candidates than a report can quote, and chooses among them itself
 
 
 @dataclass
