@@ -1,12 +1,15 @@
 """For every suite: none of the user's settings, and no connection beyond loopback."""
 
 import os
+import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from coursekit.running import clean_environment
+from coursekit.testing import NOT_HERE
 from evidencekit.core.settings import SharedSettings
 from evidencekit.models.local.models import LocalModels
 
@@ -20,8 +23,21 @@ settings.load_profile("seeded")
 exec((GUARD / "sitecustomize.py").read_text("utf-8"), {})
 
 
+def pytest_runtest_setup(item):
+    marker = item.get_closest_marker("only_on")
+    if marker and sys.platform not in marker.args:
+        pytest.skip(f"{NOT_HERE}{' and '.join(marker.args)}: {marker.kwargs['reason']}")
+
+
+@pytest.fixture
+def own_environment():
+    """Loading the settings puts a .env's proxies into the environment."""
+    with mock.patch.dict(os.environ):
+        yield
+
+
 @pytest.fixture(autouse=True)
-def isolated(request, monkeypatch, tmp_path):
+def isolated(request, own_environment, monkeypatch, tmp_path):
     if not request.node.get_closest_marker("live"):
         clean = clean_environment()
         for name in os.environ.keys() - clean.keys():

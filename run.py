@@ -31,6 +31,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "installed.json"
 PRODUCTS = {"research": "research_assistant.cli", "kb": "kb_qa.cli"}
 COURSE = ("lessons", "lesson", "check", "test", "setup", "docs", "bench", "lint", "lock")
+NETWORK = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "PIP_CERT", "PIP_INDEX_URL")
 
 
 def say(text: str) -> None:
@@ -38,25 +39,44 @@ def say(text: str) -> None:
 
 
 def locked() -> "list[tuple[str, set[str]]]":
-    """Each pinned requirement, with the groups (base, or an extra) that need it."""
-    lines = (line.partition("#") for line in (ROOT / "requirements.lock").read_text("utf-8").splitlines())
-    return [(pin.strip(), set(groups.split())) for pin, _, groups in lines if pin.strip()]
+    from coursekit import needs  # only once the Python version has been checked
+
+    return needs.locked()
+
+
+def setting(name: str) -> str:
+    """A value from the environment, or else from .env, which python-dotenv is not yet here to read."""
+    value = os.environ.get(name) or os.environ.get(name.lower(), "")
+    with suppress(OSError):
+        text = Path(".env").read_bytes().replace(b"\0", b"").decode("utf-8", "ignore").lstrip("\ufeff")
+        line = rf"""^\s*(?:export )?{name}[ \t]*=[ \t]*(?:'([^']*)'|"([^"]*)"|([^\s#]*))"""
+        found = re.search(line, text, re.M | re.I)
+        value = value or ("".join(found.groups("")) if found else "")
+    return value
 
 
 def is_set(name: str) -> bool:
-    value = os.environ.get(name, "")
-    with suppress(OSError):
-        text = Path(".env").read_bytes().replace(b"\0", b"").decode("ascii", "ignore")
-        found = re.search(rf"^\s*(?:export )?{name}[ \t]*=[ \t]*['\"]?([^\s'\"#]*)", text, re.M)
-        value = value or (found[1] if found else "")
-    return value.lower() not in ("", "0", "false", "no", "off")
+    return setting(name).lower() not in ("", "0", "false", "no", "off")
+
+
+def groups_for_learners(command: str, arguments: "list[str]") -> "set[str]":
+    from coursekit.needs import groups_of, has_gap, lesson_folders
+
+    if command == "lessons":
+        folders = [folder for folder in lesson_folders() if not has_gap(folder)]
+    else:
+        folders = lesson_folders(arguments[0] if arguments else "none")
+    groups = {"lessons", *(group for folder in folders for group in groups_of(folder))}
+    if folders and command != "lesson":
+        groups.add("course")
+    if "--real" in arguments:
+        groups.add("base")
+    return groups
 
 
 def groups_for(command: str, arguments: "list[str]") -> "set[str]":
     if command in ("lessons", "lesson", "check"):
-        starters = (path.read_text("utf-8", "replace") for path in ROOT.glob("gui-agent-lessons/*/exercise.py"))
-        begun = command == "lessons" and any("raise NotImplementedError" not in text for text in starters)
-        return {"base", "course", *(["gui"] if begun or any(word.startswith("gui") for word in arguments) else [])}
+        return groups_for_learners(command, arguments)
     if command not in PRODUCTS:
         return {group for _, groups in locked() for group in groups}
     first = arguments[0] if arguments else ""
@@ -73,8 +93,18 @@ def groups_for(command: str, arguments: "list[str]") -> "set[str]":
     return {"base", *(group for group, needed in wanted.items() if needed)}
 
 
+def for_pip() -> "dict[str, str]":
+    """The environment, with the proxy, the certificates and the index that it or .env names."""
+    from coursekit.socks_bridge import http_proxies
+
+    given = {name: setting(name) for name in NETWORK if setting(name)}
+    if "SSL_CERT_FILE" in given:
+        given.setdefault("PIP_CERT", given["SSL_CERT_FILE"])
+    return {**os.environ, **given, **http_proxies(given)}
+
+
 def step(what: str, *command: object) -> None:
-    done = subprocess.run([str(part) for part in command], stdin=subprocess.DEVNULL, capture_output=True)
+    done = subprocess.run(list(map(str, command)), stdin=subprocess.DEVNULL, capture_output=True, env=for_pip())
     if done.returncode:
         say("\n".join((done.stdout + done.stderr).decode("utf-8", "replace").splitlines()[-25:]))
         sys.exit(f"run.py: could not {what}; the reason is above. Run the same command again to continue.")
@@ -117,7 +147,7 @@ def prepare(groups: "set[str]") -> None:
         compiling = "--compile" if os.environ.get("PYTHONDONTWRITEBYTECODE") else "--no-compile"
         pip = (PYTHON, "-m", "pip", "install", "--quiet", "--no-deps", "--disable-pip-version-check", compiling)
         if missing := sorted(pins - set(state["pins"])):
-            say(f"Installing {len(missing)} packages from requirements.lock; this can take a few minutes.")
+            say(f"Installing {len(missing)} packages from requirements.lock.")
             (VENV / "wanted.txt").write_text("\n".join(missing), "utf-8")
             step("install the locked packages", *pip, "--requirement", VENV / "wanted.txt")
         if state["project"] != project:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import time
 import urllib.error
 import urllib.request
@@ -12,6 +13,7 @@ from typing import Any, Protocol
 
 from coursekit.pages import PageServer, Reply, Request, json_reply
 from coursekit.paths import ROOT
+from coursekit.socks_bridge import http_proxies
 from evidencekit.language.scripts import estimate_tokens
 from evidencekit.models.refusals import error_inside, read_error
 
@@ -225,6 +227,7 @@ def real_model() -> HttpModel:
     from evidencekit.core.settings import ZHIPU_URL, SharedSettings, revealed
 
     settings = SharedSettings.load(env_file())
+    os.environ.update(http_proxies(os.environ))
     url, name, key = "http://127.0.0.1:11434/v1", "qwen2.5:7b", ""
     if settings.zhipuai_api_key and not (settings.openai_base_url and settings.llm_model):
         url = settings.zhipuai_base_url or ZHIPU_URL

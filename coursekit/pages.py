@@ -15,6 +15,8 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
+_TYPES = mimetypes.MimeTypes()  # Python's own table: Windows' registry can call a script plain text
+
 
 @dataclass(frozen=True)
 class Request:
@@ -132,7 +134,7 @@ class PageServer:
         target = target / "index.html" if target.is_dir() else target
         if not target.is_relative_to(self.folder) or not target.is_file():
             return None
-        kind = mimetypes.guess_type(target)[0] or "application/octet-stream"
+        kind = _TYPES.guess_type(target)[0] or "application/octet-stream"
         return Reply(target.read_bytes(), type=f"{kind}; charset=utf-8" if kind.startswith("text/") else kind)
 
 

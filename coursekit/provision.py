@@ -5,10 +5,7 @@ import shutil
 import subprocess
 import sys
 
-from evidencekit.core.settings import SharedSettings
-from evidencekit.hosting.model_commands import download_all
 from evidencekit.hosting.terminal import err
-from evidencekit.models.local.models import LocalModels
 from evidencekit.net.chromium import find_chromium
 
 _MANAGERS = {
@@ -57,6 +54,10 @@ def ensure_npm() -> str | None:
 
 def ensure_models() -> None:
     """Fetched here because tests and benchmarks never go beyond loopback."""
+    from evidencekit.core.settings import SharedSettings  # a lesson that wants only a browser lacks these
+    from evidencekit.hosting.model_commands import download_all
+    from evidencekit.models.local.models import LocalModels
+
     models = LocalModels(SharedSettings.load().model_cache, on_demand=True, notice=err)
     download_all(models)
     if models.problems:

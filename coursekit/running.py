@@ -1,6 +1,7 @@
 """Run lessons and check exercises."""
 
 import importlib
+import importlib.metadata
 import os
 import re
 import subprocess
@@ -10,8 +11,8 @@ import traceback
 from functools import cache
 
 from coursekit.catalogue import Lesson
+from coursekit.needs import groups_of, has_gap, locked
 from coursekit.paths import ROOT
-from evidencekit.core.settings import SharedSettings
 
 
 class LessonError(Exception):
@@ -20,6 +21,8 @@ class LessonError(Exception):
 
 def _setting_names() -> set[str]:
     """The shared settings, and each product's own as .env.example lists them."""
+    from evidencekit.core.settings import SharedSettings  # a first lesson runs without what this imports
+
     names = {name.upper() for name in SharedSettings.model_fields}
     example = ROOT / ".env.example"
     if example.exists():
@@ -51,6 +54,18 @@ def normalise(output: str) -> str:
     return "\n".join(line.rstrip() for line in output.strip("\n").split("\n"))
 
 
+def with_only(groups: set[str]) -> dict[str, str]:
+    """An environment in which Python stays on loopback, and can import only what run.py installs for these groups."""
+    absent = {pin.partition("==")[0] for pin, needed_by in locked() if not needed_by & groups}
+    hidden = []
+    for module, packages in importlib.metadata.packages_distributions().items():
+        if {re.sub(r"[_.]", "-", package.lower()) for package in packages} <= absent:
+            hidden.append(module)
+    guard = ROOT / "coursekit" / "loopback_only"
+    path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(guard)]))
+    return {**clean_environment(), "PYTHONPATH": path, "HIDDEN_MODULES": ",".join(hidden)}
+
+
 @cache
 def output_of(lesson: Lesson) -> str:
     with tempfile.TemporaryDirectory() as elsewhere:
@@ -58,7 +73,7 @@ def output_of(lesson: Lesson) -> str:
             done = subprocess.run(
                 [sys.executable, str(lesson.folder / "code.py")],
                 cwd=elsewhere,
-                env=clean_environment(),
+                env=with_only(groups_of(lesson.folder)),
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 encoding="utf-8",
@@ -87,8 +102,4 @@ def hint_for(lesson: Lesson, module: str = "exercise") -> str | None:
 
 
 def is_untouched(lesson: Lesson) -> bool:
-    """Whether the starter's gap is still there. That spares starting a browser to learn that it fails."""
-    return (
-        re.search(r"^\s*raise NotImplementedError", (lesson.folder / "exercise.py").read_text("utf-8"), re.M)
-        is not None
-    )
+    return has_gap(lesson.folder)

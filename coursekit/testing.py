@@ -16,12 +16,15 @@ from coursekit.excerpts import generated_files, regenerate
 from coursekit.paths import ROOT
 from coursekit.running import LessonError, output_of
 
+NOT_HERE = "only on "  # how conftest.py words the skip of a test that is marked `only_on`
+
 
 @dataclass
 class Outcome:
     passed: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     failed: int = 0
+    skipped_by_platform: int = 0  # of the skipped: those that are marked as impossible here
 
 
 def run_suites() -> Outcome:
@@ -43,8 +46,12 @@ def run_suites() -> Outcome:
             suite = parts[1] if parts[0] == "portfolio-projects" else parts[0]
             if case.find("failure") is not None or case.find("error") is not None:
                 outcome.failed += 1
+            elif (skip := case.find("skipped")) is not None:
+                outcome.skipped[suite] += 1
+                if skip.get("message", "").startswith(NOT_HERE):
+                    outcome.skipped_by_platform += 1
             else:
-                (outcome.passed if case.find("skipped") is None else outcome.skipped)[suite] += 1
+                outcome.passed[suite] += 1
     outcome.failed = outcome.failed or int(status != 0)
     return outcome
 
@@ -88,9 +95,13 @@ def run_all(update: bool) -> int:
     skipped = outcome.skipped.total()
     if outcome.failed:
         problems.append(f"{outcome.failed} tests failed")
-    if skipped and (update or os.environ.get("CI", "").lower() in ("1", "true")):
-        problems.append(f"{skipped} tests were skipped: CI allows none, and a badge cannot count them")
-    if not problems:
+    is_ci = os.environ.get("CI", "").lower() in ("1", "true")
+    if skipped and update:
+        problems.append(f"{skipped} tests were skipped, and a badge cannot count them")
+    elif is_ci and skipped > outcome.skipped_by_platform:
+        problems.append(f"{skipped} tests were skipped: CI allows only those that are marked for another platform")
+    # The pages quote Linux's output: paths, signals and the sizes of fonts differ elsewhere.
+    if not problems and (update or sys.platform == "linux"):
         # The badges describe a run with no skips, so a user's skips are compared as present but never written.
         problems += refresh(generated_files(), outcome.passed + outcome.skipped, update)
     for problem in problems:

@@ -1,5 +1,9 @@
-"""Loaded into every test process: looking up or connecting to anything but loopback fails at once."""
+"""Loaded into every test process: looking up or connecting to anything but loopback fails at once.
 
+The modules that HIDDEN_MODULES names cannot be imported, as if they were not installed.
+"""
+
+import os
 import socket
 import sys
 from typing import Any
@@ -18,3 +22,5 @@ def _guard(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 sys.addaudithook(_guard)
+for _name in filter(None, os.environ.get("HIDDEN_MODULES", "").split(",")):
+    sys.modules[_name] = None  # type: ignore[assignment]

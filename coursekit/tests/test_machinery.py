@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 from coursekit import catalogue
+from coursekit.needs import groups_of
 from coursekit.paths import ROOT
+from coursekit.running import with_only
 
 FIRST = catalogue.find("scratch/01")
 
@@ -62,6 +64,8 @@ def checkout(tmp_path):
     shutil.copytree(ROOT / "coursekit", root / "coursekit", ignore=ignore)
     lesson = Path(shutil.copytree(FIRST.folder, root / "agent-from-scratch" / FIRST.folder.name, ignore=ignore))
     (root / "portfolio-projects").mkdir()
+    for name in ("requirements.lock", "conftest.py"):
+        shutil.copy(ROOT / name, root)
     (root / "README.en.md").write_text("<!-- [[[cog badges() ]]] -->\n<!-- [[[end]]] -->\n")
     (root / "pytest.ini").write_text("[pytest]\naddopts = --import-mode=importlib\n")
 
@@ -76,6 +80,7 @@ def checkout(tmp_path):
     return run
 
 
+@pytest.mark.only_on("linux", reason="generated text is compared there")
 def test_a_new_test_or_a_changed_output_fails_until_update(checkout):
     assert checkout("test", "--update").returncode == 0
     (checkout.root / "test_new.py").write_text("def test_new():\n    assert 1 + 1 == 2\n")
@@ -90,6 +95,9 @@ def test_a_new_test_or_a_changed_output_fails_until_update(checkout):
     (checkout.root / "test_new.py").write_text("import pytest\ndef test_new():\n    pytest.skip('this platform')\n")
     user, ci = checkout("test"), checkout("test", ci="true")
     assert (user.returncode, ci.returncode) == (0, 1) and "4 passed, 0 failed, 1 skipped" in user.stdout
+    marked = "import pytest\n@pytest.mark.only_on('aix', reason='a test')\ndef test_new():\n    assert False\n"
+    (checkout.root / "test_new.py").write_text(marked)
+    assert checkout("test", ci="true").returncode == 0
 
 
 def test_check_gives_a_hint_and_accepts_a_solution(monkeypatch, capsys):
@@ -110,6 +118,31 @@ def test_research_installs_only_what_it_needs_and_the_lock_has_no_addresses():
     Path(".env").write_bytes('ENABLE_BROWSER="true"\r\n# ZHIPUAI_API_KEY=x'.encode("utf-16"))
     assert run["groups_for"]("research", ["a question"]) == {"base", "browser"}
     assert all("==" in pin and "//" not in pin and groups for pin, groups in run["locked"]())
+
+
+def test_a_lesson_installs_only_what_it_needs():
+    run = {"__file__": str(ROOT / "run.py"), "__name__": "run"}
+    exec((ROOT / "run.py").read_text("utf-8"), run)
+    assert run["groups_for"]("lesson", ["scratch/1"]) == {"lessons"}
+    assert run["groups_for"]("lesson", ["scratch/01", "--real"]) == {"lessons", "base"}
+    assert run["groups_for"]("check", ["gui/07"]) == {"lessons", "gui", "course"}
+    assert run["groups_for"]("lesson", ["ambient/09"]) == {"lessons", "base"}
+    alone = with_only({"lessons"})
+    assert "[observed]" in command("lesson", "scratch/01", env=alone).stdout
+    assert "scratch/01" in command("lessons", env=alone).stdout
+    assert subprocess.run([sys.executable, "-c", "import pydantic"], env=alone, capture_output=True).returncode == 1
+
+
+@pytest.mark.parametrize("course", catalogue.courses(), ids=lambda course: course.key)
+def test_an_exercise_can_be_checked_with_what_is_installed_for_it(course):
+    by_groups = {}
+    for lesson in course.lessons:
+        by_groups.setdefault(frozenset(groups_of(lesson.folder)), []).append(lesson)
+    for groups, lessons in by_groups.items():
+        script = "".join(f"from {lesson.package} import test_lesson, solution\n" for lesson in lessons)
+        environment = with_only({*groups, "course"})
+        done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
 
 
 def test_every_lesson_names_the_step_that_mends_a_missing_environment():

@@ -83,7 +83,7 @@ def test_an_unlabelled_file_or_page_is_read_in_its_own_encoding(cli, serve, enco
     assert cli("read", "note.txt").out.strip() == cli("read", site.url).out.strip() == text
 
 
-posix = pytest.mark.skipif(os.name != "posix", reason="it needs links and named pipes")
+posix = pytest.mark.only_on("linux", "darwin", reason="it needs links and named pipes")
 
 
 @posix

@@ -196,7 +196,7 @@ def test_a_caller_reads_only_what_the_operator_allows(app, ask, docs, serve, tmp
     assert site.connections == 0
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it cannot limit another process's files")
+@pytest.mark.only_on("linux", reason="no other can limit another process's files")
 def test_a_full_disk_is_a_clear_answer_and_the_server_goes_on(app):
     server = app()
     (process,) = (child for child in psutil.Process().children() if "serve" in child.cmdline())

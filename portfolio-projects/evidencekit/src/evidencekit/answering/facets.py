@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from evidencekit.language.scripts import language_of
-from evidencekit.language.terms import words
+from evidencekit.language.terms import chinese_words, words
 from evidencekit.language.wordlists import pattern
 
 _CONJUNCTION = pattern("questions.conjunction")
@@ -43,10 +43,8 @@ def facets_of(question: str) -> list[Facet]:
 def _tokens(question: str) -> list[str]:
     if language_of(question) == "en":
         return _ENGLISH_TOKEN.findall(question)
-    import rjieba
-
     tokens: list[str] = []
-    for token in rjieba.cut(question):
+    for token in chinese_words(question):
         is_counted = token in _MEASURE_WORDS and tokens and tokens[-1].isdigit()
         if tokens and (token.isspace() or is_counted):
             tokens[-1] += token

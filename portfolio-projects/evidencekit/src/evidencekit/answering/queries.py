@@ -7,7 +7,7 @@ from evidencekit.answering.questions import ASKS, SubQuestion
 from evidencekit.language.dates import MONTHS
 from evidencekit.language.names import names_in
 from evidencekit.language.scripts import HAN, language_of
-from evidencekit.language.terms import STOP_WORDS
+from evidencekit.language.terms import STOP_WORDS, chinese_words
 from evidencekit.language.wordlists import pattern
 
 _SHORT_ENOUGH = {"en": 80, "zh": 30}  # characters, for a question to be sent as it is
@@ -64,9 +64,7 @@ def _keywords(text: str) -> list[str]:
         if token.isascii():
             said.append(token.rstrip(".")[:_LONGEST_KEYWORD])
         else:
-            import rjieba
-
-            said += [word for word in rjieba.cut(token) if len(word) > 1]
+            said += [word for word in chinese_words(token) if len(word) > 1]
     return [word for word in dict.fromkeys(said) if _is_telling(word)]
 
 

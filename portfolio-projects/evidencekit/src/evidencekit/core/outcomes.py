@@ -66,6 +66,11 @@ def needs_extra(feature: str, extra: str) -> str:
     return f'{feature} needs the "{extra}" extra: run  pip install ".[{extra}]"  in the checkout'
 
 
+def no_wheel(package: str) -> str:
+    """Word why a feature is missing on this computer."""
+    return f"it needs {package}, which is not published for this system and Python; see docs/deployment.md"
+
+
 def require_extra(feature: str, extra: str, *modules: str) -> None:
     """Raise `UsageError` unless all of an extra's modules are installed."""
     if not all(map(importlib.util.find_spec, modules)):

@@ -26,8 +26,8 @@ _FEWEST_COLUMN_LINES = 5
 
 @cache
 def has_ocr() -> bool:
-    """Say whether the `ocr` extra is installed."""
-    return importlib.util.find_spec("rapidocr") is not None
+    """Say whether the `ocr` extra is installed, and can run on this platform."""
+    return all(map(importlib.util.find_spec, ("rapidocr", "onnxruntime")))
 
 
 @cache

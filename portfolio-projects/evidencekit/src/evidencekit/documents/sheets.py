@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from datetime import datetime, time
 from typing import Any, NamedTuple
 
-from evidencekit.core.outcomes import UnreadableError
+from evidencekit.core.outcomes import UnreadableError, no_wheel
 from evidencekit.core.text import one_line, printable
 from evidencekit.documents.archive import check_archive
 from evidencekit.documents.limits import MAX_CELLS, MAX_COLUMNS, at_most
@@ -75,7 +75,11 @@ def _header_position(rows: list[_Row]) -> int:
 
 
 def _delimiter(source: str) -> str:
-    from clevercsv import Sniffer  # the standard library's gives up on a title above the table
+    try:
+        from clevercsv import Sniffer  # the standard library's gives up on a title above the table
+    except ImportError:
+        advice = f"begin the file with a line such as sep=, because to tell the delimiter {no_wheel('clevercsv')}"
+        raise UnreadableError("unsupported", advice) from None
 
     dialect = Sniffer().sniff(source[:_SNIFFED], delimiters=_DELIMITERS)
     return dialect.delimiter if dialect and dialect.delimiter else ","

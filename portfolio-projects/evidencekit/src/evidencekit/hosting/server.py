@@ -1,6 +1,7 @@
 """A FastAPI app with the shared rules in front of it, and serving it."""
 
 import json
+import mimetypes
 import socket
 import sqlite3
 from collections.abc import AsyncIterator
@@ -20,6 +21,8 @@ from evidencekit.core.text import printable
 from evidencekit.hosting.gate import Gate, Rules, is_loopback, refusal
 from evidencekit.hosting.terminal import err
 
+# Windows' registry can call these plain text, which a browser refuses to run or apply.
+_MEDIA_TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
 _REFUSALS = (400, 401, 403, 404, 413, 422, 429)
 EVENT_STREAM: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-stream": {}}}}  # for OpenAPI
 
@@ -36,6 +39,8 @@ def new_app(title: str, version: str, static: Path, rules: Rules, lifespan: Any 
     # FastAPI's own /docs page loads its scripts from a CDN, so only /openapi.json is served.
     app = FastAPI(title=title, version=version, docs_url=None, redoc_url=None, responses=problems, lifespan=lifespan)
     app.add_middleware(Gate, rules=rules)
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/static", StaticFiles(directory=static))
     app.mount("/shared", StaticFiles(directory=Path(__file__).parent / "static"))
 

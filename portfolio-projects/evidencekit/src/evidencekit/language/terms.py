@@ -1,12 +1,14 @@
 """Search terms: English stems, the parts of identifiers, and Chinese words."""
 
+import logging
 import re
 import threading
 import unicodedata
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
 from itertools import pairwise
 
-import Stemmer
+import snowballstemmer
 
 from evidencekit.language.scripts import HAN, has_han
 from evidencekit.language.wordlists import pattern, word_list
@@ -17,7 +19,7 @@ _TOKEN = re.compile(f"[{HAN}]+|\\d+(?:[.,]\\d+)+|[^\\W{HAN}]+")
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _LONGEST_WORD = 60
 _FRAGMENT = "_"  # put before a single character of a Chinese word
-_STEMMER = Stemmer.Stemmer("english")
+_STEMMER = snowballstemmer.stemmer("english")  # PyStemmer's, in C, where that is installed
 _STEMMER_LOCK = threading.Lock()
 
 
@@ -34,10 +36,25 @@ def terms(text: str) -> list[str]:
     return found
 
 
-def _chinese(run: str) -> list[str]:
-    import rjieba
+def chinese_words(text: str, *, guess: bool = True) -> list[str]:
+    """Cut Chinese into words. With `guess`, also into words that the dictionary lacks."""
+    return list(_segmenter()(text, guess))
 
-    whole = [word for word in rjieba.cut(run, False) if word not in STOP_WORDS]
+
+@cache
+def _segmenter() -> Callable[[str, bool], Iterable[str]]:
+    try:
+        from rjieba import cut
+    except ImportError:  # it has no wheel for Windows on Arm, which gets the slower original
+        import jieba
+
+        jieba.setLogLevel(logging.WARNING)
+        return lambda text, guess: jieba.cut(text, HMM=guess)
+    return lambda text, guess: cut(text, guess)
+
+
+def _chinese(run: str) -> list[str]:
+    whole = [word for word in chinese_words(run, guess=False) if word not in STOP_WORDS]
     # Pairs and single characters catch words that a question and its answer segment, or phrase, differently.
     pairs = [first + second for word in whole if len(word) > 2 for first, second in pairwise(word)]
     singles = [_FRAGMENT + character for character in "".join(whole) if character not in STOP_WORDS]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from evidencekit.core.outcomes import Failure
+from evidencekit.core.outcomes import Failure, no_wheel
 from evidencekit.core.text import clip, squeeze
 
 MAX_CODE = 1500  # characters
@@ -19,8 +19,10 @@ class Sandbox:
 
     async def evaluate(self, code: str, inputs: dict[str, float]) -> float | Failure:
         """Return the value of the code's last expression."""
-        from pydantic_monty import AsyncMonty, CollectString, MontyError, ResourceLimits
-
+        try:
+            from pydantic_monty import AsyncMonty, CollectString, MontyError, ResourceLimits
+        except ImportError:
+            return Failure("code_stopped", no_wheel("pydantic-monty"))
         if len(code) > MAX_CODE:
             return Failure("code_stopped", f"the code is over {MAX_CODE} characters")
         limits = ResourceLimits(max_feed_duration_secs=self.seconds, max_memory=self.megabytes * 2**20)

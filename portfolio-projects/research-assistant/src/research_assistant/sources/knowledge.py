@@ -4,8 +4,8 @@ import asyncio
 import logging
 import os
 import shlex
-import sys
-from pathlib import Path
+import shutil
+import sysconfig
 from typing import Any, Self
 
 from pydantic import BaseModel
@@ -78,7 +78,5 @@ class KnowledgeBase(Source):
 
 def _command_line(command: str) -> list[str]:
     program, *arguments = [word.strip('"') for word in shlex.split(command, posix=os.name != "nt")]
-    beside_python = Path(sys.executable).with_name(Path(program).name)  # .venv need not be on the PATH
-    if program == beside_python.name and beside_python.exists():
-        program = str(beside_python)
-    return [program, *arguments]
+    ours = shutil.which(program, path=sysconfig.get_path("scripts"))  # .venv need not be on the PATH
+    return [ours or program, *arguments]

@@ -1,5 +1,6 @@
 """The folder in which converted models are kept."""
 
+import importlib.util
 import json
 import shutil
 from collections.abc import Callable
@@ -10,9 +11,10 @@ from filelock import FileLock
 
 from evidencekit.core.evidence import digest
 from evidencekit.core.files import slug
+from evidencekit.core.outcomes import no_wheel
 from evidencekit.models.local.catalogue import ModelSpec
 from evidencekit.models.local.converter import Converter
-from evidencekit.models.local.hub import Hub
+from evidencekit.models.local.hub import Hub, ModelError
 
 State = Literal["ready", "absent", "damaged"]
 
@@ -47,6 +49,8 @@ class ModelCache:
 
     def fetch(self, spec: ModelSpec) -> None:
         """Download and convert a model, unless it is ready."""
+        if importlib.util.find_spec("onnxruntime") is None:
+            raise ModelError(no_wheel("onnxruntime"))
         if self.state(spec) == "ready":
             return
         with self._turn():

@@ -87,10 +87,9 @@ class LocalModels:
 
     def fetch(self, spec: ModelSpec) -> None:
         """Download and convert a model, unless that has been done."""
-        if self.cache.state(spec) == "ready":
-            return
+        was_ready = self.cache.state(spec) == "ready"
         self.cache.fetch(spec)
-        if all(self.cache.state(other) == "ready" for other in self.wanted()):
+        if not was_ready and all(self.cache.state(other) == "ready" for other in self.wanted()):
             self.cache.tidy()
 
     def get(self, spec: ModelSpec) -> "Encoder | None":
