@@ -80,9 +80,10 @@ def groups_for(command: str, arguments: "list[str]") -> "set[str]":
     if command not in PRODUCTS:
         return {group for _, groups in locked() for group in groups}
     first = arguments[0] if arguments else ""
+    signs_in = arguments[:2] == ["login", "add"] and not {"--header", "--state"} & set(arguments)
     wanted = {
         "zhipu": is_set("ZHIPUAI_API_KEY"),
-        "browser": "--browser" in arguments or is_set("ENABLE_BROWSER"),
+        "browser": "--browser" in arguments or is_set("ENABLE_BROWSER") or signs_in,
         "web": first == "serve",
         "mcp": first == "mcp" or is_set("KB_COMMAND"),
         "export": first == "serve" or any(word.lower().endswith((".docx", ".pdf")) for word in arguments),

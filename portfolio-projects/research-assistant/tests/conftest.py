@@ -1,12 +1,15 @@
 import json
+import ssl
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
 
 import pytest
+import trustme
 
 from coursekit.mock import CHAT_PATH
 from coursekit.pages import PageServer
+from coursekit.proxies import ProxyServer
 from research_assistant.cli import main
 from research_assistant_benchmarks import world
 
@@ -75,6 +78,37 @@ def setenv(monkeypatch):
 def serve():
     with ExitStack() as stack:
         yield lambda *arguments, **options: stack.enter_context(PageServer(*arguments, **options))
+
+
+@pytest.fixture
+def company(serve, tmp_path):
+    """HTTPS servers under names that only a proxy knows, signed by an authority that only `company.pem` names."""
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "company.pem")
+
+    def site(proxy, name, routes):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        authority.issue_cert(name).configure_cert(context)
+        server = serve(routes, tls=context)
+        proxy.names[name] = server.port
+        return server
+
+    site.pem = tmp_path / "company.pem"
+    return site
+
+
+@pytest.fixture
+def proxy_server():
+    with ExitStack() as stack:
+        yield lambda *arguments, **options: stack.enter_context(ProxyServer(*arguments, **options))
+
+
+@pytest.fixture
+def socks(proxy_server, company, setenv):
+    """A SOCKS proxy and the company's authority, both set."""
+    proxy = proxy_server("socks5")
+    setenv(ALL_PROXY=proxy.url, SSL_CERT_FILE=company.pem)
+    return proxy
 
 
 @pytest.fixture

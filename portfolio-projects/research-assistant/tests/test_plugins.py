@@ -36,10 +36,10 @@ def research(*arguments, **settings):
 
 
 def test_without_the_plug_in_none_of_it_is_known(cli, setenv):
-    assert "subtitles" not in cli("doctor", "--json").json["readers"]
+    assert "subtitles" not in cli("doctor", "--offline", "--json").json["readers"]
     assert cli(QUESTION, "--source", "mbox://team.mbox").code == 2
     setenv(LLM_PROVIDER="ollama")
-    assert "choose from openai, zhipu" in cli("doctor").err
+    assert "choose from openai, zhipu" in cli("doctor", "--offline").err
 
 
 def test_a_source_is_cited_and_verified(installed, tmp_path):
@@ -47,7 +47,7 @@ def test_a_source_is_cited_and_verified(installed, tmp_path):
     result = research(QUESTION, "--source", f"mbox://{tmp_path / 'team.mbox'}")
     assert [(item["via"], item["title"], item["quote"]) for item in result["evidence"]] == [("mbox", "Ports", FACT)]
     assert research("verify", result["report_path"])["ok"]
-    assert "mbox" in research("doctor")["sources"]
+    assert "mbox" in research("doctor", "--offline")["sources"]
 
 
 def test_a_remote_caller_cannot_name_a_plug_ins_place(installed):

@@ -16,3 +16,8 @@ def test_titles_that_differ_only_after_the_dash_stay_whole():
     old, new = "Limits — Lantern 1", "Limits — Lantern 2"
     fenced = fence_evidence(quotes_from(old, new, old, new), 1000)
     assert fenced.count(old) == fenced.count(new) == 2
+
+
+def test_a_site_that_all_titles_name_is_named_once():
+    fenced = fence_evidence(quotes_from("Limits — Lantern manual", "Ports — Lantern manual"), 1000)
+    assert fenced.count("Lantern manual") == 1 and '"2">\nPorts\n' in fenced

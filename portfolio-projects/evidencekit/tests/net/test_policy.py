@@ -3,7 +3,8 @@ import ipaddress
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from evidencekit.net.policy import AddressPolicy, host_of, is_public, literal_address, parse_url
+from evidencekit.net.addresses import host_of, is_public, literal_address, parse_url
+from evidencekit.net.policy import AddressPolicy
 
 
 @given(st.ip_addresses(v=4))

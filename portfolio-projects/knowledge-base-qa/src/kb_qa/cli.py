@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from evidencekit.hosting.arguments import add_command, add_models_command, add_verbose
+from evidencekit.hosting.arguments import add_command, add_mcp_options, add_models_command, add_verbose
 from evidencekit.hosting.terminal import run_command, start_logging
 from kb_qa import __version__
 
@@ -61,7 +61,7 @@ def _serving(commands: Any) -> None:
     serve.add_argument("--host", default="127.0.0.1", help="any address but loopback needs an API key")
     serve.add_argument("--port", type=int, default=8001, help="default: 8001; 0 picks a free one")
 
-    add_command(commands, "mcp", "an MCP server on standard input and output", json=False)
+    add_mcp_options(add_command(commands, "mcp", "an MCP server on standard input and output", json=False))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -75,6 +75,14 @@ def main(argv: Sequence[str] | None = None) -> int:
             from evidencekit.hosting.model_commands import models_command
 
             return models_command(arguments)
+        if arguments.command == "mcp":
+            from evidencekit.hosting.mcp_config import enter, print_config
+            from kb_qa.config import Settings
+
+            enter(arguments.directory)
+            if arguments.print_config:
+                print_config("kb-qa", "kb_qa.cli", Settings)
+                return 0
         from kb_qa.commands import run
 
         return run(arguments)

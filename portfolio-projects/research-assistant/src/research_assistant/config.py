@@ -44,6 +44,13 @@ def _zone(name: str) -> str:
         raise ValueError("should be a zone's name, such as Asia/Shanghai") from None
 
 
+def _region(written: str) -> str:
+    if not re.fullmatch(r"[a-z]{2}-[a-z]{2,3}", written.strip().lower()):
+        raise ValueError("should be a country and a language, such as cn-zh")
+    return written.strip().lower()
+
+
+Region = Annotated[str, AfterValidator(_region)]
 Hours = Annotated[tuple[time, time], BeforeValidator(_hours)]
 Zone = Annotated[str, AfterValidator(_zone)]
 _Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -59,8 +66,14 @@ class Settings(SharedSettings):
     )
     search_engine: str | None = Field(
         None,
-        description="`ddgs`, `searxng`, `tavily`, `brave`, `zhipu` or a plug-in's name. "
-        "Default: `searxng` if it has an address, or else `ddgs`.",
+        description="`ddgs`, `searxng`, `tavily`, `brave`, `zhipu` or a plug-in's name; or several, each tried "
+        "if the one before fails. Default: `searxng` if it has an address or else `ddgs`, "
+        "then `tavily` and `brave` if they have keys.",
+    )
+    search_backend: Items = Field([], description="Which of ddgs's back ends to ask, such as `mojeek,yahoo`.")
+    searxng_engines: Items = Field([], description="Which of SearXNG's engines to ask, such as `bing,baidu`.")
+    search_region: Region | None = Field(
+        None, description="Such as `cn-zh` or `uk-en`, for ddgs, SearXNG and Brave. Default: by the language."
     )
     searxng_url: Url | None = Field(None, description="Search through SearXNG in place of ddgs.")
     tavily_api_key: Key | None = Field(None, description="For `SEARCH_ENGINE=tavily`.")
@@ -135,6 +148,7 @@ class Settings(SharedSettings):
     notify_urls: Items = Field(
         [], repr=False, description="Apprise addresses that messages are sent to (extra `notify`)."
     )
+    public_url: Url | None = Field(None, description="The web app's address, to link to from a shortened message.")
 
     allowed_folders: Items = Field(
         [], description="The only folders that callers of the web app, the API or MCP may read."
@@ -149,8 +163,15 @@ class Settings(SharedSettings):
     )
 
     def chosen_search_engine(self) -> str:
-        """Return the search engine's name in its registry."""
-        return self.search_engine or ("searxng" if self.searxng_url else "ddgs")
+        """Return the first search engine's name in its registry."""
+        return self.search_engines()[0]
+
+    def search_engines(self) -> list[str]:
+        """Return the search engines, in the order in which they are tried."""
+        if named := (self.search_engine or "").replace("，", " ").replace(",", " ").split():
+            return list(dict.fromkeys(named))
+        keys = {"tavily": self.tavily_api_key, "brave": self.brave_api_key}
+        return ["searxng" if self.searxng_url else "ddgs", *(name for name, key in keys.items() if key)]
 
     def zone(self) -> tzinfo:
         """Return the user's time zone."""

@@ -34,9 +34,9 @@ def test_a_wrong_call_names_its_cause(cli, arguments, cause):
 def test_the_example_env_file_works_however_it_is_saved(cli, encoding):
     text = 'ALLOW_PRIVATE_HOSTS="a.test, b.test"\n' + (ROOT / ".env.example").read_text("utf-8")
     Path(".env").write_bytes(text.replace("\n", "\r\n").encode(encoding))
-    assert cli("doctor", "--json").json["private hosts"] == "a.test, b.test"
+    assert cli("doctor", "--offline", "--json").json["private hosts"] == "a.test, b.test"
     Path(".env").write_bytes("MAX_STEPS=many".encode(encoding))
-    ran = cli("doctor")
+    ran = cli("doctor", "--offline")
     assert ran.code == 2 and "MAX_STEPS" in ran.err
 
 
@@ -58,7 +58,7 @@ def test_a_gbk_console_does_not_crash(docs):
 @pytest.mark.parametrize("line", ["MAX_RETRIES＝3", 'LLM_MODEL="open', "MAX_RETRIES: 3"])
 def test_a_broken_line_of_dotenv_is_named(cli, tmp_path, line):
     (tmp_path / ".env").write_text(f"OTHER_TOOL\n{line}\n", "utf-8")
-    ran = cli("doctor")
+    ran = cli("doctor", "--offline")
     assert ran.code == 2 and f"{line[:9]}" in ran.err and "=VALUE" in ran.err
 
 

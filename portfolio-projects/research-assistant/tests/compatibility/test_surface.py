@@ -74,8 +74,9 @@ class Tour:
         result = self.run("ask", GROWTH, "--source", self.docs, "--publish", "out", "--approval")
         for command in ("show", "resume", "approve", "publish"):
             self.run(command, command, result["run_id"])
-        for command in ("runs", "memory", "doctor"):
+        for command in ("runs", "memory"):
             self.run(command, command)
+        self.run("doctor", "doctor", "--offline")
         self.run("read", "read", self.docs / "a.md")
         self.run("verify", "verify", result["report_path"])
         self.run("memory forget", "memory", "forget", "--all")

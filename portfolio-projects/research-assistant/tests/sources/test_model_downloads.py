@@ -122,7 +122,7 @@ def test_a_file_that_arrives_damaged_is_not_used(hub):
 def test_a_file_cut_short_on_disk_is_noticed_and_fetched_again(hub, tmp_path):
     judge()
     next((tmp_path / "models").glob("tiny-*/model.onnx")).write_bytes(b"cut")
-    assert "tiny (damaged; it will be fetched again)" in str(run("doctor")[1])
+    assert "tiny (damaged; it will be fetched again)" in str(run("doctor", "--offline")[1])
     assert judge()[0] == JUDGED and len(hub.downloads()) == 2
 
 
@@ -141,3 +141,16 @@ def test_a_model_can_be_a_folder_and_must_suit_its_job(hub, tmp_path, docs):
     assert judge(LOCAL_ENTAILER="my model")[0] == JUDGED and hub.log == []
     result = run("Which port does the daemon listen on?", "--source", docs, LOCAL_RERANKER="my model")[1]
     assert "7421" in result["summary"] and "a model for entailment, not for reranking" in str(result["warnings"])
+
+
+def test_a_mirror_and_a_proxy_in_env_are_used_and_doctor_tries_them(hub, proxy_server, company, monkeypatch, web):
+    proxy = proxy_server("socks5")
+    mirror = company(proxy, "mirror.test", hub.routes)
+    monkeypatch.delenv("HF_ENDPOINT")
+    Path(".env").write_text(f"HF_ENDPOINT=https://mirror.test\nall_proxy={proxy.url}\nSSL_CERT_FILE=company.pem")
+    others = dict.fromkeys(("LOCAL_EMBEDDER", "LOCAL_RERANKER", "LOCAL_READER"), "us/tiny")
+    web({"/": "a result"})
+    assert run("doctor", **others)[1]["tried download"].startswith("ok: https://mirror.test offers")
+    Path("claims.jsonl").write_text('{"claim": "The sky is blue today.", "evidence": "It is a clear day."}')
+    assert run("check", "--batch", "claims.jsonl")[1] == [{"verdict": "supported"}]
+    assert mirror.requests(hub.graph_path) and hub.log == []

@@ -53,10 +53,10 @@ def test_ddgs_is_the_default_and_its_silence_is_not_an_empty_result(ask, serve, 
     results = [{"href": f"{site.url}/a", "title": "a", "body": ""}]
 
     class Client:
-        def __init__(self, timeout):
+        def __init__(self, timeout, **network):
             self.timeout = timeout
 
-        def text(self, query, region, max_results, page):
+        def text(self, query, region, max_results, page, backend):
             if not results:
                 raise DDGSException("No results found.")
             return results

@@ -1,7 +1,6 @@
 import http.client
 import json
 import re
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 

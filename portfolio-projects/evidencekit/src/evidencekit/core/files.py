@@ -16,8 +16,11 @@ def slug(text: str, limit: int = 60) -> str:
     return f"report-{name}" if reserved_on_windows else name
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Replace a file's content in one step. A link stays a link, and a device or a pipe is simply written to."""
+def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
+    """Replace a file's content in one step. A link stays a link, and a device or a pipe is simply written to.
+
+    A `private` file can be read by its owner alone.
+    """
     if path.exists() and not path.is_file():
         path.write_bytes(data)
         return
@@ -25,11 +28,12 @@ def write_atomically(path: Path, data: bytes) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
+        draft.touch(0o600 if private else 0o666)
         with draft.open("wb") as stream:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
-        if target.exists():
+        if target.exists() and not private:
             shutil.copymode(target, draft)
         draft.replace(target)
     finally:

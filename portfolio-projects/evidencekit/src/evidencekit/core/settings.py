@@ -15,6 +15,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, Validati
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from evidencekit.core.decoding import decode
+from evidencekit.core.environment import adopt_network_settings
 from evidencekit.core.outcomes import UnreadableError, UsageError
 
 ZHIPU_URL = "https://open.bigmodel.cn/api/paas/v4"  # unless ZHIPUAI_BASE_URL gives another
@@ -62,7 +63,7 @@ Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute(
 
 
 class SharedSettings(BaseSettings):
-    """The models, and how often a failed call is tried again."""
+    """The models, the network, and how often a failed call is tried again."""
 
     model_config = SettingsConfigDict(extra="ignore", env_ignore_empty=True, allow_inf_nan=False)
 
@@ -101,6 +102,19 @@ class SharedSettings(BaseSettings):
         default_factory=lambda: user_cache_path("evidencekit", appauthor=False) / "models",
         description="Where the local models are kept.",
     )
+    https_proxy: str | None = Field(
+        None,
+        repr=False,
+        description="The proxy for https, such as `http://127.0.0.1:7890` or `socks5://127.0.0.1:1080`.",
+    )
+    http_proxy: str | None = Field(None, repr=False, description="The same for plain http.")
+    all_proxy: str | None = Field(None, repr=False, description="The same for both, where those two are not set.")
+    no_proxy: str | None = Field(None, description="Hosts, with their subdomains, and networks to reach directly.")
+    ssl_cert_file: str | None = Field(None, description="Further authorities to trust, such as your company's.")
+    hf_endpoint: str | None = Field(None, description="A mirror of the Hugging Face hub, for the local models.")
+    contact_address: str | None = Field(
+        None, description="Your email or web address, sent in the User-Agent. Wikipedia and others ask for one."
+    )
     max_retries: int = Field(2, ge=0, le=10, description="Further tries after a failure that may pass.")
     retry_backoff: float = Field(0.5, ge=0, description="Seconds before the first retry; it doubles each time.")
 
@@ -116,8 +130,12 @@ class SharedSettings(BaseSettings):
 
     @classmethod
     def load(cls, env_file: Path = Path(".env"), **overrides: Any) -> Self:
-        """Read the settings. The environment wins over the file. A bad value is named, never echoed."""
+        """Read the settings. The environment wins over the file. A bad value is named, never echoed.
+
+        The network's settings take effect through the environment, into which this copies the file's.
+        """
         from_file = _read_env_file(env_file, set(cls.model_fields))
+        adopt_network_settings(from_file)
         values: dict[str, Any] = {name: value for name, value in from_file.items() if not os.environ.get(name.upper())}
         try:
             return cls(**{**values, **overrides})

@@ -19,6 +19,12 @@ def add_command(commands: Any, name: str, summary: str, *, json: bool = True) ->
     return parser
 
 
+def add_mcp_options(parser: ArgumentParser) -> None:
+    """Add what both `mcp` commands take."""
+    parser.add_argument("--print-config", action="store_true", help="print what to paste into an MCP host, and stop")
+    parser.add_argument("--directory", metavar="FOLDER", help="work here, and read the .env that is here")
+
+
 def add_models_command(commands: Any) -> ArgumentParser:
     """Add the `models` command."""
     parser = add_command(commands, "models", "list the local models, or download them ahead of need")

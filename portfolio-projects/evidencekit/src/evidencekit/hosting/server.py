@@ -22,7 +22,13 @@ from evidencekit.hosting.gate import Gate, Rules, is_loopback, refusal
 from evidencekit.hosting.terminal import err
 
 # Windows' registry can call these plain text, which a browser refuses to run or apply.
-_MEDIA_TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
+_MEDIA_TYPES = {
+    ".js": "text/javascript",
+    ".mjs": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+    ".html": "text/html",
+}
 _REFUSALS = (400, 401, 403, 404, 413, 422, 429)
 EVENT_STREAM: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-stream": {}}}}  # for OpenAPI
 

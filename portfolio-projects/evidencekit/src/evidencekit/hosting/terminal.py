@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import getpass
 import io
 import json
 import logging
@@ -29,6 +30,17 @@ def out(text: str) -> None:
 def err(text: str) -> None:
     """Print progress or a warning."""
     print(printable(text), file=sys.stderr, flush=True)
+
+
+def ask(question: str, *, secret: bool = False) -> str:
+    """Return the user's answer, from a terminal or a pipe. A secret is not shown as it is typed."""
+    if secret and sys.stdin.isatty():
+        return getpass.getpass(question).strip()
+    print(printable(question), end="" if sys.stdin.isatty() else "\n", file=sys.stderr, flush=True)
+    line = sys.stdin.readline()
+    if not line:
+        raise UsageError("standard input ended before this was answered, so nothing was changed")
+    return line.strip()
 
 
 class Counter:

@@ -35,7 +35,7 @@ _TRUSTED = 0.9  # of the room for material: our count of tokens is an estimate, 
 _BAD_REQUEST = {"http_400", "http_422", "http_501"}
 _PLAIN = Wants()
 _SHRINKINGS = 3  # how often a prompt that the server finds too large is halved
-_UNREACHABLE = {"connection", "dns"}
+_UNREACHABLE = {"connection", "dns", "tls", "proxy"}
 _MOST_TIMEOUTS = 2  # in a row. One slow reply does not show that the model is gone.
 _NO_ROOM_TO_THINK = Failure(
     "thinking",

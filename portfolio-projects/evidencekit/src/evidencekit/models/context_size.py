@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from evidencekit.core.outcomes import Failure
-from evidencekit.net.policy import host_of, is_local
+from evidencekit.net.addresses import host_of, is_local
 from evidencekit.net.transport import Transport, bearer
 
 HOSTED_CONTEXT = 128_000  # what today's hosted models take at least. One that takes less refuses, and is sent less.

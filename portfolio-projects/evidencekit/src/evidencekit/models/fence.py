@@ -14,6 +14,7 @@ _HEADINGS = 3
 _SHORTEST_CUT = 80
 _CLOSING_TOKENS = 4
 _SUBTITLE = re.compile(r" [—–|] |(?<=\w)\(")
+_SITE = re.compile(r" [—–|] ([^—–|]+)$")
 _TAG = re.compile(r"<(?=\s*/?\s*source)", re.I)
 
 
@@ -55,6 +56,13 @@ def _short_names(evidence: list[Evidence]) -> dict[str, str]:
     return {name: shortened for name, shortened in short.items() if counts[shortened] == 1}
 
 
+def _without_site(evidence: list[Evidence]) -> dict[str, str]:
+    """Return each title without its site's name, if all end in the same one."""
+    parted = {item.title: _SITE.split(item.title) for item in evidence}
+    sites = {parts[1] if len(parts) > 1 else "" for parts in parted.values()}
+    return {title: parts[0] for title, parts in parted.items()} if len(sites) == 1 else {}
+
+
 def fence_evidence(evidence: Iterable[Evidence], tokens: int) -> str:
     """Fence as many items as fit, in order. The first is cut rather than left out. A name is in full once."""
     items = list(evidence)
@@ -63,6 +71,7 @@ def fence_evidence(evidence: Iterable[Evidence], tokens: int) -> str:
     fenced: list[str] = []
     for item in items:
         text = f"{_place(item, introduced)}\n{item.text}"
+        introduced = introduced or _without_site(items)
         introduced |= {name: short_names[name] for name in _names(item) if name in short_names}
         if not fenced:
             characters = tokens * len(text) // estimate_tokens(text)

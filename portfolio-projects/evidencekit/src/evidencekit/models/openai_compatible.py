@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 
-from yarl import URL
-
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.resilience import retry_after
 from evidencekit.core.settings import SharedSettings, revealed
@@ -16,7 +14,9 @@ from evidencekit.models.context_size import HOSTED_CONTEXT, ContextProbe, is_hos
 from evidencekit.models.patience import Patience
 from evidencekit.models.refusals import error_inside, read_error, without_keys
 from evidencekit.models.streams import Incoming, json_or_text
-from evidencekit.net.transport import MAX_BYTES, Transport, tls_context
+from evidencekit.net.certificates import UNTRUSTED, is_untrusted, tls_context
+from evidencekit.net.proxies import miswritten, proxy_for, through
+from evidencekit.net.transport import MAX_BYTES, Transport
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -71,10 +71,14 @@ class OpenAICompatible(Provider):
         return reply
 
     async def _ask(self, request: dict[str, Any], wants: Wants) -> Reply | Failure:
+        proxy = proxy_for(self._base_url)
+        if problem := miswritten(proxy):
+            return problem
         async with self._opening:
-            self._sdk = self._sdk or await asyncio.to_thread(self._open_sdk)  # importing it takes a second
+            self._sdk = self._sdk or await asyncio.to_thread(self._open_sdk, proxy)  # importing it takes a second
         import httpx2
         import openai
+        import socksio
 
         seconds = self._patience.seconds
         try:
@@ -85,14 +89,15 @@ class OpenAICompatible(Provider):
         except openai.APIStatusError as error:
             wait = retry_after(error.response.headers.get("Retry-After"))
             return read_error(error.status_code, json_or_text(error.response.text), wait, self._key)
-        except (openai.APIConnectionError, httpx2.HTTPError) as error:
+        except (openai.APIConnectionError, httpx2.HTTPError, socksio.SOCKSError) as error:
+            if is_untrusted(error):
+                return Failure("tls", UNTRUSTED)
             cause = without_keys(str(error.__cause__ or error), self._key)
-            return Failure("connection", clip(cause or type(error).__name__, 120), transient=True)
+            return Failure("connection", clip(cause or type(error).__name__, 120) + through(proxy), transient=True)
 
-    def _open_sdk(self) -> "AsyncOpenAI":
+    def _open_sdk(self, proxy: str | None) -> "AsyncOpenAI":
         import openai
 
-        proxy = self._transport.proxy_for(URL(self._base_url))
         verify = tls_context() if self._base_url.startswith("https") else False  # plain HTTP needs no certificates
         http = openai.DefaultAsyncHttpxClient(proxy=proxy, trust_env=False, verify=verify, follow_redirects=False)
         key = self._key or "none"  # the SDK insists on one, and a local server ignores it

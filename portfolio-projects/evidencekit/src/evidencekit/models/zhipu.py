@@ -7,13 +7,15 @@ from typing import Any, Self
 
 from evidencekit.core.outcomes import Failure, UsageError, needs_extra
 from evidencekit.core.resilience import retry_after
-from evidencekit.core.settings import SharedSettings, revealed
+from evidencekit.core.settings import ZHIPU_URL, SharedSettings, revealed
 from evidencekit.core.threads import abandonable
 from evidencekit.models.chat import Message, Provider, Reply, Wants
 from evidencekit.models.completions import read_completion
 from evidencekit.models.context_size import HOSTED_CONTEXT
 from evidencekit.models.refusals import error_inside, read_error
 from evidencekit.models.streams import Incoming
+from evidencekit.net.certificates import UNTRUSTED, is_untrusted, tls_context
+from evidencekit.net.proxies import miswritten, proxy_for, through
 
 
 class Zhipu(Provider):
@@ -57,10 +59,17 @@ class Zhipu(Provider):
     def _complete(self, request: dict[str, Any], messages: list[Message], on_text: Any) -> Reply | Failure:
         try:
             import httpx
+            import socksio
             import zhipuai
         except ImportError:
             return Failure("missing_extra", needs_extra("ZHIPUAI_API_KEY", "zhipu"))
-        client = zhipuai.ZhipuAI(max_retries=0, **self._options)  # it would retry even an empty balance
+        proxy = proxy_for(self._options["base_url"] or ZHIPU_URL)
+        if problem := miswritten(proxy):
+            return problem
+        http = httpx.Client(proxy=proxy, trust_env=False, verify=tls_context(), timeout=self._options["timeout"])
+        client = zhipuai.ZhipuAI(
+            max_retries=0, http_client=http, **self._options
+        )  # it would retry even an empty balance
         try:
             sent = copy.deepcopy(messages)  # it edits image parts in place
             reply = client.chat.completions.create(messages=sent, stream=on_text is not None, **request)
@@ -72,8 +81,18 @@ class Zhipu(Provider):
             return self._refusal(error.response)
         except (zhipuai.APITimeoutError, httpx.TimeoutException):
             return Failure("timeout", "the model did not answer in time", transient=True)
-        except (zhipuai.ZhipuAIError, httpx.HTTPError, ValueError, RuntimeError, AttributeError) as error:
-            return Failure("connection", f"no usable answer from Zhipu ({type(error).__name__})", transient=True)
+        except (
+            zhipuai.ZhipuAIError,
+            httpx.HTTPError,
+            socksio.SOCKSError,
+            ValueError,
+            RuntimeError,
+            AttributeError,
+        ) as error:
+            if is_untrusted(error):
+                return Failure("tls", UNTRUSTED)
+            detail = f"no usable answer from Zhipu ({type(error).__name__}){through(proxy)}"
+            return Failure("connection", detail, transient=True)
         finally:
             client.close()
 

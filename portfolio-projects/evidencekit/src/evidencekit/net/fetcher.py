@@ -3,14 +3,16 @@
 import asyncio
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urljoin
 
 from protego import Protego
 
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.resilience import Guard
-from evidencekit.net.policy import AddressPolicy, host_of, is_local, parse_url
+from evidencekit.net.addresses import host_of, is_local, origin_of
+from evidencekit.net.logins import Login, does_harm
+from evidencekit.net.policy import AddressPolicy
 from evidencekit.net.transport import AGENT, Response, Transport
 
 MAX_REDIRECTS = 8
@@ -46,16 +48,32 @@ class Fetcher:
         await self._transport.close()
 
     async def get(
-        self, url: str, headers: Mapping[str, str] | None = None, *, obey_robots: bool = True
+        self, url: str, headers: Mapping[str, str] | None = None, *, obey_robots: bool = True, is_feed: bool = False
     ) -> Response | Failure:
-        """Return a 2xx or 304 response under its final URL, or the reason that there is none."""
+        """Return a 2xx or 304 response under its final URL, or the reason that there is none.
+
+        A feed that the user subscribed to is fetched as a feed reader would: robots.txt is for crawlers.
+        """
+        login = self.policy.login_for(url)
+        found = await self._follow(url, headers, login, obey_robots, is_feed)
+        if login is None or isinstance(found, Failure):
+            return found
+        return replace(found, url=login.hidden_in(found.url), body=login.hidden_in_bytes(found.body))
+
+    async def _follow(
+        self, url: str, headers: Mapping[str, str] | None, login: Login | None, obey_robots: bool, is_feed: bool
+    ) -> Response | Failure:
         for _ in range(MAX_REDIRECTS + 1):
             if refusal := self.policy.check(url):
                 return refusal
-            if obey_robots and not (await self.robots(url)).can_fetch(url, AGENT):
+            if login and origin_of(url) != login.origin:
+                login = None  # for good, even if a later redirect leads back
+            if login and does_harm(url):
+                return Failure("sensitive", "with your login, the address could sign out or delete")
+            if obey_robots and not is_feed and not (await self.robots(url)).can_fetch(url, AGENT):
                 return Failure("robots", "the site's robots.txt disallows it")
             if obey_robots:
-                response = await self._paced(url, headers)
+                response = await self._paced(url, headers, login)
             else:  # robots.txt itself gets one short try, and does not count against the host
                 response = await self._transport.send(url, seconds=min(self._seconds, _ROBOTS_SECONDS), headers=headers)
             if isinstance(response, Failure) or response.status < 300 or response.status == 304:
@@ -73,18 +91,18 @@ class Fetcher:
         site = self._site(url)
         async with site.asking:
             if site.robots is None:
-                found = await self.get(urljoin(url, "/robots.txt"), obey_robots=False)
+                found = await self._follow(urljoin(url, "/robots.txt"), None, None, obey_robots=False, is_feed=False)
                 body = found.body[:_ROBOTS_BYTES] if isinstance(found, Response) else b""
                 site.robots = Protego.parse(body.decode("utf-8-sig", "replace"))
         return site.robots
 
     def _site(self, url: str) -> _Site:
-        origin = _origin(url)
+        origin = origin_of(url)
         if origin not in self._sites:
             self._sites[origin] = _Site(asyncio.Semaphore(self._per_host))
         return self._sites[origin]
 
-    async def _paced(self, url: str, headers: Mapping[str, str] | None) -> Response | Failure:
+    async def _paced(self, url: str, headers: Mapping[str, str] | None, login: Login | None) -> Response | Failure:
         site = self._site(url)
         usual = 0 if is_local(host_of(url)) else _PACE
         asked = site.robots.crawl_delay(AGENT) if site.robots else None
@@ -95,15 +113,17 @@ class Fetcher:
             turn = max(now, site.next_at)
             site.next_at = turn + pace
             await asyncio.sleep(turn - now)
-            reply = await self._transport.send(url, seconds=self._seconds, headers=headers)
+            reply = await self._transport.send(url, seconds=self._seconds, headers=headers, login=login)
             if isinstance(reply, Response) and reply.status >= 400:
-                return reply.failure()
+                return _refusal(reply, login)
             return reply
 
         async with site.slots:
-            return await self._guard.call(_origin(url), attempt)
+            return await self._guard.call(origin_of(url), attempt)
 
 
-def _origin(url: str) -> str:
-    parsed = parse_url(url)
-    return str(parsed.origin()) if parsed else ""
+def _refusal(reply: Response, login: Login | None) -> Failure:
+    failure = reply.failure()
+    if login and reply.status in (401, 403):
+        return replace(failure, detail=f"{failure.detail}; your login there may have expired")
+    return failure

@@ -1,84 +1,24 @@
-"""Which URLs and addresses may be reached."""
+"""Which URLs and addresses may be reached, and with which login."""
 
 import asyncio
 import ipaddress
-import re
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import lru_cache
-
-from yarl import URL
+from dataclasses import dataclass, field, replace
 
 from evidencekit.core.outcomes import Failure
+from evidencekit.net.addresses import Address, host_of, in_domains, is_public, literal_address, origin_of, parse_url
+from evidencekit.net.logins import Login
+from evidencekit.net.proxies import proxy_for
 
-Address = ipaddress.IPv4Address | ipaddress.IPv6Address
-_NAT64 = ipaddress.ip_network("64:ff9b::/96")
-_HOST = re.compile(r"[\w:%-][\w.:%-]*", re.A)
-MAX_URL = 4000
+FAKE_ADDRESSES = ipaddress.ip_network("198.18.0.0/15")  # a desktop proxy's DNS answers every name with one of these
+_INNER_DOMAINS = ("localhost", "localdomain", "local", "internal", "intranet", "lan", "home", "corp", "home.arpa")
+_LOOKUP_SECONDS = 2  # behind a proxy, where the local DNS may never answer
 
 
 class BlockedAddressError(OSError):
     """A name resolved only to addresses that may not be reached."""
-
-
-@lru_cache(maxsize=2048)
-def parse_url(url: str) -> URL | None:
-    """Parse an http(s) address. It is the one parser for checking and connecting, so they cannot disagree."""
-    if len(url) > MAX_URL or "\\" in url.partition("?")[0]:
-        return None
-    try:
-        parsed = URL(url.strip())
-        usable = parsed.scheme in ("http", "https") and parsed.host and parsed.raw_host and parsed.port
-    except (ValueError, IndexError):
-        return None
-    return parsed if usable and _HOST.fullmatch(parsed.raw_host or "") else None
-
-
-def host_of(url: str) -> str:
-    """Return an address's host in lower case, or "" if it is no web address."""
-    parsed = parse_url(url)
-    return (parsed.raw_host or "").lower().rstrip(".") if parsed else ""
-
-
-def host_of_domain(domain: str) -> str:
-    """Return the host that a user means by "example.org", "*.example.org" or a whole address."""
-    return host_of(domain if "://" in domain else f"http://{domain.lstrip('*.')}")
-
-
-def in_domains(host: str, domains: Iterable[str]) -> bool:
-    """Say whether a host is one of the domains, or a subdomain of one."""
-    names = [host_of_domain(domain) or domain for domain in domains]
-    return bool(host) and any(host == name or host.endswith(f".{name}") for name in names)
-
-
-def is_local(host: str) -> bool:
-    """Say, without a lookup, whether a host is on this machine or its network."""
-    address = literal_address(host)
-    return host == "localhost" or (address is not None and not address.is_global)
-
-
-@lru_cache(maxsize=256)
-def literal_address(host: str) -> Address | None:
-    """Return the address that a host spells, also in old forms such as 2130706433 and 0x7f.1."""
-    with suppress(ValueError):
-        return ipaddress.ip_address(host.strip("[]").partition("%")[0])
-    with suppress(OSError, ValueError):
-        return ipaddress.IPv4Address(socket.inet_aton(host))
-    return None
-
-
-@lru_cache(maxsize=256)
-def is_public(address: Address) -> bool:
-    """Say whether an address is on the public internet, also when it is IPv4 wrapped in IPv6."""
-    if isinstance(address, ipaddress.IPv6Address):
-        inner = address.ipv4_mapped or address.sixtofour
-        if inner or address in _NAT64:
-            return is_public(inner or ipaddress.IPv4Address(int(address) & 0xFFFFFFFF))
-        if address.is_site_local:
-            return False
-    return address.is_global and not address.is_multicast and not address.is_reserved
 
 
 @dataclass(frozen=True)
@@ -88,11 +28,18 @@ class AddressPolicy:
     allowed_private: tuple[str, ...] = ()  # host names, addresses, networks, or host:port
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    logins: tuple[Login, ...] = field(default=(), repr=False)
+    is_operators: bool = False  # and not a remote caller's
 
     def allowing(self, urls: Iterable[str]) -> "AddressPolicy":
-        """Return a policy that also lets these addresses' hosts be private."""
+        """Return the operator's own policy: these addresses' hosts may be private, and every login may be used."""
         hosts = [host for host in map(host_of, urls) if host]
-        return replace(self, allowed_private=(*self.allowed_private, *hosts))
+        return replace(self, allowed_private=(*self.allowed_private, *hosts), is_operators=True)
+
+    def login_for(self, url: str) -> Login | None:
+        """Return the login that may be sent to an address."""
+        usable = [login for login in self.logins if login.is_shared or self.is_operators]
+        return next((login for login in usable if login.origin == origin_of(url)), None)
 
     def covers(self, host: str) -> bool:
         """Say whether a host is within the chosen domains."""
@@ -117,36 +64,65 @@ class AddressPolicy:
         parsed = parse_url(url)
         if parsed is None or self.check(url):
             return False
+        has_login = any(login.origin == origin_of(url) for login in self.logins)
+        if has_login and self.login_for(url) is None:
+            return False
+        look_up = self.vet_for_proxy if proxy_for(url) else self.resolve
         try:
-            await self.resolve(host_of(url), parsed.port or 0)
+            await look_up(host_of(url), parsed.port or 0)
         except OSError:
             return False
         return True
 
     def permits(self, host: str, address: Address, port: int) -> bool:
         """Say whether `host` may be reached at this address."""
-        if is_public(address):
+        if is_public(address) or self._names(host, port):
             return True
         for entry in self.allowed_private:
-            if entry.lower().strip("[]") in (host, f"{host}:{port}"):
-                return True
             with suppress(ValueError):
                 if address in ipaddress.ip_network(entry, strict=False):
                     return True
         return False
 
+    def _names(self, host: str, port: int) -> bool:
+        return any(entry.lower().strip("[]") in (host, f"{host}:{port}") for entry in self.allowed_private)
+
+    async def vet_for_proxy(self, host: str, port: int) -> None:
+        """Raise `BlockedAddressError` if all that this machine can learn says that a name is private.
+
+        The proxy looks the name up again and may use any of its addresses, so every one must be permitted.
+        """
+        if self._names(host, port):
+            return
+        found = []
+        with suppress(OSError):  # also a timeout
+            found = await asyncio.wait_for(_look_up(host, port), _LOOKUP_SECONDS)
+        real = [address for _, _, address in found if address not in FAKE_ADDRESSES]
+        if not all(self.permits(host, address, port) for address in real):
+            raise BlockedAddressError(_private(host))
+        if not real and ("." not in host or in_domains(host, _INNER_DOMAINS)):
+            raise BlockedAddressError(_private(host))
+
     async def resolve(self, host: str, port: int) -> list[tuple[socket.AddressFamily, str]]:
         """Return the permitted addresses of a host. Connect to these, and never look the name up again."""
-        found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
-        permitted: list[tuple[socket.AddressFamily, str]] = []
-        for family, _, _, _, place in found:
-            written = str(place[0])
-            address = literal_address(written)
-            if address and self.permits(host.lower().rstrip("."), address, port):
-                permitted.append((family, written))
-        if not permitted:
-            raise BlockedAddressError(_private(host))
-        return permitted
+        found = await _look_up(host, port)
+        name = host.lower().rstrip(".")
+        permitted = [(family, written) for family, written, address in found if self.permits(name, address, port)]
+        if permitted:
+            return permitted
+        if any(address in FAKE_ADDRESSES for _, _, address in found):
+            raise BlockedAddressError(
+                f"{host} has a desktop proxy's fake address; set ALL_PROXY to that proxy, "
+                f"or add {FAKE_ADDRESSES} to ALLOW_PRIVATE_HOSTS"
+            )
+        raise BlockedAddressError(_private(host))
+
+
+async def _look_up(host: str, port: int) -> list[tuple[socket.AddressFamily, str, Address]]:
+    """Return each address of a host: its family, as it is written, and parsed."""
+    found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    written = [(family, str(place[0])) for family, _, _, _, place in found]
+    return [(family, text, address) for family, text in written if (address := literal_address(text))]
 
 
 def _private(host: str) -> str:

@@ -16,8 +16,8 @@ from evidencekit.documents import Link
 from evidencekit.documents.formats import file_name, format_of
 from evidencekit.language.terms import words
 from evidencekit.language.wordlists import pattern
+from evidencekit.net.addresses import parse_url
 from evidencekit.net.pages import NOT_MODIFIED, Page, PageReader
-from evidencekit.net.policy import parse_url
 from evidencekit.net.sitemaps import listed_pages
 from evidencekit.retrieval.index import Entry, PassageIndex
 from evidencekit.retrieval.ranking import rank

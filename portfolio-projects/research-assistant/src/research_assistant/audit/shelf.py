@@ -10,8 +10,8 @@ from evidencekit.core.outcomes import Failure, Unread
 from evidencekit.core.text import clip
 from evidencekit.documents import Document, read_file
 from evidencekit.documents.formats import file_name
+from evidencekit.net.addresses import host_of
 from evidencekit.net.pages import PageReader
-from evidencekit.net.policy import host_of
 from evidencekit.retrieval.index import PassageIndex
 from research_assistant.domain.places import is_url
 

@@ -1,22 +1,31 @@
 """`doctor` and `models`."""
 
+import asyncio
 from argparse import Namespace
 
 from evidencekit.hosting.model_commands import models_command
-from evidencekit.hosting.terminal import out_json, out_table
+from evidencekit.hosting.terminal import err, out_json, out_table
 from research_assistant.services.doctor import diagnose
 from research_assistant.services.research import ResearchService
+from research_assistant.services.trials import run_trials, trials_for
 
 
 def doctor(arguments: Namespace) -> int:
-    """Show what is configured, and what is missing."""
+    """Show what is configured, and try each part."""
     with ResearchService() as service:
         found = diagnose(service.settings, service.history.orphans())
+    trials = {} if getattr(arguments, "offline", False) else trials_for(service.settings)
+    if trials:
+        err(f"Trying: {', '.join(trials)}")
+    outcomes = asyncio.run(run_trials(trials, service.settings))
+    for outcome in outcomes:
+        found[f"tried {outcome.part}"] = str(outcome)
     if arguments.json:
         out_json(found)
     else:
         out_table(["Part", "State"], found.items())
-    return 0
+    has_failed = not all(outcome.works for outcome in outcomes)
+    return 1 if has_failed and getattr(arguments, "strict", False) else 0
 
 
 def models(arguments: Namespace) -> int:

@@ -6,13 +6,13 @@ from argparse import ArgumentParser, Namespace
 from itertools import takewhile
 from typing import Any
 
-from evidencekit.hosting.arguments import add_command, add_models_command, add_verbose
+from evidencekit.hosting.arguments import add_command, add_mcp_options, add_models_command, add_verbose
 from research_assistant import __version__
 
 PROGRAM = "research-assistant"
 _DEPTH_HELP = "an answer; a report (the default); a long report"
 _SOURCE_HELP = "a file, folder or site; arxiv, openalex or wikipedia; repo://FOLDER; mcp://NAME. Repeatable"
-_ADDED_LATER = ("export", "rerun")  # a word near these, such as "report", has always been a question
+_ADDED_LATER = ("export", "rerun", "login", "init")  # a word near these, such as "report", has always been a question
 _NEAR_MISS = 0.8  # how like a command a word must be to count as mistyped
 _LONGEST_ITEM_NUMBER = 7  # digits: a run's id begins with eight
 
@@ -174,10 +174,35 @@ def _servers(commands: Any) -> None:
     serve.add_argument("--daemon", action="store_true", help="run the resident loop too")
 
     mcp = _command(commands, "mcp", "serving:mcp", "an MCP server on standard input and output", json=False)
+    add_mcp_options(mcp)
     for server in (serve, mcp):
         server.add_argument(
             "--allow", action="append", default=[], metavar="FOLDER", help="callers may read it; repeatable"
         )
+
+
+def _logins(commands: Any) -> None:
+    login = commands.add_parser("login", help="read sites that you must sign in to")
+    verbs = login.add_subparsers(dest="verb", required=True)
+
+    add = _command(verbs, "add", "logins:add", "keep a login for one site; with no option, sign in in a browser")
+    add.add_argument("site", metavar="URL")
+    header = "such as Authorization or Cookie; its value is asked for. Repeatable"
+    add.add_argument("--header", action="append", default=[], metavar="NAME", help=header)
+    add.add_argument("--state", metavar="FILE", help="a browser state that Playwright saved")
+    add.add_argument("--share", action="store_true", help="let callers of the web app, the API and MCP use it too")
+
+    _command(verbs, "list", "logins:listing", "list the sites, without their secrets")
+    _command(verbs, "remove", "logins:remove", "forget a site's login").add_argument("site", metavar="URL")
+
+
+def _setting_up(commands: Any) -> None:
+    add_models_command(commands).set_defaults(handler="doctor:models")
+    _command(commands, "init", "init:init", "answer a few questions, and get a working .env", json=False)
+
+    doctor = _command(commands, "doctor", "doctor:doctor", "try each part for real, and say what to set")
+    doctor.add_argument("--offline", action="store_true", help="only show what is configured; call and send nothing")
+    doctor.add_argument("--strict", action="store_true", help="exit with 1 if a part fails")
 
 
 def build() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
@@ -192,10 +217,8 @@ def build() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     add_verbose(parser)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND", prog=PROGRAM)
-    for add_group in (_asking, _documents, _history, _watches, _resident, _servers):
+    for add_group in (_asking, _documents, _history, _watches, _resident, _servers, _logins, _setting_up):
         add_group(commands)
-    add_models_command(commands).set_defaults(handler="doctor:models")
-    _command(commands, "doctor", "doctor:doctor", "what is configured, and what is missing")
     return parser, dict(commands.choices)
 
 

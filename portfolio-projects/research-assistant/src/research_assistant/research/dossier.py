@@ -11,7 +11,7 @@ from evidencekit.citations.check import renumbered
 from evidencekit.citations.prose import Section
 from evidencekit.core.clock import stamp
 from evidencekit.core.evidence import Evidence
-from evidencekit.net.policy import host_of
+from evidencekit.net.addresses import host_of
 from evidencekit.retrieval.folder_sync import is_under
 from research_assistant.domain.findings import Calculation, Conflict, Found
 from research_assistant.research.context import RunContext

@@ -16,8 +16,8 @@ from evidencekit.language.messages import translate
 from evidencekit.language.scripts import Language, language_of
 from evidencekit.models.client import Usage
 from evidencekit.models.local.models import LocalModels
+from evidencekit.net.addresses import host_of
 from evidencekit.net.pages import PageReader
-from evidencekit.net.policy import host_of
 from research_assistant.audit.auditor import Auditor
 from research_assistant.audit.formats import linked_blocks
 from research_assistant.audit.sentences import Sentence, sentences_in

@@ -9,11 +9,13 @@ from evidencekit.documents.formats import READERS
 from evidencekit.models.client import Usage
 from evidencekit.models.local.models import local_models
 from evidencekit.models.providers import PROVIDERS
+from evidencekit.net.proxies import proxy_for, shown_proxy
 from research_assistant import __version__
 from research_assistant.config import Settings
 from research_assistant.domain.places import shown
 from research_assistant.domain.run import Run
 from research_assistant.services.wiring.browser import browser_problem
+from research_assistant.services.wiring.network import login_file
 from research_assistant.services.wiring.research import Wiring
 from research_assistant.sources.base import SOURCES
 from research_assistant.sources.search import SEARCH_ENGINES
@@ -33,6 +35,7 @@ _EXTRAS = {  # and a module that each one brings
 def diagnose(settings: Settings, orphans: list[Run]) -> dict[str, str]:
     """Return one line for each part."""
     orphaned = ", ".join(run.run_id for run in orphans)
+    proxy = proxy_for("https://example.org")
     found = {
         "version": f"{__version__} on Python {platform.python_version()}",
         "home": str(settings.research_home),
@@ -40,6 +43,9 @@ def diagnose(settings: Settings, orphans: list[Run]) -> dict[str, str]:
         "search": _search(settings),
         "ranking": _ranking(settings),
         "browser": _browser(settings),
+        "proxy": shown_proxy(proxy) if proxy else "none",
+        "contact": settings.contact_address or "none; Wikipedia and others ask for one in CONTACT_ADDRESS",
+        "logins": ", ".join(login.origin for login in login_file(settings).all()) or "none",
         "private hosts": ", ".join(settings.allow_private_hosts) or "none allowed",
         "orphaned runs": f"{orphaned} (use `resume`)" if orphans else "none",
         "sources": ", ".join(SOURCES.loaded),
@@ -62,10 +68,8 @@ def _engine(settings: Settings) -> str:
 
 
 def _search(settings: Settings) -> str:
-    name = settings.chosen_search_engine()
-    if name == "searxng" and settings.searxng_url:
-        return f"SearXNG at {shown(settings.searxng_url)}"
-    return name
+    places = {"searxng": f"SearXNG at {shown(settings.searxng_url)}"} if settings.searxng_url else {}
+    return ", then ".join(places.get(name, name) for name in settings.search_engines())
 
 
 def _ranking(settings: Settings) -> str:

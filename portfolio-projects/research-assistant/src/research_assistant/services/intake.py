@@ -10,7 +10,7 @@ from urllib.request import url2pathname
 from pydantic import ValidationError
 
 from evidencekit.core.outcomes import UsageError
-from evidencekit.net.policy import host_of, parse_url
+from evidencekit.net.addresses import host_of, parse_url
 from research_assistant.domain.places import CATALOGUES, REPOSITORY, scheme_of
 from research_assistant.domain.request import Request
 from research_assistant.domain.run import Run

@@ -17,7 +17,7 @@ from evidencekit.documents.model import Document, Link
 from evidencekit.language.markup import URL
 from evidencekit.language.scripts import estimate_tokens
 from evidencekit.language.terms import words
-from evidencekit.net.policy import host_of
+from evidencekit.net.addresses import host_of
 from evidencekit.retrieval.index import Hit, PassageIndex
 from research_assistant.domain.findings import Found, Notice
 from research_assistant.domain.places import is_url, scheme_of

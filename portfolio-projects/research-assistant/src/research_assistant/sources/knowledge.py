@@ -4,8 +4,8 @@ import asyncio
 import logging
 import os
 import shlex
-import shutil
 import sysconfig
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel
@@ -78,5 +78,8 @@ class KnowledgeBase(Source):
 
 def _command_line(command: str) -> list[str]:
     program, *arguments = [word.strip('"') for word in shlex.split(command, posix=os.name != "nt")]
-    ours = shutil.which(program, path=sysconfig.get_path("scripts"))  # .venv need not be on the PATH
-    return [ours or program, *arguments]
+    for name in (program, f"{program}.exe"):
+        beside_python = Path(sysconfig.get_path("scripts"), name)  # .venv need not be on the PATH
+        if beside_python.is_file():
+            return [str(beside_python), *arguments]
+    return [program, *arguments]

@@ -1,7 +1,7 @@
 """The seam for search engines: the `SearchEngine` protocol, and its registry."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from evidencekit.core.outcomes import Failure
@@ -57,19 +57,34 @@ SEARCH_ENGINES: "Registry[Callable[[Settings], SearchEngine]]" = Registry(
 
 @dataclass(frozen=True)
 class WebSearch:
-    """An engine under a run's retries, breaker and deadline."""
+    """An engine under a run's retries, breaker and deadline, and the one to ask if it fails."""
 
     engine: SearchEngine
     guard: Guard
     seconds: float | None
     name: str = "the search engine"
+    fallback: "WebSearch | None" = None
+    on_failover: Callable[[str, Failure], Awaitable[None]] | None = None  # is given the query
+    _handed_on: set[str] = field(default_factory=set, compare=False)  # queries
 
     async def web_search(self, query: str, language: Language) -> list[SearchResult] | Failure:
-        """Search, trying again where that may help."""
-        return await self.guard.call(self.name, lambda: self.engine.search(query, language), self.seconds)
+        """Search, trying again where that may help, and then the next engine."""
+        results = await self.guard.call(self.name, lambda: self.engine.search(query, language), self.seconds)
+        if self.fallback is None or not isinstance(results, Failure):
+            return results
+        self._handed_on.add(query)
+        if self.on_failover:
+            detail = f"{self.name}: {results.detail}; asking {self.fallback.name}"
+            await self.on_failover(query, Failure(results.reason, detail))
+        others = await self.fallback.web_search(query, language)
+        if isinstance(others, Failure):
+            return Failure(results.reason, f"{results.detail}; then {self.fallback.name}: {others.detail}")
+        return others
 
     async def second_page(self, query: str, language: Language) -> list[SearchResult]:
         """Return further results, if the engine has any. A failure here costs only those."""
+        if self.fallback and query in self._handed_on:
+            return await self.fallback.second_page(query, language)
         engine = self.engine
         if not isinstance(engine, Paged):
             return []

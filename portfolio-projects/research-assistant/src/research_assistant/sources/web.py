@@ -9,8 +9,9 @@ from evidencekit.answering.questions import SubQuestion, site_filters
 from evidencekit.core.clock import stamp
 from evidencekit.core.evidence import Evidence, digest
 from evidencekit.core.outcomes import Failure, Unread
+from evidencekit.net.addresses import host_of
 from evidencekit.net.pages import PageReader
-from evidencekit.net.policy import AddressPolicy, host_of
+from evidencekit.net.policy import AddressPolicy
 from evidencekit.retrieval.index import PassageIndex
 from research_assistant.domain.findings import Notice
 from research_assistant.domain.request import Request

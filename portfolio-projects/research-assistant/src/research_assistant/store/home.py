@@ -28,6 +28,11 @@ class Home:
         """The folder for the pictures of browser evidence."""
         return self.root / "screenshots"
 
+    @property
+    def logins(self) -> Path:
+        """The file of the user's logins."""
+        return self.root / "logins.json"
+
 
 def open_database(home: Path) -> Database:
     """Open a home's database, creating or migrating it as needed."""

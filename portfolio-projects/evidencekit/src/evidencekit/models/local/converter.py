@@ -10,6 +10,7 @@ from pathlib import Path
 
 from evidencekit.core.text import clip, one_line
 from evidencekit.models.local.hub import POOLING, PUBLISHED_GRAPHS, ModelError, wanted_files
+from evidencekit.net.certificates import bundle_path
 
 _EXPORTER = ("torch==2.13.0", "transformers==5.27.1", "onnx==1.24.0", "sentencepiece", "protobuf")
 _HERE = Path(__file__).parent
@@ -55,9 +56,19 @@ class Converter:
                 "(about 200 MB; 3 GB on Linux, unless pip is set to find CPU builds)"
             )
             _run("create an environment", sys.executable, "-m", "venv", "--clear", self._workshop)
-            _run("install PyTorch", python, "-m", "pip", "install", "--disable-pip-version-check", *_EXPORTER)
+            pip = [str(python), "-m", "pip", "install", "--disable-pip-version-check"]
+            _run("install PyTorch", *pip, *_EXPORTER, **self._network_for_pip())
             finished.touch()
         return python
+
+    def _network_for_pip(self) -> dict[str, str]:
+        """pip speaks SOCKS only if it can import PySocks, so it is lent ours."""
+        import socks
+
+        lent = self._workshop / "lent"
+        lent.mkdir()
+        shutil.copy(socks.__file__, lent)
+        return {"PYTHONPATH": str(lent), "PIP_CERT": os.environ.get("PIP_CERT") or bundle_path()}
 
     def tidy(self) -> None:
         """Delete the throwaway environment."""
@@ -72,8 +83,11 @@ def _auto_class(config: dict[str, list[str]]) -> str:
     return "AutoModel"
 
 
-def _run(what: str, *command: str | Path) -> None:
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", errors="replace")
+def _run(what: str, *command: str | Path, **variables: str) -> None:
+    environment = {**os.environ, **variables}
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", errors="replace", env=environment
+    )
     if done.returncode:
         last_line = done.stderr.strip().rpartition("\n")[2] or f"exit code {done.returncode}"
         raise ModelError(f"could not {what} ({clip(one_line(last_line), 200)})")

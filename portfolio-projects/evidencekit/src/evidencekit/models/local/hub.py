@@ -11,6 +11,8 @@ from typing import Any
 
 from evidencekit.core.outcomes import UsageError
 from evidencekit.models.local.catalogue import ModelSpec
+from evidencekit.net.certificates import UNTRUSTED, is_untrusted
+from evidencekit.net.proxies import proxy_for, through
 
 PUBLISHED_GRAPHS = ("onnx/model.onnx", "model.onnx")
 POOLING = "1_Pooling/config.json"
@@ -62,7 +64,7 @@ class Hub:
     def __init__(self, cache: Path, notice: Callable[[str], None]) -> None:
         self._unreachable = cache / "unreachable"
         self._notice = notice
-        self._endpoint = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
+        self.endpoint = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
 
     def download(self, spec: ModelSpec, target: Path) -> None:
         """Fetch what is needed to run a model."""
@@ -72,28 +74,39 @@ class Hub:
         for remote in remotes:
             _fetch(remote, target / remote.name)
 
+    def try_out(self, spec: ModelSpec) -> None:
+        """Ask for all that a download needs but the files themselves. Raises `ModelError` if that fails."""
+        try:
+            self._list(spec)
+        except OSError as error:
+            raise ModelError(f"{self.endpoint} lists {spec.repository}, but does not serve its files") from error
+
     def _list(self, spec: ModelSpec) -> list[_Remote]:
         self._refuse_if_offline()
         from huggingface_hub import HfApi
         from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
+        from evidencekit.models.local.hub_client import use_our_network
+
+        use_our_network()
         try:
-            info = HfApi(self._endpoint).model_info(spec.repository, revision=spec.revision, timeout=_SECONDS)
+            info = HfApi(self.endpoint).model_info(spec.repository, revision=spec.revision, timeout=_SECONDS)
         except HFValidationError:
             raise ModelError(f"{spec.repository} is neither a folder nor a model's id, such as owner/name") from None
         except HfHubHTTPError as error:
-            raise ModelError(f"{self._endpoint} answered {error.response.status_code} for {spec.repository}") from error
+            raise ModelError(f"{self.endpoint} answered {error.response.status_code} for {spec.repository}") from error
         except Exception as error:  # a boundary: which HTTP library the hub's client uses depends on its version
-            self._unreachable.write_text(self._endpoint, "utf-8")
-            raise ModelError(f"{self._endpoint} could not be reached") from error
+            self._unreachable.write_text(self.endpoint, "utf-8")
+            why = f": {UNTRUSTED}" if is_untrusted(error) else through(proxy_for(self.endpoint))
+            raise ModelError(f"{self.endpoint} could not be reached{why}") from error
         names = wanted_files([file.rfilename for file in info.siblings or []])
         return [self._describe(spec.repository, info.sha, name) for name in names]
 
     def _describe(self, repository: str, commit: str | None, name: str) -> _Remote:
         from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
-        url = hf_hub_url(repository, name, revision=commit, endpoint=self._endpoint)
-        metadata = get_hf_file_metadata(url, endpoint=self._endpoint)
+        url = hf_hub_url(repository, name, revision=commit, endpoint=self.endpoint)
+        metadata = get_hf_file_metadata(url, endpoint=self.endpoint)
         return _Remote(name, url, metadata.size or 0, metadata.etag or "")
 
     def try_again(self) -> None:
@@ -105,8 +118,8 @@ class Hub:
             raise ModelError("not downloaded, and HF_HUB_OFFLINE is set")
         marker = self._unreachable
         is_recent = marker.exists() and time.time() - marker.stat().st_mtime < _RETRY_AFTER
-        if is_recent and marker.read_text("utf-8") == self._endpoint:
-            raise ModelError(f"{self._endpoint} could not be reached")
+        if is_recent and marker.read_text("utf-8") == self.endpoint:
+            raise ModelError(f"{self.endpoint} could not be reached")
 
 
 def _fetch(remote: _Remote, path: Path) -> None:

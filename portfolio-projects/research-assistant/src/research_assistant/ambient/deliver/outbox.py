@@ -10,9 +10,7 @@ from datetime import timedelta
 from evidencekit.core.clock import Clock, stamp
 from evidencekit.core.forwarding import Retired
 from evidencekit.core.locks import LockTakenError
-from evidencekit.core.outcomes import Failure, needs_extra
-from evidencekit.core.text import clip, squeeze
-from evidencekit.core.threads import abandonable
+from evidencekit.core.outcomes import Failure
 from research_assistant.domain.watch import Delivery, Message
 from research_assistant.store.messages import END_OF_TIME
 from research_assistant.store.unit_of_work import UnitOfWork
@@ -20,27 +18,6 @@ from research_assistant.store.unit_of_work import UnitOfWork
 Sender = Callable[[Message], Awaitable[Failure | None]]
 _FIRST_RETRY = 5  # seconds; it doubles with each attempt
 _LONGEST_RETRY = 3600
-
-
-def apprise_sender(url: str) -> Sender:
-    """Return a sender for one Apprise address."""
-
-    def send(message: Message) -> Failure | None:
-        try:
-            import apprise
-        except ImportError:
-            return Failure("missing_extra", needs_extra("NOTIFY_URLS", "notify"))
-        service = apprise.Apprise()
-        scheme = url.partition(":")[0]
-        if not service.add(url):
-            return Failure("bad_url", f"Apprise does not understand this {scheme} address")
-        # As plain text: a page's words must not become markup in a mail or a chat.
-        sent = service.notify(
-            title=clip(squeeze(message.title), 200), body=message.body, body_format=apprise.NotifyFormat.TEXT
-        )
-        return None if sent else Failure("not_delivered", f"the {scheme} service did not accept it")
-
-    return lambda message: abandonable(lambda: send(message))
 
 
 class Outbox:

@@ -3,23 +3,37 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.resilience import Guard
 from evidencekit.documents.reader import MAX_FILE_BYTES
 from evidencekit.language.scripts import language_of
+from evidencekit.net.addresses import host_of
 from evidencekit.net.fetcher import Fetcher
 from evidencekit.net.pages import NOT_MODIFIED, validators_of
-from evidencekit.net.policy import AddressPolicy, host_of
-from research_assistant.domain.watch import Capture, Watch
+from evidencekit.net.policy import AddressPolicy
+from research_assistant.domain.watch import Capture, Watch, WatchSpec
 from research_assistant.sources.search import WebSearch
 
 _RESULTS = 10  # of one search
 _REMEMBERED_RESULTS = 500
 _AT_ONCE = 16  # requests to one host
 _NEVER = 2**31
+_FEED_ENDINGS = (
+    ".atom",
+    ".rss",
+    "/atom",
+    "/rss",
+    "/feed",
+    "atom.xml",
+    "rss.xml",
+    "feed.xml",
+    "/index.xml",
+    "feed.json",
+)
 
 
 @dataclass
@@ -66,9 +80,11 @@ class Watcher:
         return self._fetchers[key]
 
     async def _fetch(self, watch: Watch, now: str, validators: str) -> Capture | Failure:
-        response = await self._fetcher(watch).get(watch.spec.target, json.loads(validators or "{}"))
+        headers = json.loads(validators or "{}")
+        response = await self._fetcher(watch).get(watch.spec.target, headers, is_feed=_is_feed(watch.spec))
         if isinstance(response, Failure):
-            return response
+            hint = "; if it is a feed, give the watch --kind feed" if response.reason == "robots" else ""
+            return replace(response, detail=response.detail + hint)
         if response.status == 304:
             return NOT_MODIFIED if validators else response.failure()
         return Capture(
@@ -84,6 +100,12 @@ class Watcher:
             place = result.url.partition("://")[2]
             entries.append({"id": result.url, "title": f"{result.title} ({place})", "content_text": result.snippet})
         return Capture(_as_feed(query, entries), f"search:{query}", "application/json", via="snippet", at=now)
+
+
+def _is_feed(spec: WatchSpec) -> bool:
+    """It must be told from the address: a page that robots.txt disallows is not fetched to see what it is."""
+    path = urlsplit(spec.target).path.lower().rstrip("/")
+    return spec.kind == "feed" or (spec.kind == "auto" and path.endswith(_FEED_ENDINGS))
 
 
 def _as_feed(title: str, entries: list[dict[str, str]]) -> bytes:

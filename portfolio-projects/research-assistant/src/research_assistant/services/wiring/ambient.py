@@ -8,8 +8,9 @@ from evidencekit.core.clock import Clock, stamp
 from evidencekit.core.evidence import digest
 from evidencekit.core.outcomes import Failure
 from evidencekit.net.policy import AddressPolicy
+from research_assistant.ambient.deliver.channels import apprise_sender
 from research_assistant.ambient.deliver.inbox import Inbox
-from research_assistant.ambient.deliver.outbox import Sender, apprise_sender
+from research_assistant.ambient.deliver.outbox import Sender
 from research_assistant.ambient.recorder import ShiftRecorder
 from research_assistant.config import Settings
 from research_assistant.domain.watch import Capture, Change, Grade, Rules
@@ -52,7 +53,7 @@ def rules_from(settings: Settings) -> Rules:
 
 def senders_from(settings: Settings) -> dict[str, Sender]:
     """Return a sender for each outside address, under a name that gives no secret away."""
-    return {digest(url)[:16]: apprise_sender(url) for url in settings.notify_urls}
+    return {digest(url)[:16]: apprise_sender(url, settings.public_url) for url in settings.notify_urls}
 
 
 @dataclass

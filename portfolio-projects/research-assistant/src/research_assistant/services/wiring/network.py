@@ -6,6 +6,8 @@ from evidencekit.core.clock import Clock, system_clock
 from evidencekit.core.resilience import Guard
 from evidencekit.net.policy import AddressPolicy
 from research_assistant.config import Settings
+from research_assistant.store.home import Home
+from research_assistant.store.logins import LoginFile
 
 if TYPE_CHECKING:
     from evidencekit.net.pages import PageReader
@@ -13,7 +15,12 @@ if TYPE_CHECKING:
 
 def address_policy(settings: Settings) -> AddressPolicy:
     """Return what anyone may reach: public hosts, and the private ones that the operator allows."""
-    return AddressPolicy(tuple(settings.allow_private_hosts))
+    return AddressPolicy(tuple(settings.allow_private_hosts), logins=tuple(login_file(settings).all()))
+
+
+def login_file(settings: Settings) -> LoginFile:
+    """Return where the user's logins are kept."""
+    return LoginFile(Home(settings.research_home).logins)
 
 
 def page_reader(

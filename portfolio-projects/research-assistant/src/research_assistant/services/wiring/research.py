@@ -26,7 +26,7 @@ from research_assistant.research.engines.extractive import ExtractiveEngine
 from research_assistant.research.engines.model import ModelEngine
 from research_assistant.research.sandbox import Sandbox
 from research_assistant.services.wiring.browser import job_for, wanted_browser
-from research_assistant.services.wiring.network import page_reader
+from research_assistant.services.wiring.network import address_policy, page_reader
 from research_assistant.sources.base import Setup, open_sources
 from research_assistant.sources.browser.assistance import assisted
 from research_assistant.sources.browser.job import Job
@@ -40,7 +40,7 @@ from research_assistant.store.memory import MemoryRepository
 
 _LONGEST_RETRY_WAIT = 30  # seconds
 _DEEP_SOFT_SHARE = 0.9  # so late, because the writing comes last
-_MODEL_BREADTH = 1.25  # a model reads more candidates than a report can quote, and chooses among them itself
+_MODEL_BREADTH = 1.5  # a model reads more candidates than a report can quote, and chooses among them itself
 
 
 @dataclass
@@ -86,9 +86,17 @@ class Wiring:
         return Publisher(journal.store, guard, journal.clock, self.settings.fetch_timeout)
 
     def search(self, guard: Guard) -> WebSearch:
-        """Return the configured search engine."""
-        engine = SEARCH_ENGINES.get(self.settings.chosen_search_engine())(self.settings)
-        return WebSearch(engine, guard, self.settings.fetch_timeout + 1)
+        """Return the first configured search engine, with each later one as the fallback of the one before."""
+        *earlier, last = self.settings.search_engines()
+        search = self.one_search(last, guard)
+        for name in reversed(earlier):
+            search = replace(self.one_search(name, guard), fallback=search)
+        return search
+
+    def one_search(self, name: str, guard: Guard) -> WebSearch:
+        """Return one search engine."""
+        engine = SEARCH_ENGINES.get(name)(self.settings)
+        return WebSearch(engine, guard, self.settings.fetch_timeout + 1, name)
 
     def model(self, guard: Guard, meter: Meter) -> ModelClient | None:
         """Return the configured model, if there is one."""
@@ -96,7 +104,8 @@ class Wiring:
 
     def policy(self, request: Request) -> AddressPolicy:
         """Return what a run may reach. The operator's own --source is trusted, and a remote caller's is not."""
-        policy = replace(request.domains, allowed_private=tuple(self.settings.allow_private_hosts))
+        domains = request.domains
+        policy = replace(address_policy(self.settings), include=domains.include, exclude=domains.exclude)
         if request.is_remote:
             return policy
         return policy.allowing(filter(is_url, request.sources))
@@ -165,7 +174,7 @@ class Wiring:
             reader=page_reader(self.settings, self.policy(request), guard, journal.clock),
             read_file=file_reader(self.settings, client),
             open_index=self.open_index,
-            search=lambda: self.search(guard),
+            search=lambda: _noting_failovers(self.search(guard), journal),
             browser=lambda: wanted_browser(self.settings),
             new_browser_job=lambda: self._browser_job(request, client),
             guard=guard,
@@ -191,3 +200,11 @@ class Wiring:
         if client is None:
             return job
         return assisted(job, client, vision_model(self.settings, client))
+
+
+def _noting_failovers(search: WebSearch, journal: Journal) -> WebSearch:
+    async def note(query: str, failure: Failure) -> None:
+        await journal.note("search", query=query, failure=str(failure))
+
+    fallback = search.fallback and _noting_failovers(search.fallback, journal)
+    return replace(search, fallback=fallback, on_failover=note)

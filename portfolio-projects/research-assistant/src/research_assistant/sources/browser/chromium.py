@@ -12,7 +12,9 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from evidencekit.net.certificates import authorities_file
 from evidencekit.net.chromium import launch_options
+from research_assistant.sources.browser.inspection import stand_in
 from research_assistant.sources.browser.job import BrowserOptions
 from research_assistant.sources.browser.proxy import FilteringProxy
 from research_assistant.sources.browser.session import quietly
@@ -71,6 +73,8 @@ class Chromium:
 
         options = launch_options(headless=self._options.headless, configured=self._options.path)
         options["args"] += _FLAGS
+        if authorities_file():
+            options["args"].append(stand_in().chromium_flag)
         self._playwright = await async_playwright().start()
         self._dead_end = FilteringProxy(None, set())
         options["proxy"] = {"server": await self._dead_end.start(), "bypass": "<-loopback>"}

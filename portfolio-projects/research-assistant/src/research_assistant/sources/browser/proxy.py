@@ -1,18 +1,25 @@
 """The boundary below the page: Chromium can only connect through this proxy.
 
 Interception inside the browser misses sockets, workers and speculative loads. A proxy sees every connection,
-and makes it itself, to an address that it has checked. HTTPS is tunnelled, not opened.
+and makes it itself, to an address that it has checked. HTTPS is tunnelled; inspection.py has the one exception.
 """
 
 import asyncio
-from contextlib import suppress
+import ssl
+from collections.abc import Sequence
+from contextlib import closing, suppress
 
-from evidencekit.net.policy import BlockedAddressError, host_of, parse_url
+from evidencekit.core.outcomes import Failure
+from evidencekit.net.addresses import host_of
+from evidencekit.net.certificates import UNTRUSTED
+from evidencekit.net.policy import AddressPolicy, BlockedAddressError
+from evidencekit.net.proxies import ProxyError, proxy_failure, proxy_for
+from research_assistant.sources.browser.inspection import stand_in
 from research_assistant.sources.browser.safety import Scope, is_sensitive_url
+from research_assistant.sources.browser.upstream import Connection, Upstream
 
 MAX_BYTES = 20 * 2**20  # on one connection
 REFUSED = "x-research-proxy"  # marks our own error pages, which are never evidence
-_CONNECT_SECONDS = 3  # for each of a host's addresses but the last
 _CHUNK = 2**18
 _HOP_HEADERS = ("proxy-", "connection:")
 
@@ -29,6 +36,8 @@ class FilteringProxy:
         self._serving: set[asyncio.Task[object]] = set()
         self.granted: set[str] = set()  # CDN hosts from which a page has asked for a script or a stylesheet
         self.oversized: set[str] = set()
+        self.failures: dict[str, Failure] = {}  # by host: Chromium says only that a tunnel failed
+        self._upstream = Upstream(scope.policy if scope else AddressPolicy())
 
     async def start(self) -> str:
         """Listen on a free port of loopback, and return the address."""
@@ -59,42 +68,48 @@ class FilteringProxy:
         is_tunnel = method == "CONNECT"
         url = f"https://{target}/" if is_tunnel else target
         try:
-            remote_reader, remote_writer = await self._connect(url)
+            remote = await self._connect(url)
         except OSError as error:
             self._refuse(writer, url, error)
             return
         if is_tunnel:
             writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
-        else:
+        elif remote.proxy_headers is None:
             path = "/" + target.partition("://")[2].partition("/")[2]
-            remote_writer.write(_closing_head(f"{method} {path} HTTP/1.1", headers))
-        upload = asyncio.create_task(self._pipe(reader, remote_writer, url))
-        try:
-            if not is_tunnel:
-                writer.write(_closing_head(*await _read_head(remote_reader)))
-            await self._pipe(remote_reader, writer, url)
-        finally:
-            upload.cancel()
-            remote_writer.close()
+            remote.writer.write(_closing_head(f"{method} {path} HTTP/1.1", headers))
+        else:
+            remote.writer.write(_closing_head(request, headers, remote.proxy_headers))
+        with closing(remote.writer):
+            if remote.is_decrypted:
+                await writer.start_tls(stand_in().context)
+            upload = asyncio.create_task(self._pipe(reader, remote.writer, url))
+            try:
+                if not is_tunnel:
+                    writer.write(_closing_head(*await _read_head(remote.reader)))
+                await self._pipe(remote.reader, writer, url)
+            finally:
+                upload.cancel()
 
     def _refuse(self, writer: asyncio.StreamWriter, url: str, error: OSError) -> None:
-        reason = "connection"
+        failure = Failure("connection", "the server could not be reached")
         if isinstance(error, BlockedAddressError):
-            reason = "blocked"
+            failure = Failure("blocked", "the address was refused")
             self._blocked.add(host_of(url))
-        writer.write(_closing_head("HTTP/1.1 403 Refused", [f"{REFUSED}: {reason}", "Content-Length: 1"]) + b" ")
+        elif isinstance(error, ProxyError):
+            failure = proxy_failure(proxy_for(url) or "", error)
+        elif isinstance(error, ssl.SSLError):
+            failure = Failure("tls", UNTRUSTED)
+        self.failures[host_of(url)] = failure
+        headers = [f"{REFUSED}: {failure.reason}", "Content-Length: 1"]
+        writer.write(_closing_head("HTTP/1.1 403 Refused", headers) + b" ")
 
-    async def _connect(self, url: str) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-        parsed, host = parse_url(url), host_of(url)
-        if self._scope is None or parsed is None or is_sensitive_url(url):
+    async def _connect(self, url: str) -> Connection:
+        host = host_of(url)
+        if self._scope is None or not host or is_sensitive_url(url):
             raise BlockedAddressError(host)
         if not self._scope.reaches(url) and host not in self.granted:
             raise BlockedAddressError(host)
-        *others, last = [address for _, address in await self._scope.policy.resolve(host, parsed.port or 0)]
-        for address in others:
-            with suppress(OSError):
-                return await asyncio.wait_for(asyncio.open_connection(address, parsed.port), _CONNECT_SECONDS)
-        return await asyncio.open_connection(last, parsed.port)
+        return await self._upstream.connect(url)
 
     async def _pipe(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, url: str) -> None:
         total = 0
@@ -116,7 +131,7 @@ async def _read_head(reader: asyncio.StreamReader) -> tuple[str, list[str]]:
     return first_line, headers
 
 
-def _closing_head(first_line: str, headers: list[str]) -> bytes:
+def _closing_head(first_line: str, headers: list[str], added: Sequence[str] = ()) -> bytes:
     """Write a head that ends its connection. On one that stayed open, the next request would go unchecked."""
     kept = [line for line in headers if not line.lower().startswith(_HOP_HEADERS)]
-    return "\r\n".join([first_line, "Connection: close", *kept, "", ""]).encode("latin-1")
+    return "\r\n".join([first_line, "Connection: close", *kept, *added, "", ""]).encode("latin-1")

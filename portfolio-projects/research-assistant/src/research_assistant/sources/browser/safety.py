@@ -7,7 +7,9 @@ from urllib.parse import unquote
 
 from evidencekit.core.outcomes import Failure
 from evidencekit.language.wordlists import pattern
-from evidencekit.net.policy import AddressPolicy, host_of, in_domains, parse_url
+from evidencekit.net.addresses import host_of, in_domains, parse_url
+from evidencekit.net.logins import Login
+from evidencekit.net.policy import AddressPolicy
 
 DEFAULT_ALLOWED_DOMAINS = (
     "python.org",
@@ -80,6 +82,12 @@ class Scope:
     allowlist: tuple[str, ...]
     policy: AddressPolicy
     cdn_hosts: tuple[str, ...] = ()
+
+    @property
+    def logins(self) -> list[Login]:
+        """The user's logins that this job may use."""
+        usable = [login for login in self.policy.logins if self.policy.login_for(login.origin)]
+        return [login for login in usable if self.reaches(login.origin)]
 
     def reaches(self, url: str) -> bool:
         """Say whether any connection may be made for this address."""

@@ -45,6 +45,7 @@ async def isolated(browser: Any, job: Job) -> AsyncIterator[Session]:
             viewport={"width": 1280, "height": 720},
             accept_downloads=False,
             service_workers="block",
+            storage_state=_signed_in(job),
         )
         context.set_default_timeout((job.page_timeout + _SPARE_SECONDS) * 1000)
         await context.add_init_script(script("watch"))
@@ -53,6 +54,11 @@ async def isolated(browser: Any, job: Job) -> AsyncIterator[Session]:
         proxy.close()
         if context:
             await quietly(context.close())
+
+
+def _signed_in(job: Job) -> dict[str, list[Any]]:
+    states = [login.browser_state() for login in job.scope.logins]
+    return {part: [entry for state in states for entry in state[part]] for part in ("cookies", "origins")}
 
 
 async def quietly(closing: Awaitable[object]) -> None:

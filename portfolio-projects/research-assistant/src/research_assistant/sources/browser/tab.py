@@ -17,7 +17,7 @@ from evidencekit.documents.html import read_html
 from evidencekit.documents.model import Block, Document
 from evidencekit.documents.walls import prose_of, wall
 from evidencekit.language.injection import scan_injection
-from evidencekit.net.policy import host_of
+from evidencekit.net.addresses import host_of
 from research_assistant.sources.browser.proxy import REFUSED
 from research_assistant.sources.browser.session import Session, quietly, script
 from research_assistant.sources.browser.traffic import Traffic
@@ -75,6 +75,8 @@ class Tab:
             return _TOO_LARGE
         if "TUNNEL" in said and host_of(self._traffic.target) in self.job.blocked:
             return Failure("blocked", said)
+        if "TUNNEL" in said and (failure := self._session.proxy.failures.get(host_of(self._traffic.target))):
+            return failure
         reasons = [reason for sign, reason in _REASON_BY_SIGN.items() if sign in said]
         return Failure(reasons[0] if reasons else "connection", said)
 
@@ -131,8 +133,7 @@ class Tab:
             return _TOO_LARGE
         if response := self._traffic.response:
             if reason := response.headers.get(REFUSED):
-                detail = "the address was refused" if reason == "blocked" else "the server could not be reached"
-                return Failure(reason, detail)
+                return self._session.proxy.failures.get(host_of(response.url), Failure(reason))
             if response.status >= 400:
                 detail = f"the server answered {response.status}"
                 return Failure(f"http_{response.status}", detail, transient=response.status >= 500)
@@ -145,7 +146,11 @@ class Tab:
         main, *frames = [await frame.evaluate(script("visible"), MAX_TEXT) for frame in self._frames()]
         if main is None:
             return _TOO_LARGE
-        document = await asyncio.to_thread(_document, url, [main, *filter(None, frames)])
+        seen = [main, *filter(None, frames)]
+        if login := self.job.scope.policy.login_for(url):
+            url = login.hidden_in(url)
+            seen = [{name: login.hidden_in(text) for name, text in frame.items()} for frame in seen]
+        document = await asyncio.to_thread(_document, url, seen)
         if self._traffic.refused and len(prose_of(document)) < _WORTH_KEEPING:
             return self._traffic.refused
         return document

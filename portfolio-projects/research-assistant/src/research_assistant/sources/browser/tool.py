@@ -85,6 +85,22 @@ class BrowserTool:
         """Return the final URL and the markup after scripts have run, for a caller with selectors of its own."""
         return await self._one(url, job, _render)
 
+    async def try_out(self) -> str | Failure:
+        """Start the browser, have it run a script in a blank page, and say which browser it is."""
+        from playwright.async_api import Error
+
+        async def work() -> str:
+            browser = await self.chromium.browser()
+            page = await browser.new_page()
+            await page.evaluate("document.title")
+            await page.close()
+            return f"Chromium {browser.version} ran a page"
+
+        try:
+            return await self.chromium.call(work())
+        except (Error, OSError) as error:
+            return Failure("crashed", f"it did not start ({first_line(str(error))})")
+
     async def revisit(self, steps: Sequence[str], job: Job | None = None) -> Document | Failure:
         """Return the page as it is now, reached by the steps that some evidence recorded."""
         last_opening = max(at for at, step in enumerate(steps) if step.startswith("open "))
@@ -188,4 +204,7 @@ async def _render(tab: Tab, url: str) -> tuple[str, str] | Failure:
     if isinstance(page, Failure):
         return page
     markup = await tab.bounded(tab.page.content)
-    return markup if isinstance(markup, Failure) else (tab.page.url, markup)
+    if isinstance(markup, Failure):
+        return markup
+    login = tab.job.scope.policy.login_for(tab.page.url)
+    return page.url, login.hidden_in(markup) if login else markup

@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 from evidencekit.core.outcomes import Failure
-from evidencekit.net.policy import host_of, in_domains
+from evidencekit.net.addresses import host_of, in_domains, origin_of
+from evidencekit.net.logins import does_harm
 from research_assistant.sources.browser.safety import is_sensitive_url
 from research_assistant.sources.browser.session import Session, quietly
 
@@ -21,6 +22,7 @@ class Traffic:
         self._session = session
         self._job = session.job
         self._page: Any = None
+        self._asked: dict[str, str] = {}  # each request's address, by its id
         self.devtools: Any = None
         self.target = ""  # of the latest navigation
         self.refused: Failure | None = None  # why that was stopped
@@ -38,6 +40,7 @@ class Traffic:
         self.devtools.on("Fetch.requestPaused", self._judge)
         patterns = [{"resourceType": kind} for kind in _JUDGED]
         patterns += [{"urlPattern": f"*{host}*"} for host in self._job.scope.cdn_hosts]
+        patterns += [{"urlPattern": f"*{host_of(login.origin)}*"} for login in self._job.scope.logins]
         await self.devtools.send("Fetch.enable", {"patterns": patterns})
         frames = await self.devtools.send("Page.getFrameTree")
         self._main_frame = frames["frameTree"]["frame"]["id"]
@@ -58,7 +61,7 @@ class Traffic:
 
     async def _judge(self, event: dict[str, Any]) -> None:
         url, kind = event["request"]["url"], event["resourceType"]
-        refusal = self._refusal(url, event["request"]["method"], kind)
+        refusal = self._refusal(url, event["request"]["method"], kind) or self._misused_login(event)
         if refusal:
             self._job.blocked.add(url.partition("?")[0] if is_sensitive_url(url) else host_of(url))
         if kind == "Document" and event["frameId"] == self._main_frame:
@@ -69,7 +72,28 @@ class Traffic:
         if refusal or kind in _NEVER_NEEDED:
             await quietly(self.devtools.send("Fetch.failRequest", {**request, "errorReason": "Aborted"}))
         else:
-            await quietly(self.devtools.send("Fetch.continueRequest", request))
+            await quietly(self.devtools.send("Fetch.continueRequest", request | self._with_login(event["request"])))
+
+    def _misused_login(self, event: dict[str, Any]) -> Failure | None:
+        """Chromium adds cookies itself, by host alone. So a request that must not carry them is stopped."""
+        url = self._asked[event["requestId"]] = event["request"]["url"]
+        origins = [login.origin for login in self._job.scope.logins if host_of(login.origin) == host_of(url)]
+        if not origins:
+            return None
+        if does_harm(url):
+            return Failure("sensitive", "with your login, the address could sign out or delete")
+        redirected_from = self._asked.get(event.get("redirectedRequestId", ""), url)
+        if origin_of(url) not in origins or origin_of(redirected_from) != origin_of(url):
+            return Failure("blocked", f"your login for {origins[0]} is not sent to another port or across a redirect")
+        return None
+
+    def _with_login(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Only the site's own pages get its headers. Chromium drops them at a redirect, which is judged anew."""
+        login = self._job.scope.policy.login_for(request["url"])
+        if login is None or not login.headers or origin_of(self.target) != login.origin:
+            return {}
+        headers = {**request["headers"], **login.headers}
+        return {"headers": [{"name": name, "value": value} for name, value in headers.items()]}
 
     def _refusal(self, url: str, method: str, kind: str) -> Failure | None:
         scope = self._job.scope

@@ -9,7 +9,7 @@ from evidencekit.core.outcomes import Failure
 from evidencekit.language.scripts import Language
 from evidencekit.net.transport import Response
 from research_assistant.config import Settings
-from research_assistant.sources.engines.exchange import PAGE, field_of, refusal, required, results_in, send
+from research_assistant.sources.engines.exchange import PAGE, country_of, field_of, refusal, required, results_in, send
 from research_assistant.sources.search import SearchResult
 
 _LANGUAGES = {"en": "en", "zh": "zh-hans"}
@@ -26,6 +26,7 @@ class Brave:
     url: str
     key: str = field(repr=False)
     seconds: float
+    region: str | None = None
     _is_limited: bool = False
     _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -33,7 +34,7 @@ class Brave:
     def from_settings(cls, settings: Settings) -> Self:
         """Use BRAVE_API_KEY."""
         key = required(settings.brave_api_key, "brave", "BRAVE_API_KEY")
-        return cls(settings.brave_base_url, key, settings.fetch_timeout)
+        return cls(settings.brave_base_url, key, settings.fetch_timeout, settings.search_region)
 
     async def search(self, query: str, language: Language) -> list[SearchResult] | Failure:
         """Ask for the first page of results."""
@@ -46,6 +47,8 @@ class Brave:
                 await asyncio.sleep(_PAUSE)
         words = " ".join(query.split()[:_MOST_WORDS])[:_MOST_CHARACTERS]
         asked = {"q": words, "count": PAGE, "search_lang": _LANGUAGES[language], "text_decorations": "false"}
+        if self.region:
+            asked["country"] = country_of(self.region)
         if page > 1:
             asked["offset"] = page - 1
         headers = {"X-Subscription-Token": self.key, "Accept": "application/json"}

@@ -31,6 +31,12 @@ def required(key: SecretStr | None, engine: str, setting: str) -> str:
     return key.get_secret_value()
 
 
+def country_of(region: str) -> str:
+    """Return the ISO code of a region's country. ddgs writes Britain as uk."""
+    country = region.partition("-")[0].upper()
+    return "GB" if country == "UK" else country
+
+
 def field_of(value: Any, *path: str) -> Any:
     """Return what lies under these names in JSON, or None if it has another shape."""
     for name in path:
