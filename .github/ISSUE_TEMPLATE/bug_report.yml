@@ -32,5 +32,5 @@ body:
   - type: textarea
     id: doctor
     attributes:
-      label: Your system, and the output of `python run.py research doctor` / 系统与诊断信息
+      label: Your system, and the output of `python run.py research doctor --offline` / 系统与诊断信息
       render: text

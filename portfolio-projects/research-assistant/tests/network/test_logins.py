@@ -101,6 +101,15 @@ def test_the_browser_signs_in_to_that_site_alone(ask, serve, sign_in, setenv, he
     assert other.requests("/c") and not any(map(carries_secret, other.log + next_door.log))
 
 
+def test_a_press_in_a_signed_in_browser_posts_nothing(ask, serve, sign_in):
+    button = """<button onclick="fetch('/change', {method: 'POST'}); fetch('/pressed')">Show details</button>"""
+    script = f"<script>document.write(`<p>Lantern audit logs are described below.</p>{button}`)</script>"
+    site = serve({"/": guarded(f"<title>Logs</title><body>{script}"), "*": "ok"})
+    sign_in(site, "Cookie")
+    ask(QUESTION, "--source", site.url, "--browser")
+    assert site.requests("/pressed") and site.requests("/change") == []
+
+
 def test_signing_in_in_a_browser_keeps_that_sites_state(cli, serve, setenv, monkeypatch):
     welcome = Reply("<script>localStorage.theme = 'dark'</script>", headers={"Set-Cookie": f"session={SECRET}"})
     site = serve({"/": welcome, "/logs": guarded(page("Logs", FACT))})

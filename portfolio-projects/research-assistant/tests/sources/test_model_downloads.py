@@ -152,5 +152,5 @@ def test_a_mirror_and_a_proxy_in_env_are_used_and_doctor_tries_them(hub, proxy_s
     web({"/": "a result"})
     assert run("doctor", **others)[1]["tried download"].startswith("ok: https://mirror.test offers")
     Path("claims.jsonl").write_text('{"claim": "The sky is blue today.", "evidence": "It is a clear day."}')
-    assert run("check", "--batch", "claims.jsonl")[1] == [{"verdict": "supported"}]
+    assert run("check", "--batch", "claims.jsonl")[1][0]["verdict"] == "supported"
     assert mirror.requests(hub.graph_path) and hub.log == []

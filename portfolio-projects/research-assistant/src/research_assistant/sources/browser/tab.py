@@ -84,6 +84,7 @@ class Tab:
         """Go to an address, and read it."""
 
         async def go() -> None:
+            self._traffic.has_acted = False
             if self.page is None:
                 self.page = await self._session.context.new_page()
                 await self._traffic.attach(self.page)
@@ -97,6 +98,7 @@ class Tab:
 
         async def work() -> Document | Failure:
             self._traffic.refused = None
+            self._traffic.has_acted = True
             await action()
             await self._settle()
             return self._failure_to_load() or await self._read()

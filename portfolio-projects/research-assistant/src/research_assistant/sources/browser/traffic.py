@@ -27,6 +27,7 @@ class Traffic:
         self.target = ""  # of the latest navigation
         self.refused: Failure | None = None  # why that was stopped
         self.navigating = False
+        self.has_acted = False  # on this page, by pressing or typing
         self.response: Any = None  # to the latest navigation
 
     async def attach(self, page: Any) -> None:
@@ -82,6 +83,8 @@ class Traffic:
             return None
         if does_harm(url):
             return Failure("sensitive", "with your login, the address could sign out or delete")
+        if self.has_acted and event["request"]["method"] not in _READING:
+            return Failure("sensitive", "with your login, what was pressed could change something")
         redirected_from = self._asked.get(event.get("redirectedRequestId", ""), url)
         if origin_of(url) not in origins or origin_of(redirected_from) != origin_of(url):
             return Failure("blocked", f"your login for {origins[0]} is not sent to another port or across a redirect")
