@@ -16,7 +16,6 @@ python run.py lint | lock                             for maintainers
 import hashlib
 import json
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -31,7 +30,6 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "installed.json"
 PRODUCTS = {"research": "research_assistant.cli", "kb": "kb_qa.cli"}
 COURSE = ("lessons", "lesson", "check", "test", "setup", "docs", "bench", "lint", "lock")
-NETWORK = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "PIP_CERT", "PIP_INDEX_URL")
 
 
 def say(text: str) -> None:
@@ -44,18 +42,9 @@ def locked() -> "list[tuple[str, set[str]]]":
     return needs.locked()
 
 
-def setting(name: str) -> str:
-    """A value from the environment, or else from .env, which python-dotenv is not yet here to read."""
-    value = os.environ.get(name) or os.environ.get(name.lower(), "")
-    with suppress(OSError):
-        text = Path(".env").read_bytes().replace(b"\0", b"").decode("utf-8", "ignore").lstrip("\ufeff")
-        line = rf"""^\s*(?:export )?{name}[ \t]*=[ \t]*(?:'([^']*)'|"([^"]*)"|([^\s#]*))"""
-        found = re.search(line, text, re.M | re.I)
-        value = value or ("".join(found.groups("")) if found else "")
-    return value
-
-
 def is_set(name: str) -> bool:
+    from coursekit.installing import setting
+
     return setting(name).lower() not in ("", "0", "false", "no", "off")
 
 
@@ -94,18 +83,11 @@ def groups_for(command: str, arguments: "list[str]") -> "set[str]":
     return {"base", *(group for group, needed in wanted.items() if needed)}
 
 
-def for_pip() -> "dict[str, str]":
-    """The environment, with the proxy, the certificates and the index that it or .env names."""
-    from coursekit.socks_bridge import http_proxies
-
-    given = {name: setting(name) for name in NETWORK if setting(name)}
-    if "SSL_CERT_FILE" in given:
-        given.setdefault("PIP_CERT", given["SSL_CERT_FILE"])
-    return {**os.environ, **given, **http_proxies(given)}
-
-
 def step(what: str, *command: object) -> None:
-    done = subprocess.run(list(map(str, command)), stdin=subprocess.DEVNULL, capture_output=True, env=for_pip())
+    from coursekit.installing import installers_environment
+
+    with installers_environment() as environment:
+        done = subprocess.run(list(map(str, command)), stdin=subprocess.DEVNULL, capture_output=True, env=environment)
     if done.returncode:
         say("\n".join((done.stdout + done.stderr).decode("utf-8", "replace").splitlines()[-25:]))
         sys.exit(f"run.py: could not {what}; the reason is above. Run the same command again to continue.")

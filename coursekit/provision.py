@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+from coursekit.installing import installers_environment
 from evidencekit.hosting.terminal import err
 from evidencekit.net.chromium import find_chromium
 
@@ -30,8 +31,9 @@ def ensure_browser() -> bool:
     for steps in commands:
         for step in steps:
             try:
-                environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
-                subprocess.run(step, stdout=sys.stderr, stdin=subprocess.DEVNULL, env=environment, timeout=900)
+                with installers_environment() as environment:
+                    environment["DEBIAN_FRONTEND"] = "noninteractive"
+                    subprocess.run(step, stdout=sys.stderr, stdin=subprocess.DEVNULL, env=environment, timeout=900)
             except subprocess.TimeoutExpired:
                 break
         if find_chromium():

@@ -96,6 +96,9 @@ class _Handler(socketserver.StreamRequestHandler):
             kept = [line for line in headers if not line.lower().startswith(("proxy-", "connection:"))]
             request = f"{method} {target.partition(place.netloc)[2]} {version}"
             remote.sendall("\r\n".join([request, "Connection: close", *kept, "", ""]).encode())
+            lengths = [line.partition(":")[2] for line in kept if line.lower().startswith("content-length:")]
+            if lengths:
+                remote.sendall(self.connection.recv(int(lengths[0]), socket.MSG_WAITALL))
             head = remote.recv(2**16)
             self.wfile.write(head.replace(b"\r\n", b"\r\nConnection: close\r\n", 1))
         return remote

@@ -9,7 +9,7 @@ import socketserver
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 _SECONDS = 300
 _CHUNK = 2**16
@@ -25,12 +25,21 @@ def http_proxies(environment: Mapping[str, str]) -> dict[str, str]:
         proxy = given.get(name) or given.get("all_proxy")
         if proxy is None:
             continue
-        parts = urlsplit(proxy if "://" in proxy else f"http://{proxy}")
+        try:
+            parts = urlsplit(_escaped(proxy if "://" in proxy else f"http://{proxy}"))
+        except ValueError:
+            raise OSError("write the proxy as http://HOST:PORT or socks5://HOST:PORT") from None
         added[name] = _start_bridge(parts) if parts.scheme.startswith("socks") else parts.geturl()
         added["no_proxy"] = ",".join(filter(None, [given.get("no_proxy"), "localhost", "127.0.0.1"]))
     if given.get("no_proxy") == "*":
         return {}
     return added | {name.upper(): value for name, value in added.items()}
+
+
+def _escaped(proxy: str) -> str:
+    scheme, _, rest = proxy.partition("://")
+    credentials, at, place = rest.rpartition("@")
+    return f"{scheme}://{quote(credentials, safe=':%')}{at}{place}"
 
 
 def _start_bridge(proxy: SplitResult) -> str:

@@ -86,7 +86,9 @@ def test_init_writes_an_env_that_works(init, ask, docs, proxy_server, company, s
     proxy = proxy_server("socks5")
     server = company(proxy, "api.deepseek.com", {"/v1/models": LISTING, CHAT_PATH: READY})
     setenv(SSL_CERT_FILE=company.pem)
-    Path(".env").write_bytes("# 我的设置，请不要删除这一行\r\nMAX_REVIEWS=2\r\nLLM_MODEL=old\r\n".encode("gbk"))
+    Path(".env").write_bytes(
+        "# 我的设置，请不要删除这一行\r\nMAX_REVIEWS=2\r\nLLM_MODEL=old\r\nHTTPS_PROXY=stale\r\n".encode("gbk")
+    )
     answers = ["ftp://x", proxy.url, "", "99", "deepseek", "sk-key#1", "", "2", "nonsense", "https://search.test"]
     ran = init(*answers)
     assert ran.code == 0 and "deepseek-new answered" in ran.out and "sk-key" not in ran.out + ran.err
@@ -106,6 +108,14 @@ def test_init_says_when_the_model_does_not_answer_and_writes_nothing_if_cut_shor
     ran = init("", "", "other", f"{server.url}/v1", "", "m", "")
     assert ran.code == 1 and "Check OPENAI_API_KEY" in ran.out
     assert init("", "", "none", "").code == 0 and dotenv_values(".env") == {}
+
+
+def test_init_uses_the_proxy_that_env_has_and_a_search_key_turns_on_no_model(init, cli, serve, proxy_server):
+    proxy = proxy_server("socks5", {"model.test": serve({"/v1/models": LISTING, CHAT_PATH: READY}).port})
+    Path(".env").write_text(f"ALL_PROXY={proxy.url}")
+    assert "deepseek-new answered" in init("", "", "other", "http://model.test/v1", "", "", "").out
+    assert init("", "none", "zhipu", "id.key").code == 0
+    assert cli("doctor", "--offline", "--json").json["engine"].startswith("extractive")
 
 
 @given(st.lists(st.text(st.characters(codec="ascii", min_codepoint=32, max_codepoint=126), min_size=1), max_size=3))

@@ -29,7 +29,7 @@ def guarded(body):
 @pytest.fixture
 def sign_in(cli, monkeypatch):
     def add(site, header="Authorization", *options):
-        value = f"lang=en; session={SECRET}" if header == "Cookie" else f"Bearer {SECRET}"
+        value = f"team=engineering; session={SECRET}" if header == "Cookie" else f"Bearer {SECRET}"
         monkeypatch.setattr(sys, "stdin", io.StringIO(value + "\n"))
         assert cli("login", "add", site.url, "--header", header, *options).code == 0
 
@@ -44,6 +44,8 @@ def test_a_login_opens_its_site_and_is_written_nowhere_else(cli, serve, sign_in,
     sign_in(site, header)
     ran = cli(QUESTION, "--source", site.url, "--json", "--verbose")
     assert "90 days" in ran.json["summary"] and site.requests("/logout") == []
+    site.routes["/team"] = guarded(page("Team", "The engineering team meets on Mondays."))
+    assert "engineering" in cli("read", f"{site.url}/team").out
     assert cli("verify", ran.json["report_path"], "--live").code == 0
     shown = [ran, cli("show", ran.json["run_id"], "--json"), cli("login", "list"), cli("doctor", "--offline")]
     assert not any(SECRET in each.out + each.err for each in shown)
@@ -91,6 +93,7 @@ def test_the_browser_signs_in_to_that_site_alone(ask, serve, sign_in, setenv, he
     other = serve({"*": "x"}, host="127.0.0.2")
     next_door = serve({"*": "x"})
     script = f"""fetch("/away"); fetch("{next_door.url}/a"); fetch("{other.url}/b");
+        new WebSocket("ws://127.0.0.1:{next_door.port}/socket");
         fetch("/fact").then(r => r.text()).then(t => document.body.innerHTML = `<p>${{t}}</p>`)"""
     routes = {"/fact": guarded(f"{FACT} Key: {SECRET}"), "/away": redirect(f"{other.url}/c")}
     site = serve({"/": guarded(f"<title>Logs</title><body><script>{script}</script>"), **routes})

@@ -46,7 +46,7 @@ def dns(monkeypatch):
     [
         ("socks5", "all_proxy=socks5://me:p%40ss@{place}"),
         ("socks5", "ALL_PROXY=socks://me:p%40ss@{place}/"),
-        ("http", "all_proxy=me:p%40ss@{place}"),
+        ("http", "all_proxy=me:p@ss@{place}"),
         ("http", "HTTP_PROXY=http://me:p%40ss@{place}\nHTTPS_PROXY=http://me:p%40ss@{place}"),
     ],
 )
@@ -114,13 +114,15 @@ def test_no_proxy_is_reached_directly(cli, serve, socks, dns, setenv, exempt):
 @pytest.mark.parametrize("kind", ["socks5", "http"])
 def test_a_wrong_password_names_the_proxy_and_is_not_shown(cli, proxy_server, setenv, kind):
     proxy = proxy_server(kind, password="right")
-    setenv(ALL_PROXY=f"{kind}://me:wrong-word@{proxy.place}")
+    setenv(ALL_PROXY=f"{kind}://CORP\\me:[1/wrong-word@{proxy.place}")
     for scheme in ("http", "https"):
         ran = cli("read", f"{scheme}://docs.test/")
         assert ran.code == 1 and f"{proxy.place} failed" in ran.err and "wrong-word" not in ran.err
 
 
-@pytest.mark.parametrize("written", ["socks4://127.0.0.1:1", "http://", "http://127.0.0.1:port"])
+@pytest.mark.parametrize(
+    "written", ["socks4://127.0.0.1:1", "http://", "http://127.0.0.1:port", "socks5://a..b:1", "http://a\\b:1"]
+)
 def test_a_miswritten_proxy_is_explained_where_it_is_needed(cli, docs, setenv, written):
     setenv(ALL_PROXY=written)
     assert "write it as" in cli("read", "https://docs.test/").err
@@ -183,6 +185,18 @@ def browsed(url):
     return json.loads(subprocess.run(command, capture_output=True, encoding="utf-8").stdout)
 
 
+def test_a_channel_on_the_local_network_is_reached_directly(cli, serve, socks, setenv):
+    hook = serve({"/in": "ok"}, host="127.0.0.2")
+    setenv(NOTIFY_URLS=f"json://127.0.0.2:{hook.port}/in")
+    assert cli("inbox", "test").code == 0 and socks.asked == []
+
+
+def test_a_model_on_plain_http_goes_through_an_http_proxy(ask, docs, serve, proxy_server, setenv):
+    proxy = proxy_server("http", {"model.test": serve({CHAT_PATH: world.research_model().route}).port})
+    setenv(HTTP_PROXY=proxy.url, OPENAI_BASE_URL="http://model.test/v1", LLM_MODEL="m")
+    assert ask(QUESTION, "--source", docs)["usage"]["model_calls"]
+
+
 def test_the_contact_address_is_in_the_user_agent(cli, serve):
     site = serve({"/": LOGS})
     Path(".env").write_text("CONTACT_ADDRESS=me@example.org")
@@ -202,6 +216,7 @@ def test_run_py_installs_through_socks_though_pip_cannot(serve, proxy_server, co
         company(proxy, "index.test", routes)
     lines = f"all_proxy=socks5://me:word@{proxy.place}\nPIP_INDEX_URL={scheme}://index.test/simple\nSSL_CERT_FILE=company.pem"
     Path(".env").write_text(lines, "utf-16")
+    company.pem.write_bytes(ssl.PEM_cert_to_DER_cert(company.pem.read_text()))
     for variable in [variable for variable in os.environ if variable.startswith("PIP_") or "CA_BUNDLE" in variable]:
         del os.environ[variable]
     os.environ |= {"HIDDEN_MODULES": "socks", "PIP_CONFIG_FILE": os.devnull}

@@ -2,20 +2,25 @@
 
 import os
 from collections.abc import Mapping
+from urllib.parse import quote, unquote
 
 PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy")
-NETWORK_VARIABLES = (*PROXY_VARIABLES, "no_proxy", "ssl_cert_file", "hf_endpoint", "contact_address")
+AUTHORITY_VARIABLES = ("ssl_cert_file", "requests_ca_bundle", "curl_ca_bundle")  # a company's set-up often sets one
+NETWORK_VARIABLES = (*PROXY_VARIABLES, *AUTHORITY_VARIABLES, "no_proxy", "hf_endpoint", "contact_address")
 _FOR_OTHER_PROGRAMS = ("hf_", "pip_")  # the hub's client, and pip when it fetches the model exporter
-_LOOPBACK = ("localhost", "127.0.0.1")
+_NEAR = ("localhost", "127.0.0.1", "127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
 
 
 def proxy_address(written: str) -> str:
     """Return a proxy's address in the form that every library takes, and that has the proxy look names up."""
-    scheme, _, place = written.strip().rpartition("://")
-    scheme = scheme.lower() or "http"  # as curl reads it
+    whole = written.strip() if "://" in written else f"http://{written.strip()}"  # as curl reads it
+    scheme, _, rest = whole.partition("://")
+    scheme = scheme.lower()
     if scheme in ("socks", "socks5"):
         scheme = "socks5h"
-    return f"{scheme}://{place.rstrip('/')}"
+    credentials, at, place = rest.rpartition("@")
+    escaped = [quote(unquote(part), safe="", errors="replace") for part in credentials.split(":", 1)]  # DOMAIN\user
+    return f"{scheme}://{':'.join(escaped)}{at}{place.rstrip('/')}"
 
 
 def variable(name: str) -> str:
@@ -33,7 +38,7 @@ def adopt_network_settings(from_file: Mapping[str, str]) -> None:
     for name in given:
         _set_in_both_cases(name, proxy_address(variable(name)))
     if given and variable("no_proxy").strip() != "*":
-        _set_in_both_cases("no_proxy", ",".join(dict.fromkeys([*unproxied_hosts(), *_LOOPBACK])))
+        _set_in_both_cases("no_proxy", ",".join(dict.fromkeys([*unproxied_hosts(), *_NEAR])))
 
 
 def unproxied_hosts() -> list[str]:

@@ -72,7 +72,8 @@ class SharedSettings(BaseSettings):
     llm_model: str | None = Field(None, description="The model that writes. With no model, the extractive engine runs.")
     llm_fast_model: str | None = Field(None, description="A cheaper model for planning, reading and reviewing.")
     llm_provider: str | None = Field(
-        None, description="`openai`, `zhipu` or a plug-in's name. Default: the one whose key or address is set."
+        None,
+        description="`openai`, `zhipu`, a plug-in's name, or `none`. Default: the one whose key or address is set.",
     )
     zhipuai_api_key: Key | None = Field(None, description="GLM models through the `zhipuai` SDK (extra `zhipu`).")
     zhipuai_base_url: Url | None = Field(None, description="Another address for Zhipu's API.")
@@ -142,6 +143,11 @@ class SharedSettings(BaseSettings):
         except ValidationError as error:
             problems = [_problem(item) for item in error.errors()]
             raise UsageError("bad setting: " + "; ".join(problems)) from None
+
+
+def adopt_network_of(env_file: Path) -> None:
+    """Put only a file's network settings to use, whatever is wrong with its others."""
+    adopt_network_settings(_read_env_file(env_file, set()))
 
 
 def revealed(key: SecretStr | None) -> str:

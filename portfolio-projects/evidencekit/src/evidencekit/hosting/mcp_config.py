@@ -11,6 +11,13 @@ from evidencekit.core.outcomes import UsageError
 from evidencekit.core.settings import SharedSettings
 from evidencekit.hosting.terminal import err, out_json
 
+_NOT_SETTINGS = (
+    "requests_ca_bundle",
+    "curl_ca_bundle",
+    "hf_hub_offline",
+    "playwright_browsers_path",
+)  # but they matter
+
 
 def enter(directory: str | None) -> None:
     """Work in the folder that holds `.env`, and have a PATH: a browser's start-up script needs one."""
@@ -25,7 +32,7 @@ def print_config(name: str, module: str, kind: type[SharedSettings], arguments: 
     """Print a host's `mcpServers` entry. It carries the settings that only this shell has."""
     in_shell = {key.lower(): value for key, value in os.environ.items() if value}
     settings = kind.load()
-    given = [key for key in kind.model_fields if key in in_shell]
+    given = [key for key in (*kind.model_fields, *_NOT_SETTINGS) if key in in_shell]
     secret = [key for key in given if _may_be_secret(settings, key)]
     variables = {key.upper(): in_shell[key] for key in given if key not in secret}
     if secret:
@@ -40,6 +47,6 @@ def print_config(name: str, module: str, kind: type[SharedSettings], arguments: 
 
 
 def _may_be_secret(settings: SharedSettings, key: str) -> bool:
-    value = getattr(settings, key)
+    value = getattr(settings, key, "")
     has_password = "://" in str(value) and "@" in str(value)
     return isinstance(value, SecretStr) or has_password or key == "notify_urls"

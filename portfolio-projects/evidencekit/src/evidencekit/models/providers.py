@@ -40,7 +40,7 @@ def model_client(settings: SharedSettings, guard: Guard, meter: Meter) -> ModelC
 def _chosen(settings: SharedSettings) -> str | None:
     """A key that other tools use, or an installed plug-in, does not by itself choose a model."""
     if settings.llm_provider:
-        return settings.llm_provider
+        return None if settings.llm_provider == "none" else settings.llm_provider
     only_openai_key = settings.openai_api_key and not settings.zhipuai_api_key
     if settings.llm_model and (settings.openai_base_url or only_openai_key):
         return "openai"

@@ -34,6 +34,12 @@ def host_of(url: str) -> str:
     return (parsed.raw_host or "").lower().rstrip(".") if parsed else ""
 
 
+def port_of(url: str) -> int:
+    """Return an address's port, written or implied, or 0 if it is no web address."""
+    parsed = parse_url(url)
+    return (parsed.port or 0) if parsed else 0
+
+
 def origin_of(url: str) -> str:
     """Return an address's scheme, host and port, or "" if it is no web address."""
     parsed = parse_url(url)

@@ -12,9 +12,10 @@ from pathlib import Path
 
 import certifi
 
+from evidencekit.core.environment import AUTHORITY_VARIABLES, variable
+
 log = logging.getLogger(__name__)
 
-_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")  # a company's set-up has often set one
 _PEM = re.compile(r"-----BEGIN CERTIFICATE-----[\sA-Za-z0-9+/=]+-----END CERTIFICATE-----")
 UNTRUSTED = "its certificate is not trusted, or the secure connection failed; SSL_CERT_FILE can add an authority"
 
@@ -28,8 +29,9 @@ def is_untrusted(error: BaseException | None) -> bool:
 
 def authorities_file() -> str:
     """Return the path that the environment gives for further authorities, or ""."""
-    given = next(filter(None, map(os.environ.get, _VARIABLES)), "")
-    return str(Path(given).expanduser().absolute()) if given else ""
+    given = next(filter(None, map(variable, AUTHORITY_VARIABLES)), "")
+    expanded = os.path.expanduser(given)  # noqa: PTH111  (Path's raises where the user is unknown)
+    return str(Path(expanded).absolute()) if given else ""
 
 
 def read_authorities(path: str) -> str:

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from evidencekit.core.text import has_digit
 from evidencekit.language.wordlists import pattern
 
 _HARMFUL = pattern("browsing.harmful_path")
-_SHORTEST_SECRET = 10  # characters; a cookie such as lang=english is no secret, and pages may say "english"
+_SHORTEST_SECRET = 10  # characters
+_LONGEST_WORD = 15  # a cookie such as team=engineering is no secret, and pages may say "engineering"
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,8 @@ class Login:
 
     def _secrets(self) -> list[str]:
         tokens = [value.rpartition(" ")[2] for value in self.headers.values()]  # without a scheme such as "Bearer"
-        values = [*tokens, *(cookie.value for cookie in self.cookies), *self.storage.values()]
+        stored = [*(cookie.value for cookie in self.cookies), *self.storage.values()]
+        values = [*tokens, *(value for value in stored if has_digit(value) or len(value) > _LONGEST_WORD)]
         return [value for value in values if len(value) >= _SHORTEST_SECRET]
 
     def browser_state(self) -> dict[str, Any]:

@@ -21,11 +21,20 @@ class ProxyError(OSError):
 def proxy_for(url: str) -> str | None:
     """Return the proxy that the environment or the system names for an address, or None to connect directly."""
     parsed = parse_url(url)
-    proxies = urllib.request.getproxies()
+    proxies = _proxies()
     proxy = parsed and (proxies.get(parsed.scheme) or proxies.get("all"))
     if not parsed or not proxy or _is_exempt(host_of(url), parsed.port or 0):
         return None
     return proxy_address(proxy)
+
+
+def _proxies() -> dict[str, str]:
+    """`getproxies` forgets those of Windows and macOS as soon as NO_PROXY alone is set."""
+    proxies = urllib.request.getproxies()
+    of_system = getattr(
+        urllib.request, "getproxies_registry", getattr(urllib.request, "getproxies_macosx_sysconf", dict)
+    )
+    return of_system() if proxies.keys() == {"no"} else proxies
 
 
 def _is_exempt(host: str, port: int) -> bool:
@@ -55,8 +64,9 @@ def place_of(proxy: str) -> tuple[str, int]:
     with suppress(ValueError, KeyError):
         parts = urlsplit(proxy)
         usual_port = _DEFAULT_PORTS[parts.scheme]
-        if parts.hostname:
-            return parts.hostname, parts.port or usual_port
+        host = (parts.hostname or "").encode("idna").decode()
+        if parse_url(f"http://{parts.netloc}"):
+            return host, parts.port or usual_port
     raise ProxyError("write it as http://HOST:PORT or socks5://HOST:PORT")
 
 

@@ -10,8 +10,8 @@ from typing import Any
 from pydantic import SecretStr, TypeAdapter, ValidationError
 
 from evidencekit.core.env_file import update_env_file
-from evidencekit.core.environment import adopt_network_settings, proxy_address, variable
-from evidencekit.core.settings import Key, Url
+from evidencekit.core.environment import PROXY_VARIABLES, adopt_network_settings, proxy_address, variable
+from evidencekit.core.settings import Key, Url, adopt_network_of
 from evidencekit.hosting.terminal import ask, err, out
 from evidencekit.net.proxies import miswritten
 from research_assistant.config import Settings
@@ -42,14 +42,17 @@ def init(arguments: Namespace) -> int:
     """Write the answers to `.env`, and exit with 1 if the model that they name does not answer."""
     if _ENV_FILE.exists():
         err("There is a .env here. Whatever you do not change in it is kept.")
+    in_shell = dict(os.environ)
     values = _network()
-    adopt_network_settings({name.lower(): value for name, value in values.items() if value})
+    if proxy := values.get("ALL_PROXY"):
+        adopt_network_settings(dict.fromkeys(PROXY_VARIABLES, proxy))
+    adopt_network_of(_ENV_FILE)
     values |= _model()
     values |= _search(values)
     update_env_file(_ENV_FILE, values)
     out(f"Wrote {_ENV_FILE.absolute()}")
     for name, value in values.items():
-        if os.environ.get(name, value) not in (value, "") and name != "ALL_PROXY":
+        if in_shell.get(name, value) not in (value, ""):
             err(f"! {name} is also set in your shell, and that one wins.")
 
     settings = Settings.load(_ENV_FILE)
@@ -62,16 +65,21 @@ def init(arguments: Namespace) -> int:
 
 def _network() -> Values:
     values: Values = {}
-    while not variable("https_proxy") and not variable("all_proxy"):
-        proxy = ask("A proxy, such as http://127.0.0.1:7890 or socks5://127.0.0.1:1080 (Enter to skip): ")
-        problem = miswritten(proxy_address(proxy)) if proxy else None
-        if problem is None:
-            values |= {"ALL_PROXY": proxy} if proxy else {}
-            break
-        err(problem.detail)
+    is_set_in_shell = any(map(variable, PROXY_VARIABLES))
+    if not is_set_in_shell and (proxy := _proxy()):
+        values = {"ALL_PROXY": proxy, "HTTPS_PROXY": None, "HTTP_PROXY": None}
     if mirror := _checked("A mirror of huggingface.co, for the small local models (Enter to skip): ", Url, ""):
         values["HF_ENDPOINT"] = mirror
     return values
+
+
+def _proxy() -> str:
+    while proxy := ask("A proxy, such as http://127.0.0.1:7890 or socks5://127.0.0.1:1080 (Enter to skip): "):
+        problem = miswritten(proxy_address(proxy))
+        if problem is None:
+            break
+        err(problem.detail)
+    return proxy
 
 
 def _model() -> Values:
@@ -109,6 +117,10 @@ def _search(chosen: Values) -> Values:
     elif name == "zhipu":
         is_known = chosen.get("OPENAI_BASE_URL") == PRESETS["zhipu"].url
         values["ZHIPUAI_API_KEY"] = chosen["OPENAI_API_KEY"] if is_known else _checked("Its API key: ", Key)
+        if "LLM_MODEL" not in chosen:
+            err("! That key also has GLM write the reports, unless another model is set or LLM_PROVIDER=none.")
+        elif chosen["LLM_MODEL"] is None:
+            values["LLM_PROVIDER"] = "none"
     elif name != "ddgs":
         values[f"{name.upper()}_API_KEY"] = _checked("Its API key: ", Key)
     return values

@@ -3,7 +3,7 @@
 from research_assistant.config import Settings
 
 _CERTIFICATE = "Set SSL_CERT_FILE to the certificate of your company's authority."
-_PROXY = "Start the proxy, or correct HTTPS_PROXY, HTTP_PROXY or ALL_PROXY. A SOCKS proxy needs socks5:// in front."
+_PROXY = "Check that the proxy runs and reaches that host, or correct HTTPS_PROXY or ALL_PROXY (SOCKS needs socks5://)."
 _FOR_ANY_PART = {"setting": "", "missing_extra": "", "tls": _CERTIFICATE, "proxy": _PROXY}
 _BY_PART = {
     "proxy": _PROXY,

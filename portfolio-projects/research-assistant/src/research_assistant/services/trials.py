@@ -99,8 +99,9 @@ async def _outcome(part: str, trial: Trial, settings: Settings) -> Outcome:
 def _outside_addresses(settings: Settings) -> list[str]:
     hosted = OPENAI_URL if settings.openai_api_key and settings.llm_model else None
     zhipu = (settings.zhipuai_base_url or ZHIPU_URL) if settings.zhipuai_api_key else None
-    hub = variable("hf_endpoint") or "https://huggingface.co"
-    return [url for url in (settings.openai_base_url or hosted, zhipu, settings.searxng_url, hub) if url]
+    hub = None if settings.local_models == "off" else variable("hf_endpoint") or "https://huggingface.co"
+    ddgs = "https://html.duckduckgo.com" if "ddgs" in settings.search_engines() else None
+    return [url for url in (settings.openai_base_url or hosted, zhipu, settings.searxng_url, ddgs, hub) if url]
 
 
 async def _proxy(urls: list[str]) -> str | Failure:

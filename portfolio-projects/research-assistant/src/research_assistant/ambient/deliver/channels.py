@@ -59,6 +59,7 @@ def _notify(service: Any, title: str, body: str) -> Failure | None:
     import apprise
 
     from evidencekit.net.certificates import bundle_path
+    from evidencekit.net.proxies import proxy_for, through
 
     if service.verify_certificate:
         service.verify_certificate = bundle_path()  # Apprise hands this to `requests`, which also takes a path
@@ -66,7 +67,8 @@ def _notify(service: Any, title: str, body: str) -> Failure | None:
     if apprise.Apprise([service]).notify(title=title, body=body, body_format=apprise.NotifyFormat.TEXT):
         return None
     scheme = service.url(privacy=True).partition(":")[0]
-    return Failure("not_delivered", f"the {scheme} service did not accept it")
+    proxy = None if scheme.startswith("mail") else proxy_for(f"https://{service.host or scheme}")
+    return Failure("not_delivered", f"the {scheme} service did not accept it{through(proxy)}")
 
 
 async def _post_to_robot(service: Any, text: str) -> Failure | None:

@@ -105,7 +105,7 @@ class FilteringProxy:
 
     async def _connect(self, url: str) -> Connection:
         host = host_of(url)
-        if self._scope is None or not host or is_sensitive_url(url):
+        if self._scope is None or not host or is_sensitive_url(url) or self._scope.leaks_cookies(url):
             raise BlockedAddressError(host)
         if not self._scope.reaches(url) and host not in self.granted:
             raise BlockedAddressError(host)

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from evidencekit.core.outcomes import Failure
 from evidencekit.language.wordlists import pattern
-from evidencekit.net.addresses import host_of, in_domains, parse_url
+from evidencekit.net.addresses import host_of, in_domains, parse_url, port_of
 from evidencekit.net.logins import Login
 from evidencekit.net.policy import AddressPolicy
 
@@ -88,6 +88,11 @@ class Scope:
         """The user's logins that this job may use."""
         usable = [login for login in self.policy.logins if self.policy.login_for(login.origin)]
         return [login for login in usable if self.reaches(login.origin)]
+
+    def leaks_cookies(self, url: str) -> bool:
+        """Say whether an address is another port of a host that has a login. A browser's cookies know no ports."""
+        ports = [port_of(login.origin) for login in self.logins if host_of(login.origin) == host_of(url)]
+        return bool(ports) and port_of(url) not in ports
 
     def reaches(self, url: str) -> bool:
         """Say whether any connection may be made for this address."""

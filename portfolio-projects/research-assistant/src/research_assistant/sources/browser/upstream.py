@@ -6,7 +6,7 @@ import ssl
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from evidencekit.net.addresses import host_of, parse_url
+from evidencekit.net.addresses import host_of, port_of
 from evidencekit.net.certificates import authorities_file, public_context, tls_context
 from evidencekit.net.policy import AddressPolicy
 from evidencekit.net.proxies import ProxyError, credentials_of, is_socks, place_of, proxy_for, tunnel
@@ -53,8 +53,7 @@ class Upstream:
         return self._is_privately_signed[url]
 
     async def _open(self, url: str) -> Connection:
-        parsed, host, proxy = parse_url(url), host_of(url), proxy_for(url)
-        port = (parsed and parsed.port) or 0
+        host, port, proxy = host_of(url), port_of(url), proxy_for(url)
         if proxy is None:
             return await self._directly(host, port)
         await self.policy.vet_for_proxy(host, port)
