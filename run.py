@@ -129,12 +129,14 @@ def prepare(groups: "set[str]") -> None:
         # Python compiles what it imports, which is a small part of what is installed.
         compiling = "--compile" if os.environ.get("PYTHONDONTWRITEBYTECODE") else "--no-compile"
         pip = (PYTHON, "-m", "pip", "install", "--quiet", "--no-deps", "--disable-pip-version-check", compiling)
+        wanted: list[object] = []
         if missing := sorted(pins - set(state["pins"])):
             say(f"Installing {len(missing)} packages from requirements.lock.")
             (VENV / "wanted.txt").write_text("\n".join(missing), "utf-8")
-            step("install the locked packages", *pip, "--requirement", VENV / "wanted.txt")
+            wanted += ["--requirement", VENV / "wanted.txt"]
         if state["project"] != project:
-            step("install the project", *pip, "--editable", ROOT)
+            wanted += ["--editable", ROOT]
+        step("install the locked packages", *pip, *wanted)
         current = {pin for pin, _ in locked()}
         STAMP.write_text(json.dumps({"pins": sorted(current & {*pins, *state["pins"]}), "project": project}), "utf-8")
         say(f"Ready after {time.monotonic() - started:.0f} s.")

@@ -7,6 +7,7 @@ from coursekit.paths import ROOT
 
 LOCK = ROOT / "requirements.lock"
 _IMPORTS_A_PRODUCT = re.compile(r"^\s*(?:from|import) (?:research_assistant|kb_qa)\b", re.M)
+_READS_PAGES = re.compile(r"^\s*(?:from|import) (?:lxml|evidencekit)\b", re.M)
 _GAP = re.compile(r"^\s*raise NotImplementedError", re.M)
 
 
@@ -30,7 +31,10 @@ def groups_of(lesson: Path) -> set[str]:
     if lesson.parent.name.startswith("gui"):
         groups.add("gui")
     files = [file for file in lesson.parent.glob("[0-9][0-9]_*/*.py") if file.parent.name <= lesson.name]
-    if any(_IMPORTS_A_PRODUCT.search(file.read_text("utf-8", "replace")) for file in files):
+    source = "\n".join(file.read_text("utf-8", "replace") for file in files)
+    if _READS_PAGES.search(source):
+        groups.add("pages")
+    if _IMPORTS_A_PRODUCT.search(source):
         groups.add("base")
     return groups
 

@@ -125,8 +125,8 @@ def test_a_lesson_installs_only_what_it_needs():
     exec((ROOT / "run.py").read_text("utf-8"), run)
     assert run["groups_for"]("lesson", ["scratch/1"]) == {"lessons"}
     assert run["groups_for"]("lesson", ["scratch/01", "--real"]) == {"lessons", "base"}
-    assert run["groups_for"]("check", ["gui/07"]) == {"lessons", "gui", "course"}
-    assert run["groups_for"]("lesson", ["ambient/09"]) == {"lessons", "base"}
+    assert run["groups_for"]("check", ["gui/07"]) == {"lessons", "pages", "gui", "course"}
+    assert run["groups_for"]("lesson", ["ambient/09"]) == {"lessons", "pages", "base"}
     alone = with_only({"lessons"})
     assert "[observed]" in command("lesson", "scratch/01", env=alone).stdout
     assert "scratch/01" in command("lessons", env=alone).stdout
