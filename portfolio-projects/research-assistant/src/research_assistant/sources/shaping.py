@@ -34,7 +34,7 @@ class ShapingLibrary(Library):
             return await self._listed(part, found, characters)
         if found.answered and asks_for_steps(part.text):
             room = characters * 2 // 3
-            shaped = await asyncio.to_thread(steps, self.indexes, part.whole, found.evidence, room, self.models)
+            shaped = await asyncio.to_thread(steps, self.indexes, part, found.evidence, room, self.models)
             if shaped:
                 return self._with(found, shaped, answers=found.evidence)
         return found

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from evidencekit.answering.questions import SubQuestion
 from evidencekit.answering.shapes.pieces import ANSWERS, Piece, Shaped, is_news, logits, pieces_of
 from evidencekit.citations.check import Claim
 from evidencekit.citations.prose import Section
@@ -20,7 +21,11 @@ _FEWEST_ENTRIES = 3  # for a list that is not numbered to be taken as steps
 
 
 def steps(
-    indexes: Sequence[PassageIndex], request: str, best: list[Evidence], characters: int, models: LocalModels | None
+    indexes: Sequence[PassageIndex],
+    part: SubQuestion,
+    best: list[Evidence],
+    characters: int,
+    models: LocalModels | None,
 ) -> Shaped | None:
     """Lay out the first section, of those that `best` quotes, that has steps or code near the quote; or a list."""
     found = []
@@ -28,7 +33,7 @@ def steps(
         if is_news(item.title):
             continue
         hits = next(filter(None, (index.hits_at(item.url) for index in indexes)), [])
-        headings = _procedure(item, words(request))
+        headings = _procedure(item, words(part.whole))
         below = [hit for hit in hits if hit.passage.section[: len(headings)] == headings]
         own = [hit for hit in below if hit.passage.section == headings or headings != item.section]
         pieces = _around(pieces_of([hit for hit in own if hit.passage.kind != "links"]), item, characters)
@@ -36,7 +41,7 @@ def steps(
             shaped = Shaped()
             claims = _numbered(pieces, starts, len(headings), shaped)
             section = Section("".join(headings[-1:]) or item.title, claims)
-            if _is_about_something_else(section, request, models):
+            if _is_about_something_else(section, part.text, models):
                 continue
             shaped.sections.append(section)
             if pieces[starts[0]].kind != "item":
@@ -47,7 +52,7 @@ def steps(
 
 
 def _is_about_something_else(section: Section, request: str, models: LocalModels | None) -> bool:
-    """A list or some code can stand beside a good quote and have nothing to do with the request."""
+    """A list or some code can stand beside a good quote, or suit the scene, and not say how to do what is asked."""
     text = " ".join([section.heading, *(claim.text for claim in section.claims)])
     return any(score <= ANSWERS for score in logits(request, [text[:_JUDGED]], models))
 

@@ -8,6 +8,7 @@ from evidencekit.answering.questions import SubQuestion, split_question
 from evidencekit.answering.requests import asks_for_news, sides_of, subject_of
 from evidencekit.citations.check import Claim, quotation
 from evidencekit.citations.prose import Section
+from evidencekit.language.messages import translate
 from research_assistant.domain.findings import Calculation, Found
 from research_assistant.domain.request import Request
 from research_assistant.domain.result import EXTRACTIVE
@@ -79,6 +80,8 @@ class ExtractiveEngine:
                 claims = [quotation(evidence[number].text, evidence[number]) for number in fresh]
                 sections.append(Section(finding.heading or _as_heading(finding.part.text), claims))
             quoted.update(finding.evidence)
+        further = translate("report.further", brief.request.language)
+        sections.sort(key=lambda section: section.heading == further)  # each finding's extras come last, together
         return Draft(NAME, summary, _merged(sections))
 
     async def review(self, brief: Brief, draft: Draft) -> Review:
