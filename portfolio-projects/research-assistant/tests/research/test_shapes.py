@@ -123,6 +123,18 @@ def test_how_to_gives_the_steps_in_order_with_their_code(ask, manual, each_ranki
     assert [steps.index(text) for text in order] == sorted(steps.index(text) for text in order)
 
 
+def test_the_further_quotes_of_two_procedures_come_last_and_together(ask, manual):
+    backup = (
+        "# Backups\n\n## Restoring a backup\n\n1. Stop the daemon.\n2. Restore the backup file.\n3. Start it again.\n"
+    )
+    (manual / "backups.md").write_text(backup, "utf-8")
+    (manual / "keys.md").write_text("# Keys\n\nOnly an owner may rotate the signing key.\n", "utf-8")
+    (manual / "disks.md").write_text("# Disks\n\nTo restore a backup, twice its size must be free.\n", "utf-8")
+    markdown = ask("How do I rotate the signing key? How do I restore a backup?", "--source", manual)["markdown"]
+    assert markdown.count("## Also in the sources") == 1
+    assert markdown.index("## Restoring a backup") < markdown.index("## Also in the sources")
+
+
 @pytest.mark.parametrize("request_", ["Compare Beacon and Torch", "Beacon vs Torch", "Beacon 和 Torch 有什么区别？"])
 def test_a_comparison_is_a_table_with_a_citation_in_each_cell(cli, manual, each_ranking, request_):
     result = cli(request_, "--source", manual, "--json").json
