@@ -122,6 +122,15 @@ def test_signing_in_in_a_browser_keeps_that_sites_state(cli, serve, setenv, monk
     assert "90 days" in cli("read", f"{site.url}/logs").out
 
 
+def test_a_state_that_cannot_be_kept_spoils_no_other_login(cli):
+    cookie = {"name": "session", "value": SECRET, "domain": "wiki.test"}
+    Path("state.json").write_text(json.dumps({"cookies": [cookie]}))
+    cli("login", "add", "wiki.test", "--state", "state.json")
+    Path("state.json").write_text(json.dumps({"cookies": [{**cookie, "expires": float("inf")}]}))
+    assert cli("login", "add", "wiki.test", "--state", "state.json").code == 2
+    assert "wiki.test" in cli("login", "list").out
+
+
 def test_a_saved_state_gives_only_the_named_sites_current_cookies(cli, serve):
     site = serve({"/": guarded(page("Logs", FACT))})
     cookies = [

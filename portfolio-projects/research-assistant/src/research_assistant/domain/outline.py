@@ -64,7 +64,7 @@ def outline_text(sections: list[PlannedSection]) -> str:
 
 def read_outline(text: str) -> list[PlannedSection]:
     """Read an outline, or raise `UsageError`. In a text with no headings, each line is a section."""
-    lines = [line.strip() for line in text.splitlines() if has_words(line)]
+    lines = [" ".join(line.split()) for line in text.splitlines() if has_words(line)]
     has_headings = any(line.startswith("#") for line in lines)
     sections: list[PlannedSection] = []
     for line in lines:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from evidencekit.core.decoding import read_text
 from evidencekit.core.outcomes import UsageError
@@ -25,7 +25,7 @@ class _SavedCookie(BaseModel):
     value: str
     domain: str
     path: str = "/"
-    expires: float = -1
+    expires: FiniteFloat = -1  # JSON could not hold an infinity
 
     def is_for(self, host: str) -> bool:
         return in_domains(host, [self.domain]) if self.domain.startswith(".") else host == self.domain
