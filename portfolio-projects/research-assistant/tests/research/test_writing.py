@@ -95,6 +95,12 @@ def test_calling_it_reasoning_lets_no_wrong_figure_or_link_through(ask, docs, mo
     assert claim.split()[-1] not in ask("Which port does the daemon listen on?", "--source", docs)["markdown"]
 
 
+def test_tags_that_a_model_copies_from_its_prompt_stay_out_of_the_report(ask, docs, model):
+    model(write='<source id="context">\nThe Lantern daemon listens on port 7421 [1].\n</source>')
+    result = ask("Which port does the daemon listen on?", "--source", docs)
+    assert [claim["text"] for claim in result["claims"]] == ["The Lantern daemon listens on port 7421."]
+
+
 def test_the_reviewer_sees_the_sources_and_a_revision_the_draft(ask, docs, model):
     mock = model(write="Port 7421 [1]. It has 99 ports [1].")
     ask("Which port does the daemon listen on?", "--source", docs)

@@ -14,6 +14,7 @@ from evidencekit.language.markup import URL
 from evidencekit.language.sentences import sentences
 from evidencekit.language.terms import words
 from evidencekit.language.wordlists import pattern
+from evidencekit.models.fence import unfenced
 
 _APPARATUS = pattern("drafts.apparatus")
 _COVERED = 0.6  # of a sentence's words, for a later sentence's marker to count for it too
@@ -52,7 +53,7 @@ class _Sentence(NamedTuple):
 def read_prose(markdown: str, evidence: Mapping[int, Evidence]) -> list[Section]:
     """Return a draft's sentences, cells and code, not yet checked. Its own references go: code builds those."""
     sections = []
-    for part in outline(markdown.replace(_OPEN, "").replace(_CLOSE, "")):
+    for part in outline(unfenced(markdown).replace(_OPEN, "").replace(_CLOSE, "")):
         section = Section(part.heading)
         for piece in part.pieces:
             section.claims += _read_piece(piece, part.pieces, evidence)

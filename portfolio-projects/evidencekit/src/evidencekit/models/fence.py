@@ -16,11 +16,17 @@ _CLOSING_TOKENS = 4
 _SUBTITLE = re.compile(r" [—–|] |(?<=\w)\(")
 _SITE = re.compile(r" [—–|] ([^—–|]+)$")
 _TAG = re.compile(r"<(?=\s*/?\s*source)", re.I)
+_FENCED = re.compile(r'<source id="\w+">(.*?)(?:</source>|\Z)', re.S)
 
 
 def fence(number: int | str, text: str) -> str:
     """Wrap a text in <source> tags that nothing inside it can close."""
     return f'<source id="{number}">\n{_TAG.sub("‹", text)}\n</source>'
+
+
+def unfenced(reply: str) -> str:
+    """Return a reply without our tags, which a small model copies from its prompt."""
+    return _FENCED.sub(r"\1", reply)
 
 
 def within(text: str, tokens: int) -> str:
