@@ -63,7 +63,12 @@ def with_only(groups: set[str]) -> dict[str, str]:
             hidden.append(module)
     guard = ROOT / "coursekit" / "loopback_only"
     path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(guard)]))
-    return {**clean_environment(), "PYTHONPATH": path, "HIDDEN_MODULES": ",".join(hidden)}
+    return {
+        **clean_environment(),
+        "PYTHONPATH": path,
+        "HIDDEN_MODULES": ",".join(hidden),
+        "HYPOTHESIS_NO_PLUGINS": "1",  # a hidden package still advertises its plugin
+    }
 
 
 @cache

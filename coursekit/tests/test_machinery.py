@@ -141,7 +141,6 @@ def test_an_exercise_can_be_checked_with_what_is_installed_for_it(course):
     for groups, lessons in by_groups.items():
         script = "".join(f"from {lesson.package} import test_lesson, solution\n" for lesson in lessons)
         environment = with_only({*groups, "course"})
-        environment["HYPOTHESIS_NO_PLUGINS"] = "1"  # a hidden package still advertises its plugin
         done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
 

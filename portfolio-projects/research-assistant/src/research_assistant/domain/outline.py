@@ -5,7 +5,7 @@ from typing import Literal, get_args
 from pydantic import BaseModel, Field, field_validator
 
 from evidencekit.core.outcomes import UsageError
-from evidencekit.core.text import clip, has_words, one_line
+from evidencekit.core.text import clip, has_words, one_line, squeeze
 from research_assistant.domain.result import UsageRecord
 
 Form = Literal["prose", "table", "steps", "keep"]  # "keep" takes a section unchanged from the report being revised
@@ -64,7 +64,7 @@ def outline_text(sections: list[PlannedSection]) -> str:
 
 def read_outline(text: str) -> list[PlannedSection]:
     """Read an outline, or raise `UsageError`. In a text with no headings, each line is a section."""
-    lines = [" ".join(line.split()) for line in text.splitlines() if has_words(line)]
+    lines = [squeeze(line) for line in text.splitlines() if has_words(line)]
     has_headings = any(line.startswith("#") for line in lines)
     sections: list[PlannedSection] = []
     for line in lines:
