@@ -11,7 +11,8 @@ from pydantic import BaseModel, ValidationError
 from evidencekit.core.decoding import read_text
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import UnreadableError, UsageError
-from evidencekit.documents.sheets import read_csv, read_xlsx
+from evidencekit.documents.excel import read_xlsx
+from evidencekit.documents.sheets import read_csv
 from kb_qa.records import Answer, source_of
 from kb_qa.service import KnowledgeBase
 

@@ -1,6 +1,6 @@
 """The seam for document formats: the `Reader` protocol, and the registry that chooses one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 from typing import ClassVar, Protocol
@@ -12,6 +12,8 @@ from evidencekit.core.registry import Registry
 from evidencekit.documents.model import Document
 
 MAX_TEXT_BYTES = 20 * 2**20
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # how a DOC, XLS, PPT or MSG file begins, and any Office file with a password
+UNSUPPORTED = "no reader knows this kind of file; if it is a document, save it as PDF, DOCX, XLSX or text"
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class RawFile:
     data: bytes
     url: str
     charset: str | None = None  # as the server labelled it
+    depth: int = 0  # how many files it is inside
+    unpacked: list[int] = field(default_factory=lambda: [0])  # bytes so far, shared by all the files inside one
 
     @cached_property
     def text(self) -> str:
@@ -61,6 +65,21 @@ READERS: Registry[type[Reader]] = Registry(
         "docx": "evidencekit.documents.built_in:Word",
         "xlsx": "evidencekit.documents.built_in:Excel",
         "csv": "evidencekit.documents.built_in:Csv",
+        "xls": "evidencekit.documents.built_in:OldExcel",
+        "pptx": "evidencekit.documents.built_in:PowerPoint",
+        "doc": "evidencekit.documents.built_in:OldWord",
+        "ppt": "evidencekit.documents.built_in:OldPowerPoint",
+        "rtf": "evidencekit.documents.built_in:RichText",
+        "opendocument": "evidencekit.documents.built_in:OpenDocument",
+        "ods": "evidencekit.documents.built_in:OpenDocumentSheet",
+        "epub": "evidencekit.documents.built_in:Epub",
+        "zip": "evidencekit.documents.built_in:Zip",
+        "eml": "evidencekit.documents.built_in:Mail",
+        "mbox": "evidencekit.documents.built_in:Mailbox",
+        "msg": "evidencekit.documents.built_in:Outlook",
+        "mhtml": "evidencekit.documents.built_in:SavedPage",
+        "notebook": "evidencekit.documents.built_in:Notebook",
+        "code": "evidencekit.documents.built_in:SourceCode",
         "image": "evidencekit.documents.built_in:Picture",
     },
 )

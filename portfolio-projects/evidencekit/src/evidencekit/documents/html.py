@@ -11,9 +11,10 @@ from evidencekit.documents.articles import article_blocks
 from evidencekit.documents.hiding import hidden_elements
 from evidencekit.documents.html_blocks import blocks_of
 from evidencekit.documents.html_details import details_of
+from evidencekit.documents.html_tables import NUMBERED
 from evidencekit.documents.html_text import Element, text_of
 from evidencekit.documents.limits import MAX_HTML_TAGS, at_most
-from evidencekit.documents.model import Document, Link, first_heading
+from evidencekit.documents.model import Block, Document, Link, first_heading
 from evidencekit.language.injection import scan_injection
 from evidencekit.language.wordlists import pattern
 
@@ -23,6 +24,11 @@ _CHROME = etree.XPath(
     "descendant::nav | descendant::button | descendant::footer[not(ancestor::blockquote)]"
     " | descendant::a[contains(@class, 'headerlink')] | descendant::div[@class='navheader' or @class='navfooter']"
     " | descendant::*/@role[.='navigation' or .='search' or .='contentinfo' or .='banner' or .='dialog']/.."
+)
+_INSIDE_A_CELL = ".//table/descendant-or-self::*[self::table or self::tr or self::td or self::th]"
+_QUESTION_BUTTONS = (  # they open an answer, and their words are its heading
+    "descendant::button[ancestor::h2 or ancestor::h3 or ancestor::h4 or ancestor::h5 or ancestor::dt"
+    " or @role='tab' or (@aria-controls and @aria-expanded and not(@aria-haspopup or @aria-label))]"
 )
 _CAPTCHA = pattern("walls.captcha_markup")
 _DOCUMENTATION_TOOL = pattern("pages.documentation_tool")
@@ -58,6 +64,8 @@ def read_html(source: str, url: str, *, whole: bool = False) -> Document:
         traits.add("injection")
 
     root = _main(tree)
+    for button in root.xpath(_QUESTION_BUTTONS):
+        button.tag = "span"
     for element in _CHROME(root):
         drop(element)
     examples = len(list(root.iter("pre")))
@@ -66,6 +74,22 @@ def read_html(source: str, url: str, *, whole: bool = False) -> Document:
     if not whole and not is_reference and len(links) >= _ARTICLE_LINKS:
         blocks = article_blocks(blocks, source)
     return Document(url, printable(title or first_heading(blocks)), blocks, links=links, traits=traits, details=details)
+
+
+def office_blocks(page: Element) -> list[Block]:
+    """Read a page that was made from an office file: all of it is content, and its tables are cited by number."""
+    for number, table in enumerate(page.iter("table"), 1):
+        table.set(NUMBERED, str(number))
+        for heading in table.iter("h1", "h2", "h3"):
+            heading.tag = "p"
+        if len(table.xpath("tr | */tr")) > 1:
+            for inner in table.xpath(_INSIDE_A_CELL):
+                inner.tag = "div"  # a table inside a cell is that cell's text
+    blocks = blocks_of(page)
+    for block in blocks:
+        block.anchor = ""
+        block.kind = "text" if block.kind == "links" else block.kind
+    return blocks
 
 
 def strip_unseen(tree: Element) -> str:

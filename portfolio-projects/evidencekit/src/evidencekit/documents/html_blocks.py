@@ -1,11 +1,14 @@
 """A cleaned HTML tree as headings, paragraphs, code and table rows."""
 
+from itertools import takewhile
+
 from lxml import etree
 
 from evidencekit.core.text import one_line, printable
 from evidencekit.documents.html_tables import table_rows
 from evidencekit.documents.html_text import Element, text_as_written, text_of
 from evidencekit.documents.model import TERM_LEVEL, Block
+from evidencekit.language.markup import needs_caret
 
 _INLINE = (
     *("span", "em", "strong", "b", "i", "u", "code", "tt", "kbd", "samp", "var", "abbr", "acronym", "cite"),
@@ -26,15 +29,18 @@ def blocks_of(root: Element) -> list[Block]:
         line_break.tail = "\n" + printable(line_break.tail or "")
     etree.strip_elements(root, "s", "del", "strike", with_tail=False)  # struck out: no longer what the page says
     for raised in root.iter("sup"):
-        if _is_exponent(raised):
-            raised.text = "^" + printable(raised.text or "")  # or 10⁶ would read as 106
+        before = raised.xpath("string(preceding-sibling::node()[1])") or _before_its_parent(raised)
+        if needs_caret(before, text_of(raised)):
+            raised.text = "^" + printable(raised.text or "")
     etree.strip_tags(root, *_INLINE)
     return _Walker().walk(root)
 
 
-def _is_exponent(raised: Element) -> bool:
-    before = raised.xpath("string(preceding-sibling::node()[1])")
-    return bool(before[-1:].isdigit()) and text_of(raised).startswith(tuple("0123456789-−"))
+def _before_its_parent(raised: Element) -> str:
+    """A footnote's mark is often wrapped in a link or a span."""
+    wrappers = takewhile(lambda parent: parent.tag in (*_INLINE, "a"), raised.iterancestors())
+    texts = (wrapper.xpath("string(preceding-sibling::node()[1])") for wrapper in wrappers)
+    return next(filter(None, texts), "")
 
 
 class _Walker:

@@ -1,32 +1,28 @@
 """An HTML table as rows in which every cell stands in its column."""
 
-from typing import NamedTuple
-
-from evidencekit.core.text import has_digit, printable
+from evidencekit.core.text import printable
+from evidencekit.documents.grid import Merge, Row, merge_cells, table_blocks
 from evidencekit.documents.html_text import Element, text_of
 from evidencekit.documents.limits import MAX_CELLS, MAX_COLUMNS, at_most
 from evidencekit.documents.model import Block
 
-_LONGEST_SPAN = 50
+NUMBERED = "data-number"  # on a table that was made from an office file's: which of them it is
+_WIDEST_SPAN = 50
+_LONGEST_SPAN = 1000
 
 
 def table_rows(table: Element) -> list[Block]:
     """Return the rows of a data table; nothing for a table that only lays out the page."""
-    rows = _data_rows(table)
-    if not rows:
+    elements = _data_rows(table)
+    if not elements:
         return []
-    for inner in table.iterdescendants("p", "div", "li", "pre", "dt", "dd"):
+    for inner in table.iterdescendants("p", "div", "li", "pre", "dt", "dd", "h4", "h5", "h6"):
         inner.tail = " " + printable(inner.tail or "")
-    grid = _Grid()
-    columns: tuple[str, ...] = ()
-    blocks = []
-    for number, row in enumerate(rows):
-        texts = [text_of(cell) for cell in row]
-        cells = grid.place(number, row, texts)
-        if _is_header(row, texts, is_first=number == 0):
-            columns = cells
-        blocks.append(Block("row", "\t".join(texts), cells=cells, columns=columns))
-    return blocks
+    rows = _placed(elements)
+    if number := table.get(NUMBERED):
+        for at, row in enumerate(rows, 1):
+            row.location = f"table {number}, row {at}"
+    return table_blocks(rows, expects_header=bool(number))
 
 
 def _data_rows(table: Element) -> list[list[Element]]:
@@ -41,42 +37,36 @@ def _data_rows(table: Element) -> list[list[Element]]:
     return [] if is_note_with_icon else rows
 
 
-def _is_header(row: list[Element], texts: list[str], is_first: bool) -> bool:
-    if len(row) < 2:
-        return False
-    if all(cell.tag == "th" for cell in row) or row[0].xpath("../parent::thead"):
-        return True
-    all_names = all(text and not has_digit(text) for text in texts)
-    return is_first and len(texts) > 2 and all_names
-
-
-class _Above(NamedTuple):
-    last_row: int
-    text: str
-
-
-class _Grid:
-    """Remembers the cells that reach down into later rows."""
-
-    def __init__(self) -> None:
-        self._above: dict[int, _Above] = {}
-
-    def place(self, number: int, row: list[Element], texts: list[str]) -> tuple[str, ...]:
+def _placed(elements: list[list[Element]]) -> list[Row]:
+    rows = []
+    merges = []
+    taken_until: dict[int, int] = {}  # for each column, the last row that a cell above reaches
+    for number, row in enumerate(elements):
         cells: list[str] = []
-        for cell, text in zip(row, texts, strict=True):
-            while (above := self._above.get(len(cells))) and above.last_row >= number:
-                cells.append(above.text)
-            for offset in range(_span(cell, "colspan")):
-                self._above[len(cells)] = _Above(number + _span(cell, "rowspan") - 1, text)
-                repeated = offset == 0 or cell.tag == "th"
-                cells.append(text if repeated else "")
+        for cell in row:
+            while taken_until.get(len(cells), -1) >= number:
+                cells.append("")
+            across, down = _span(cell, "colspan", _WIDEST_SPAN), _span(cell, "rowspan", _LONGEST_SPAN)
+            merge = Merge(number, len(cells), number + down - 1, len(cells) + across - 1)
+            if across > 1 or down > 1:
+                merges.append(merge)
+                taken_until |= dict.fromkeys(range(merge.left, merge.right + 1), merge.bottom)
+            cells += [text_of(cell), *[""] * (across - 1)]
             at_most(MAX_COLUMNS, len(cells), "columns in a table")
         at_most(MAX_CELLS, len(cells) * (number + 1), "cells in a table")
-        return tuple(cells)
+        rows.append(Row(cells, is_header=_is_header(row)))
+    merge_cells(rows, merges)
+    return rows
 
 
-def _span(cell: Element, name: str) -> int:
+def _is_header(row: list[Element]) -> bool:
+    if row[0].xpath("../parent::tfoot"):
+        return False
+    return all(cell.tag == "th" for cell in row) or bool(row[0].xpath("../parent::thead"))
+
+
+def _span(cell: Element, name: str, longest: int) -> int:
     value = cell.get(name, "1")
     if not value.isdecimal() or len(value) > 5:
         return 1
-    return min(int(value), _LONGEST_SPAN)
+    return max(1, min(int(value), longest))

@@ -29,21 +29,22 @@ def _blocks(tokens: list[Token], lines: list[str]) -> Iterator[Block]:
     columns: tuple[str, ...] = ()
     for at, token in enumerate(tokens):
         parent = tokens[at - 1].type
+        span = (token.map[0] + 1, token.map[1]) if token.map else None
         if token.type == "heading_open":
-            yield Block("heading", squeeze(tokens[at + 1].content), level=int(token.tag[1]))
+            yield Block("heading", squeeze(tokens[at + 1].content), level=int(token.tag[1]), lines=span)
         elif token.type == "paragraph_open":
             is_item = parent == "list_item_open"
             is_numbered = is_item and tokens[at - 1].info.isdigit()
-            yield Block("text", squeeze(tokens[at + 1].content), item=is_item, numbered=is_numbered)
+            yield Block("text", squeeze(tokens[at + 1].content), item=is_item, numbered=is_numbered, lines=span)
         elif token.type in ("fence", "code_block", "front_matter"):
-            yield Block("code", token.content.rstrip())
+            yield Block("code", token.content.rstrip(), lines=span)
         elif token.type == "html_block":
             yield from _html(token.content)
         elif token.type == "tr_open" and token.map:
             cells = _cells(tokens, at)
             if parent == "thead_open":
                 columns = cells
-            yield Block("row", lines[token.map[0]].strip(), cells=cells, columns=columns)
+            yield Block("row", lines[token.map[0]].strip(), cells=cells, columns=columns, lines=span)
 
 
 def _cells(tokens: list[Token], at: int) -> tuple[str, ...]:

@@ -35,6 +35,8 @@ class Block:
     item: bool = False  # it starts an entry of a list
     anchor: str = ""  # the fragment of an address that leads to it
     numbered: bool = False  # the list whose entry it starts is numbered
+    values: tuple[str, ...] = ()  # its cells as they count in a calculation, if that differs: unrounded, or ISO dates
+    lines: tuple[int, int] | None = None  # its first and its last, in a text file
 
     @property
     def is_header_row(self) -> bool:

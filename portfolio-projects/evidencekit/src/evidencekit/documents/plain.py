@@ -5,13 +5,14 @@ docutils is not used: it rejects Sphinx's directives, and does not keep the text
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from evidencekit.core.text import squeeze
 from evidencekit.documents.drawn_tables import drawn_table
 from evidencekit.documents.model import TERM_LEVEL, Block, Document, first_heading
 from evidencekit.language.markup import unmark
 
-_BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
+_BLANK_LINES = re.compile(r"(\n(?:[ \t]*\n)+)")
 _RULE = re.compile(r"""([=\-~^"'*#+`])\1{2,}\s*""")
 _ITEM = re.compile(r"\n(?=\s*(?:[-*•]|\d+[.)]) )")
 _DIRECTIVE = re.compile(r"\s*\.\. (?P<name>[\w:-]+)::\s*(?P<argument>.*)")
@@ -38,9 +39,13 @@ def read_plain(source: str, url: str, *, rst: bool = False) -> Document:
     """Read text in which blank lines part the paragraphs."""
     reader = _ChunkReader(rst)
     blocks: list[Block] = []
+    line = 1
     for chunk in _BLANK_LINES.split(source):
         if chunk.strip():
-            blocks += reader.read(chunk.strip("\n").split("\n"))
+            first = line + len(chunk) - len(chunk.lstrip("\n"))
+            lines = chunk.strip("\n").split("\n")
+            blocks += [replace(block, lines=(first, first + len(lines) - 1)) for block in reader.read(lines)]
+        line += chunk.count("\n")
     blocks = [block for block in blocks if block.text.strip()]
     return Document(url, unmark(first_heading(blocks[:3])), blocks, marked_up=rst)
 

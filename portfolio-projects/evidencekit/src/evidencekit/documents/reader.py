@@ -3,12 +3,13 @@
 import logging
 import re
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from evidencekit.core.outcomes import Failure, UnreadableError
 from evidencekit.core.text import clip, printable
-from evidencekit.documents.formats import READERS, RawFile, file_name, format_of, format_of_media_type
+from evidencekit.documents.formats import OLD_OFFICE, READERS, UNSUPPORTED, RawFile, file_name, format_of, format_of_media_type
 from evidencekit.documents.limits import corrupt
 from evidencekit.documents.model import Document
 
@@ -35,8 +36,14 @@ def read_file(path: Path) -> Document | Failure:
 
 def read_bytes(data: bytes, url: str, media_type: str = "", charset: str | None = None) -> Document | Failure:
     """Read a document by its media type or, failing that, the name in its address."""
+    return read_raw(RawFile(data, url, charset), media_type)
+
+
+def read_raw(file: RawFile, media_type: str = "") -> Document | Failure:
+    """Read a document, which may be inside another."""
+    url = file.url
     try:
-        file = RawFile(gunzip(data), url, charset)
+        file = replace(file, data=gunzip(file.data))
         reader = READERS.get(format_in(file, media_type))
         document = reader().read(file)
     except UnreadableError as error:
@@ -47,7 +54,7 @@ def read_bytes(data: bytes, url: str, media_type: str = "", charset: str | None 
         log.info("reading %s failed", url, exc_info=True)
         return corrupt(error)
     if not document.blocks and not document.traits:
-        return Failure("empty", "it holds no text")
+        return Failure("empty", "; ".join(["it holds no text", *document.notes]))
     title = document.title or printable(file_name(url)) or urlsplit(url).netloc
     document.title = clip(title, _LONGEST_TITLE)
     return document
@@ -67,6 +74,24 @@ def format_in(file: RawFile, media_type: str) -> str:
     """Name a file's format."""
     if file.data.startswith(b"%PDF-"):
         return "pdf"
-    if named := format_of_media_type(media_type) or format_of(file_name(file.url)):
+    if file.data.startswith(b"{\\rtf"):
+        return "rtf"
+    named = format_of_media_type(media_type) or format_of(file_name(file.url))
+    if named in ("doc", "xls", "ppt") and not file.data.startswith(OLD_OFFICE):
+        return _misnamed(file, named)
+    if named:
         return named
+    if file.data.startswith((b"PK\x03\x04", OLD_OFFICE)):
+        raise UnreadableError("unsupported", UNSUPPORTED)
     return "html" if _LOOKS_HTML.match(file.text) else "text"
+
+
+def _misnamed(file: RawFile, named: str) -> str:
+    """Many systems export a web page, a CSV file or a newer Office file under an old Office name."""
+    if file.data.startswith(b"PK"):
+        return f"{named}x"
+    if file.text.startswith("MIME-Version"):
+        return "mhtml"
+    if file.text.lstrip().startswith("<"):
+        return "html"
+    return "csv" if named == "xls" else "text"

@@ -1,77 +1,125 @@
-"""CSV and XLSX. One table gives the same rows however it was saved."""
+"""A sheet of cells as tables, and CSV. One table gives the same rows however it was saved."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable
-from datetime import datetime, time
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from evidencekit.core.outcomes import UnreadableError, no_wheel
-from evidencekit.core.text import one_line, printable
-from evidencekit.documents.archive import check_archive
+from evidencekit.core.text import one_line
+from evidencekit.documents.grid import Merge, Row, header_position, is_name, merge_cells, table_blocks, text_block
 from evidencekit.documents.limits import MAX_CELLS, MAX_COLUMNS, at_most
 from evidencekit.documents.model import Block, Document
-from evidencekit.language.dates import is_year
 
 MAX_ROWS = 200_000
-_HEADER_FILL = 0.7  # of the widest row's cells; titles and notes above a table fill fewer
-_TOP_ROWS = 50
 _SNIFFED = 20_000  # characters
 _DELIMITERS = [",", ";", "\t", "|"]
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
-_FIGURE = re.compile(r"[-+$€£¥]?\d[\d.,/: -]*%?")
+_LONGEST_TITLE = 200  # characters; more above a table is prose
+_LOOKED_AHEAD = 8  # rows after a gap, for another table's header
 
 
-class _Row(NamedTuple):
-    number: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> int:
-        return len([cell for cell in self.cells if cell])
+def column_letters(column: int) -> str:
+    """Name a column, counted from 0, as a spreadsheet does."""
+    before, last = divmod(column, 26)
+    letter = chr(ord("A") + last)
+    return column_letters(before - 1) + letter if before else letter
 
 
-def _table(rows: Iterable[Iterable[str]], sheet: str = "") -> list[Block]:
-    kept = _rows_with_text(rows)
-    if not kept:
-        return []
-    header = _header_position(kept)
-    title = " ".join(cell for row in kept[:header] for cell in row.cells if cell)
-    blocks = [Block("heading", title, 2)] if title else []
-    columns = tuple(kept[header].cells)
-    if any(_FIGURE.fullmatch(name) and not _is_period(name) for name in columns):
-        columns = ()  # a first row with figures in it is data, not a header
-    for row in kept[header:]:
-        place = f"{sheet}, row {row.number}" if sheet else f"row {row.number}"
-        blocks.append(Block("row", "\t".join(row.cells), cells=tuple(row.cells), columns=columns, location=place))
-    return blocks
+@dataclass
+class Sheet:
+    """One sheet, filled row by row from the top. Empty rows count."""
 
+    name: str = ""
+    rows: list[Row] = field(default_factory=list)
+    merges: list[Merge] = field(default_factory=list)
+    cells: int = 0  # in it and in the sheets before it
 
-def _is_period(name: str) -> bool:
-    return is_year(name[:4]) and not name[4:5].isdigit()
-
-
-def _rows_with_text(rows: Iterable[Iterable[str]]) -> list[_Row]:
-    kept = []
-    total = 0
-    for number, row in enumerate(rows, 1):
-        at_most(MAX_ROWS, number, "rows")
-        cells = [cell and one_line(cell) for cell in row]
-        total += len(cells)
-        at_most(MAX_CELLS, total, "cells")
+    def add(self, texts: Iterable[str], values: Sequence[str] = ()) -> None:
+        """Add the next row: its cells as they are shown, and their unrounded values."""
+        cells = [text and one_line(text) for text in texts]
+        self.cells += len(cells)
+        at_most(MAX_ROWS, len(self.rows) + 1, "rows in a sheet")
+        at_most(MAX_CELLS, self.cells, "cells")
         while cells and not cells[-1]:
             cells.pop()
         at_most(MAX_COLUMNS, len(cells), "columns")
-        if cells:
-            kept.append(_Row(number, cells))
-    return kept
+        exact = [value or text for text, value in zip(cells, values, strict=False)]
+        self.rows.append(Row(cells, [] if exact == cells else exact, self._place(len(cells))))
+
+    def _place(self, width: int) -> str:
+        number = len(self.rows) + 1
+        if not self.name or not width:
+            return f"row {number}"
+        return f"{self.name}, row {number}, A{number}:{column_letters(width - 1)}{number}"
+
+    def blocks(self) -> list[Block]:
+        """Return its tables, each under its title."""
+        merge_cells(self.rows, self.merges)
+        return [block for rows in _tables(self.rows) for block in _titled(rows)]
 
 
-def _header_position(rows: list[_Row]) -> int:
-    widest = max(row.filled for row in rows[:_TOP_ROWS])
-    needed = min(widest, max(2, _HEADER_FILL * widest))
-    return next(at for at, row in enumerate(rows) if row.filled >= needed)
+def workbook_blocks(sheets: Sequence[Sheet]) -> list[Block]:
+    """Return the blocks of several sheets, each under its name."""
+    blocks = []
+    for sheet in sheets:
+        own = sheet.blocks()
+        if own and len(sheets) > 1:
+            blocks.append(Block("heading", sheet.name, 1))
+        blocks += own
+    return blocks
+
+
+def hidden_note(names: Sequence[str]) -> list[str]:
+    """Word the note on sheets that were left out."""
+    return [f"hidden sheets were left out: {', '.join(names)}"] if names else []
+
+
+def _tables(rows: list[Row]) -> Iterator[list[Row]]:
+    """Part a sheet where an empty row is followed by another header."""
+    table: list[Row] = []
+    for at, row in enumerate(rows):
+        if not row.filled:
+            continue
+        if table and not rows[at - 1].filled and _starts_anew(table, rows[at : at + _LOOKED_AHEAD]):
+            yield table
+            table = []
+        table.append(row)
+    if table:
+        yield table
+
+
+def _starts_anew(table: list[Row], following: list[Row]) -> bool:
+    earlier = [row for row in table[-_LOOKED_AHEAD:] if row.filled > 1]
+    later = [row for row in following if row.filled > 1]
+    if len(earlier) < 2 or len(later) < 2:
+        return False
+    header, first = later[0].cells, later[1].cells
+    if not all(map(is_name, header)):
+        return False
+    had_figures = not all(map(is_name, earlier[-1].cells))
+    names_figures = [name for name, cell in zip(header, first, strict=False) if name and not is_name(cell)]
+    is_another_shape = len(header) != len(earlier[-1].cells) and following[0].filled == 1
+    return bool(had_figures and names_figures and all(map(_is_wordy, names_figures))) or is_another_shape
+
+
+def _is_wordy(cell: str) -> bool:
+    """A dash or n/a stands for a missing figure, and names no column."""
+    return any(map(str.isalnum, cell)) and cell.lower() not in ("n/a", "na", "null")
+
+
+def _titled(rows: list[Row]) -> list[Block]:
+    start = header_position(rows)
+    end = len(rows)
+    is_wide = max(row.filled for row in rows) > 2
+    while is_wide and rows[end - 1].filled == 1 and not rows[end - 1].above and end > start + 2:
+        end -= 1
+    above = [text_block(row) for row in rows[:start]]
+    title = " ".join(block.text for block in above)
+    if 0 < len(title) <= _LONGEST_TITLE:
+        above = [Block("heading", title, 2)]
+    return [*above, *table_blocks(rows[start:end]), *map(text_block, rows[end:])]
 
 
 def _delimiter(source: str) -> str:
@@ -91,41 +139,10 @@ def read_csv(source: str, url: str) -> Document:
     body = source[hint.end() :] if hint else source
     delimiter = hint[1] if hint else _delimiter(body)
     rows = csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True)
+    sheet = Sheet()
     try:
-        return Document(url, "", _table(rows))
+        for row in rows:
+            sheet.add(row)
     except csv.Error as error:
         raise UnreadableError("corrupt", f"line {rows.line_num}: {error}; is a quote left open?") from error
-
-
-def _shown(cell: Any) -> str:
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, datetime) and value.time() == time():
-        return str(value.date())
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    if is_number and "%" in (cell.number_format or ""):
-        return f"{value * 100:.12g}%"
-    if isinstance(value, float):
-        return f"{value:.15g}"
-    return str(value)
-
-
-def read_xlsx(data: bytes, url: str) -> Document:
-    """Read every visible sheet, with the values that its formulas last had."""
-    check_archive(data, "openpyxl")
-    import openpyxl
-
-    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    blocks: list[Block] = []
-    for sheet in book.worksheets:
-        if sheet.sheet_state != "visible":
-            continue
-        sheet.reset_dimensions()  # many writers record them wrongly
-        name = printable(sheet.title)
-        rows = _table((map(_shown, row) for row in sheet.iter_rows()), name)
-        if rows and len(book.worksheets) > 1:
-            blocks.append(Block("heading", name, 1))
-        blocks += rows
-    book.close()
-    return Document(url, "", blocks)
+    return Document(url, "", sheet.blocks())

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from evidencekit.core.decoding import decode
 from evidencekit.core.outcomes import Failure, UnreadableError
+from evidencekit.documents.formats import MAX_TEXT_BYTES
+from evidencekit.documents.limits import MAX_LINES, at_most
 from evidencekit.documents.model import Block, Document
 from evidencekit.language.scripts import estimate_tokens
 
@@ -14,16 +16,23 @@ _SHORTEST_RUN = 40
 
 
 def read_source_code(path: Path, title: str) -> Document | Failure:
-    """Read a file's lines. A run ends before an unindented line that follows a gap, as a definition does."""
+    """Read a file's lines."""
     try:
         if path.stat().st_size > MAX_BYTES:
             return Failure("too_large", f"it is over {MAX_BYTES >> 20} MB")
-        data = path.read_bytes().replace(b"\n\f", b"\n")  # a page break would be read as one more line
-        lines = decode(data).split("\n")
+        return Document(path.as_uri(), title, line_runs(path.read_bytes()))
     except OSError as error:
         return Failure("unreadable", error.strerror or "")
     except UnreadableError as error:
         return error.failure
+
+
+def line_runs(data: bytes) -> list[Block]:
+    """Cut text into runs of lines. A run ends before an unindented line that follows a gap, as a definition does."""
+    if len(data) > MAX_TEXT_BYTES:
+        raise UnreadableError("too_large", f"it is over {MAX_TEXT_BYTES >> 20} MB of text")
+    lines = decode(data.replace(b"\n\f", b"\n")).split("\n")  # a page break would be read as one more line
+    at_most(MAX_LINES, len(lines), "lines")
     blocks = []
     start = tokens = 0
     for number, line in enumerate(lines):
@@ -33,8 +42,7 @@ def read_source_code(path: Path, title: str) -> Document | Failure:
             blocks += _run(lines, start, number)
             start, tokens = number, 0
         tokens += size
-    blocks += _run(lines, start, len(lines))
-    return Document(path.as_uri(), title, blocks)
+    return blocks + _run(lines, start, len(lines))
 
 
 def _run(lines: list[str], start: int, end: int) -> list[Block]:

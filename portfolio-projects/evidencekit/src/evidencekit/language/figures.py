@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from evidencekit.language.currencies import currency_after, currency_before
 from evidencekit.language.dates import Date, agrees_with, take_dates
+from evidencekit.language.markup import with_carets
 from evidencekit.language.numerals import chinese_value, english_value
 from evidencekit.language.wordlists import table, word_list
 
@@ -99,7 +100,7 @@ class Figures:
 
 def figures_in(text: str) -> Figures:
     """Find a text's numbers and dates."""
-    dates, rest = take_dates(unicodedata.normalize("NFKC", text))
+    dates, rest = take_dates(unicodedata.normalize("NFKC", with_carets(text)))
     numbers = [_number(match) for match in _NUMBER.finditer(rest)]
     return Figures([number for number in numbers if number], dates)
 

@@ -6,6 +6,7 @@ from urllib.parse import quote
 from evidencekit.core.text import one_line, printable
 from evidencekit.language.scripts import HAN
 
+_RAISED_AFTER_DIGIT = re.compile("(?<=[0-9])(?=[⁰¹²³⁴⁵⁶⁷⁸⁹⁻])")
 URL = re.compile(
     r"(?:[a-z][a-z0-9+.-]{1,15}://"  # with a scheme
     r"|(?<![\w:/])//(?=[\w-]+\.\w)"  # with the page's own scheme
@@ -90,3 +91,13 @@ def unmark(text: str) -> str:
     # A star inside code is no emphasis, so it hides as NUL meanwhile.
     text = _CODE.sub(lambda code: code[1].replace("*", "\0"), text)
     return _EMPHASIS.sub(r"\2", text).replace("\0", "*")
+
+
+def needs_caret(before: str, raised: str) -> bool:
+    """Say whether raised text would run into what stands before it, as 10⁶ into 106, and so is written 10^6."""
+    return bool(before[-1:].strip()) and raised.lstrip("-−+")[:1].isdecimal()
+
+
+def with_carets(text: str) -> str:
+    """Write 10⁶ as 10^6, before Unicode's normal form makes 106 of it."""
+    return _RAISED_AFTER_DIGIT.sub("^", text)

@@ -1,0 +1,168 @@
+"""Excel's workbooks: XLSX by openpyxl, and the older XLS by xlrd."""
+
+import io
+import re
+import warnings
+import zipfile
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from lxml import etree
+
+from evidencekit.core.outcomes import UnreadableError
+from evidencekit.core.text import one_line
+from evidencekit.documents.archive import count_in, local_name, open_archive
+from evidencekit.documents.grid import Merge
+from evidencekit.documents.limits import MAX_CELLS, MAX_COLUMNS, at_most
+from evidencekit.documents.model import Block, Document
+from evidencekit.documents.number_formats import EPOCH_1900, EPOCH_1904, Shown, shown
+from evidencekit.documents.office_parts import side_blocks, unread_parts
+from evidencekit.documents.sheets import MAX_ROWS, Sheet, column_letters, hidden_note, workbook_blocks
+
+# Excel shows these built-in formats in its reader's locale, so ours is the one that no reader can mistake.
+_LOCAL_FORMATS = {14: "yyyy-mm-dd", 22: "yyyy-mm-dd hh:mm"} | dict.fromkeys([*range(27, 32), 36, 57, 58], "yyyy-mm-dd")
+_LISTED_CELLS = 5
+_DRAWN_OBJECT = re.compile(rb"\x5d\x00..\x15\x00\x12\x00[^\x14]", re.S)  # an OBJ record, but for a filter's arrow
+_EMPTY = Shown("", "")
+
+
+@dataclass
+class _Survey:
+    """What openpyxl does not tell of a sheet while it streams it."""
+
+    merges: list[Merge] = field(default_factory=list)
+    unsaved: dict[str, str] = field(default_factory=dict)  # formulas with no result, by their cells
+
+
+def read_xlsx(data: bytes, url: str) -> Document:
+    """Read every visible sheet as it is shown, with the results that its formulas last had."""
+    import openpyxl
+
+    archive = open_archive(data)
+    parts = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
+    count_in(archive, parts, b"<c ", MAX_CELLS, "cells")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of features that it would lose on saving
+        book: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        sheets, unsaved = _sheets_of(book, archive)
+    hidden = [one_line(sheet.title) for sheet in book.worksheets if sheet.sheet_state != "visible"]
+    notes = hidden_note(hidden) + _unsaved_note(unsaved) + unread_parts(archive)
+    book.close()
+    return Document(url, "", workbook_blocks(sheets) + side_blocks(archive), notes=notes)
+
+
+def _sheets_of(book: Any, archive: zipfile.ZipFile) -> tuple[list[Sheet], list[str]]:
+    book._date_formats = set()  # so that a date stays the number that its format is applied to
+    sheets: list[Sheet] = []
+    unsaved: list[str] = []
+    for source in book.worksheets:
+        if source.sheet_state != "visible":
+            continue
+        survey = _survey(archive, source._worksheet_path)
+        sheet = Sheet(one_line(source.title), merges=survey.merges, cells=sheets[-1].cells if sheets else 0)
+        source.reset_dimensions()  # many writers record them wrongly
+        for row in source.iter_rows():
+            cells = [_cell(cell, survey, book.epoch) for cell in row]
+            sheet.add([cell.text for cell in cells], [cell.value for cell in cells])
+        sheets.append(sheet)
+        unsaved += [f"{sheet.name}!{cell}" for cell in survey.unsaved]
+    return sheets, unsaved
+
+
+def _survey(archive: zipfile.ZipFile, part: str) -> _Survey:
+    from openpyxl.utils import range_boundaries
+
+    survey = _Survey()
+    zeros: dict[str, str] = {}
+    rows = results = 0
+    for _, element in etree.iterparse(archive.open(part), tag=("{*}row", "{*}mergeCell"), resolve_entities=False):
+        if local_name(element) == "row":
+            rows += 1
+            at_most(MAX_ROWS, rows, "rows in a sheet")
+            for formula in element.iter("{*}f"):
+                results += _note_formula(formula, survey.unsaved, zeros)
+            element.clear()
+        else:
+            left, top, right, bottom = (edge or 1 for edge in range_boundaries(element.get("ref")))
+            survey.merges.append(Merge(top - 1, left - 1, bottom - 1, right - 1))
+    if not results and b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml"):
+        survey.unsaved |= zeros  # XlsxWriter saves 0 for every result, and leaves the sums to Excel
+    return survey
+
+
+def _note_formula(formula: Any, unsaved: dict[str, str], zeros: dict[str, str]) -> int:
+    """Note a formula whose result is missing or zero. Return 1 if it has any other."""
+    cell = formula.getparent()
+    result = cell.findtext("{*}v")
+    if result == "0":
+        zeros[cell.get("r", "")] = f"={formula.text or '…'}"
+    elif not result and cell.get("t") != "str":
+        unsaved[cell.get("r", "")] = f"={formula.text or '…'}"
+    else:
+        return 1
+    return 0
+
+
+def _cell(cell: Any, survey: _Survey, epoch: datetime) -> Shown:
+    if survey.unsaved and (formula := survey.unsaved.get(getattr(cell, "coordinate", None) or "?")):
+        return Shown(formula, "")
+    if cell.value is None:
+        return _EMPTY
+    if isinstance(cell.value, bool):
+        return Shown(str(cell.value).upper(), "")
+    if not isinstance(cell.value, int | float):
+        return Shown(str(cell.value).removesuffix(" 00:00:00"), "")
+    return shown(cell.value, _LOCAL_FORMATS.get(cell.style_array.numFmtId) or cell.number_format, epoch)
+
+
+def _unsaved_note(cells: list[str]) -> list[str]:
+    if not cells:
+        return []
+    listed = ", ".join(cells[:_LISTED_CELLS]) + (", …" if len(cells) > _LISTED_CELLS else "")
+    return [f"formulas with no saved result ({len(cells):,}): {listed}; open the file in a spreadsheet and save it"]
+
+
+def read_xls(data: bytes, url: str) -> Document:
+    """Read every visible sheet of a workbook from before 2007."""
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
+    except xlrd.XLRDError as error:
+        if "encrypted" in str(error):
+            raise UnreadableError("encrypted", "it needs a password; save a copy without one") from error
+        raise
+    sheets: list[Sheet] = []
+    comments = []
+    for source in book.sheets():
+        if source.visibility:
+            continue
+        at_most(MAX_COLUMNS, source.ncols, "columns")
+        sheet = Sheet(one_line(source.name), cells=sheets[-1].cells if sheets else 0)
+        sheet.merges = [Merge(top, left, below - 1, after - 1) for top, below, left, after in source.merged_cells]
+        for row in source.get_rows():
+            cells = [_old_cell(cell, book) for cell in row]
+            sheet.add([cell.text for cell in cells], [cell.value for cell in cells])
+        sheets.append(sheet)
+        for (row, column), note in source.cell_note_map.items():
+            place = f"comment on {sheet.name}, {column_letters(column)}{row + 1}"
+            comments.append(Block("text", one_line(note.text), level=1, location=place))
+    notes = hidden_note([one_line(sheet.name) for sheet in book.sheets() if sheet.visibility])
+    if len(_DRAWN_OBJECT.findall(data)) > len(comments):
+        notes.append("text boxes and charts in it were not read; save it as XLSX")
+    return Document(url, "", workbook_blocks(sheets) + comments, notes=notes)
+
+
+def _old_cell(cell: Any, book: Any) -> Shown:
+    import xlrd
+
+    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        return Shown("TRUE" if cell.value else "FALSE", "")
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return Shown(xlrd.error_text_from_code.get(cell.value, "#N/A"), "")
+    if cell.ctype not in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
+        return Shown(cell.value, "")
+    key = book.xf_list[cell.xf_index].format_key
+    code = _LOCAL_FORMATS.get(key) or book.format_map[key].format_str or ""
+    return shown(cell.value, code, EPOCH_1904 if book.datemode else EPOCH_1900)
