@@ -10,6 +10,7 @@ Kind = Literal["heading", "text", "links", "code", "row"]
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as fractions of the page
 TERM_LEVEL = 7  # a defined term ranks below h6, and heads its definition like any other heading
 FIGURES_NOT_READ = "figures not read"  # how a document's note begins when the vision model failed or ran out of turns
+PICTURES_ON_PAGES = "pictures were not read on pages"  # how the note begins that a vision model makes needless
 MODEL_READ = "figure, read by a model"  # the location of a block that a vision model wrote
 
 

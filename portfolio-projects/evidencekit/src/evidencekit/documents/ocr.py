@@ -3,13 +3,17 @@
 import importlib.util
 import io
 import threading
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from evidencekit.core.outcomes import UnreadableError, needs_extra
 from evidencekit.core.text import one_line
-from evidencekit.documents.layout import Cell, Line, page_blocks
+from evidencekit.documents.geometry import Cell, turned
+from evidencekit.documents.layout import page_blocks
+from evidencekit.documents.limits import at_most
 from evidencekit.documents.model import Block, Document
+from evidencekit.documents.paging import unpaged
 
 MAX_PIXELS = 80_000_000
 NEEDS_OCR = needs_extra("it is a picture, and reading it", "ocr")
@@ -18,10 +22,12 @@ _MOST_FRAMES = 500
 _PAGE_WIDTH = 595  # an A4 page in points, which is what the layout rules expect
 _BOX_PADDING = 0.1  # of a box's height: detection adds it above and below
 _FONT_IN_BOX = 0.7  # of a box's height
-_SAME_LINE = 0.55  # of the font's size, between two boxes' middles
 _HEADING_SIZE = 1.4  # times the body's; OCR measures sizes only roughly
-_PROSE_COLUMN = 170  # points wide, at least
-_FEWEST_COLUMN_LINES = 5
+_CONFIDENT = 0.9  # the recogniser's score. Upright print gets over 0.95, and print on its head about 0.7.
+_PLAUSIBLE = 0.5
+_MOSTLY = 0.8  # of the characters: with so many legible, no other way up is tried
+_TOO_LITTLE = 0.3
+_FEWEST_CHARACTERS = 3  # fewer are shapes in a photograph that look like letters
 
 
 @cache
@@ -39,13 +45,49 @@ def _engine() -> Any:
 
 def recognise(image: Any, page: int) -> list[Block]:
     """Read one picture as the page of this number."""
-    with _LOCK:
-        found = _engine()(image.convert("RGB"))
-    scale = _PAGE_WIDTH / image.width
-    boxes = [] if found.boxes is None else found.boxes
-    cells = [_cell(corners * scale, text) for corners, text in zip(boxes, found.txts or [], strict=True)]
-    lines = _by_column(_lines([cell for cell in cells if cell.text]))
-    return page_blocks(lines, page, _PAGE_WIDTH, image.height * scale, jitter=_HEADING_SIZE)
+    blocks, turns = read_upright(image, page)
+    for block in blocks:
+        block.box = block.box and turned(block.box, turns)
+    return blocks
+
+
+def read_upright(image: Any, page: int) -> tuple[list[Block], int]:
+    """Read a picture whichever way up it is. Also return how many quarter turns clockwise give the picture again."""
+    readings: dict[int, _Reading] = {}
+    for turns in (0, 2, 1, 3):
+        readings[turns] = reading = _Reading.of(image.convert("RGB").rotate(90 * turns, expand=True))
+        if not reading.found or reading.legible > _MOSTLY * reading.found:
+            break
+    turns = max(readings, key=lambda turns: readings[turns].legible)
+    best = readings[turns]
+    if best.legible < max(_FEWEST_CHARACTERS, _TOO_LITTLE * best.found):
+        return [], 0
+    return page_blocks([best.cells], page, _PAGE_WIDTH, best.height, jitter=_HEADING_SIZE), turns
+
+
+@dataclass
+class _Reading:
+    cells: list[Cell]
+    height: float
+    found: int  # characters
+    legible: int  # those of them that are on level lines, and were read with confidence
+
+    @classmethod
+    def of(cls, image: Any) -> "_Reading":
+        with _LOCK:
+            result = _engine()(image, text_score=0.01)
+        scale = _PAGE_WIDTH / image.width
+        reading = cls([], image.height * scale, 0, 0)
+        boxes = [] if result.boxes is None else result.boxes
+        for corners, text, score in zip(boxes, result.txts or [], result.scores or [], strict=True):
+            cell = _cell(corners * scale, text)
+            is_level = len(text) < 3 or cell.right - cell.left > cell.bottom - cell.top
+            reading.found += len(text)
+            if score > _CONFIDENT and is_level:
+                reading.legible += len(text)
+            if score > _PLAUSIBLE and cell.text:
+                reading.cells.append(cell)
+        return reading
 
 
 def _cell(corners: Any, text: str) -> Cell:
@@ -54,33 +96,6 @@ def _cell(corners: Any, text: str) -> Cell:
     height = bottom - top
     padding = height * _BOX_PADDING
     return Cell(one_line(text), left, top + padding, right, bottom - padding, height * _FONT_IN_BOX)
-
-
-def _middle(cell: Cell) -> float:
-    return (cell.top + cell.bottom) / 2
-
-
-def _lines(cells: list[Cell]) -> list[Line]:
-    lines: list[Line] = []
-    for cell in sorted(cells, key=_middle):
-        if lines and abs(_middle(cell) - _middle(lines[-1][0])) < _SAME_LINE * cell.size:
-            lines[-1].append(cell)
-        else:
-            lines.append([cell])
-    return [sorted(line, key=lambda cell: cell.left) for line in lines]
-
-
-def _by_column(lines: list[Line]) -> list[Line]:
-    """Two wide cells on most lines are two columns of prose, not a table."""
-    pairs = [line for line in lines if len(line) == 2]
-    wide_pairs = [line for line in pairs if all(cell.right - cell.left > _PROSE_COLUMN for cell in line)]
-    if len(wide_pairs) < max(_FEWEST_COLUMN_LINES, len(lines) / 2):
-        return lines
-    gutter = min(right.left for _, right in wide_pairs) - 5
-    cells = [cell for line in lines for cell in line]
-    left_column = [[cell] for cell in cells if cell.left < gutter]
-    right_column = [[cell] for cell in cells if cell.left >= gutter]
-    return left_column + right_column
 
 
 def open_image(data: bytes) -> Any:
@@ -110,8 +125,13 @@ def read_image(data: bytes, url: str) -> Document:
         raise UnreadableError("needs_ocr", NEEDS_OCR)
     image = open_image(data)
     frames = image.n_frames if image.format == "TIFF" else 1
-    blocks: list[Block] = []
-    for frame in range(min(frames, _MOST_FRAMES)):
+    at_most(_MOST_FRAMES, frames, "pages")
+    pages, turns = [], []
+    for frame in range(frames):
         image.seek(frame)
-        blocks += recognise(upright(image), frame + 1)
-    return Document(url, "", blocks)
+        blocks, quarters = read_upright(upright(image), frame + 1)
+        pages.append(blocks)
+        turns.append(quarters)
+    blank = [str(number) for number, blocks in enumerate(pages, 1) if not blocks]
+    notes = [f"no text could be read on pages: {', '.join(blank)}"] if blank and frames > 1 else []
+    return Document(url, "", unpaged(pages, turns), notes=notes)

@@ -10,7 +10,7 @@ from typing import Any
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.text import squeeze
 from evidencekit.documents.formats import format_of
-from evidencekit.documents.model import FIGURES_NOT_READ, MODEL_READ, Block, Document
+from evidencekit.documents.model import FIGURES_NOT_READ, MODEL_READ, PICTURES_ON_PAGES, Block, Document
 from evidencekit.documents.ocr import open_image, upright
 from evidencekit.documents.reader import read_file
 
@@ -108,7 +108,7 @@ def _read_with_figures(see: See, path: Path) -> Document | Failure:
     figures, lost = _figures(see, path)
     if not document.blocks and not figures:
         return found
-    notes = list(document.notes)
+    notes = [note for note in document.notes if not note.startswith(PICTURES_ON_PAGES)]
     if lost:
         notes.append(f"{FIGURES_NOT_READ}: {', '.join(lost)}")
     return Document(document.url, document.title, document.blocks + figures, notes=notes)
