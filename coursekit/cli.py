@@ -93,9 +93,11 @@ def _setup(_: argparse.Namespace) -> int:
 
 
 def _test(arguments: argparse.Namespace) -> int:
+    from coursekit.provision import ensure_office
     from coursekit.testing import refresh_only, run_all
 
     _provision()
+    ensure_office()
     return refresh_only(arguments.pages, arguments.update) if arguments.pages else run_all(arguments.update)
 
 

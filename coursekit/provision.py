@@ -1,9 +1,10 @@
-"""What pip cannot install: a browser, the local models, and npm for checking the front ends."""
+"""What pip cannot install: a browser, the local models, LibreOffice for the tests, and npm for checking the front ends."""
 
 import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 from coursekit.installing import installers_environment
 from evidencekit.hosting.terminal import err
@@ -42,12 +43,30 @@ def ensure_browser() -> bool:
     return False
 
 
-def ensure_npm() -> str | None:
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    if not shutil.which("npm") and is_root and shutil.which("apt-get"):
+def _apt_install(*packages: str) -> None:
+    """Install Debian packages, if this is root on a system that has them."""
+    if hasattr(os, "geteuid") and os.geteuid() == 0 and shutil.which("apt-get"):
         environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
-        for step in (["update", "-qq"], ["install", "-y", "-qq", "--no-install-recommends", "npm"]):
+        for step in (["update", "-qq"], ["install", "-y", "-qq", "--no-install-recommends", *packages]):
             subprocess.run(["apt-get", *step], stdout=sys.stderr, stdin=subprocess.DEVNULL, env=environment)
+
+
+def ensure_office() -> None:
+    """The tests of documents have LibreOffice write and show them, and those of exports need fonts."""
+    from evidencekit.documents.libreoffice import find_libreoffice
+
+    if sys.platform == "linux":
+        parts = [f"libreoffice-{part}" for part in ("writer", "calc", "impress")]
+        has_all = all(shutil.which(program) for program in ("lowriter", "localc", "loimpress"))
+        if not has_all or not any(Path("/usr/share/fonts").rglob("NotoSansCJK*")):
+            _apt_install(*parts, "fonts-noto-cjk", "fonts-dejavu-core")
+    if not find_libreoffice():
+        err("LibreOffice is not installed, so the tests that need it are skipped.")
+
+
+def ensure_npm() -> str | None:
+    if not shutil.which("npm"):
+        _apt_install("npm")
     npm = shutil.which("npm")
     if npm is None:
         err("Checking the front ends needs npm. Install Node.js 18 or later.")

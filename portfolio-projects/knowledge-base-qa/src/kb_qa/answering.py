@@ -7,7 +7,7 @@ from evidencekit.answering.conflicts import find_conflicts
 from evidencekit.answering.lead import answers_in, defined_term
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.answering.selection import Selection
-from evidencekit.citations.check import Claim, in_order_of_citation, renumbered
+from evidencekit.citations.check import Claim, in_order_of_citation
 from evidencekit.citations.drafts import DraftCheck
 from evidencekit.citations.verdicts import Verifier
 from evidencekit.citations.verifier import LocalVerifier
@@ -20,6 +20,7 @@ from evidencekit.models.client import ModelClient
 from evidencekit.models.fence import DATA_RULE, fence_evidence
 from evidencekit.models.local.models import LocalModels
 from kb_qa.records import Answer, Sentence
+from kb_qa.streaming import LiveCheck, Teller
 
 _CLOSE = 0.85  # of the best passage's score: near enough to be quoted beside it
 _QUOTED = 3  # passages for one sub-question, at most
@@ -38,6 +39,7 @@ async def compose(
     client: ModelClient | None,
     verifier: Verifier | None = None,
     models: LocalModels | None = None,
+    teller: Teller | None = None,
 ) -> Answer:
     """Answer from what was selected for each sub-question. If the model fails, the answer is quoted instead."""
     language = language_of(question)
@@ -47,7 +49,7 @@ async def compose(
     claims: list[Claim] | None = None
     engine = "extractive"
     if client and evidence:
-        written = await _written(DraftCheck(verifier or LocalVerifier(models), evidence, understood), client)
+        written = await _written(DraftCheck(verifier or LocalVerifier(models), evidence, understood), client, teller)
         if isinstance(written, list) and _is_usable(written):
             claims = written
             engine = client.name
@@ -113,19 +115,12 @@ def _finished(answer: Answer, claims: list[Claim], evidence: dict[int, Evidence]
     answer.evidence = [replace(evidence[old], id=new) for old, new in order.items()]
     lines = []
     for claim in claims:
-        sentence = Sentence(
-            text=claim.text,
-            supported=claim.supported,
-            verdict=claim.verdict,
-            evidence=renumbered(claim, order).evidence,
-            problems=claim.problems,
-            mark=claim.mark(language) if claim.is_shown else "",
-        )
+        sentence = Sentence.of(claim, order, language)
         if answer.engine == "extractive":
             sentence.term = defined_term(evidence[claim.evidence[0]])
         answer.claims.append(sentence)
         if claim.is_shown:
-            lines.append(_line(sentence))
+            lines.append(sentence.line)
     if lines:
         answer.status = "answered"
         answer.answer = "\n".join(dict.fromkeys(lines))
@@ -134,15 +129,10 @@ def _finished(answer: Answer, claims: list[Claim], evidence: dict[int, Evidence]
     return answer
 
 
-def _line(sentence: Sentence) -> str:
-    text = f"{sentence.term}: {sentence.text}" if sentence.term else sentence.text
-    markers = "".join(f"[{number}]" for number in sentence.evidence)
-    return " ".join(filter(None, [text, markers, sentence.mark]))
-
-
-async def _written(check: DraftCheck, client: ModelClient) -> list[Claim] | Failure:
+async def _written(check: DraftCheck, client: ModelClient, teller: Teller | None) -> list[Claim] | Failure:
     """What fails the check goes back once. An empty list is the model saying that the documents do not say."""
     feedback = ""
+    live = LiveCheck(check, teller)
 
     def prompt(room: int) -> list[Message]:
         sources = fence_evidence(check.evidence.values(), room)
@@ -152,14 +142,15 @@ async def _written(check: DraftCheck, client: ModelClient) -> list[Claim] | Fail
         ]
 
     for _ in range(_DRAFTS):
-        reply = await client.text("answer", prompt, strong=True)
+        async with live.listening() as on_text:
+            reply = await client.text("answer", prompt, strong=True, on_text=on_text)
         if isinstance(reply, Failure):
             return reply
         if reply.truncated:
             return Failure("truncated", "its reply was cut off")
         if _NOTHING in reply.text:
             return []
-        claims = [claim for section in await check.sections(reply.text) for claim in section.claims]
+        claims = await live.claims(reply.text)
         problems = [claim.problems[0][:100] for claim in claims if claim.is_faulty]
         if not problems:
             break

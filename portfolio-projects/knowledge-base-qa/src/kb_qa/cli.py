@@ -29,23 +29,40 @@ def _documents_and_questions(commands: Any) -> None:
     ingest = add_command(commands, "ingest", "read new and changed files, and drop deleted ones")
     ingest.add_argument("paths", nargs="*", metavar="PATH", help="default: everything ingested before")
     ingest.add_argument("--reindex", action="store_true", help="embed everything again, after a change of model")
+    ingest.add_argument("--collection", metavar="NAME", help="also put them into this collection")
 
     ask = add_command(commands, "ask", "a cited, checked answer")
     ask.add_argument("question")
     ask.add_argument("--follow-up", metavar="ID", help="the answer that this question follows")
+    _add_scope(ask)
 
     search = add_command(commands, "search", "the passages that match best")
     search.add_argument("question", nargs="?")
     search.add_argument("--batch", metavar="FILE", help="one question a line")
     search.add_argument("--top", type=int, default=5, help="default: 5")
+    _add_scope(search)
 
     add_command(commands, "documents", "list the files, with what could not be read")
 
-    forget = add_command(commands, "forget", "take a file or folder out of the knowledge base")
-    forget.add_argument("path")
+    forget = add_command(commands, "forget", "take a file or folder out for good, with the answers that quote it")
+    forget.add_argument("path", help="or the name that a document is shown by")
+
+    collections = add_command(commands, "collections", "list collections, or change what is in one")
+    collections.add_argument("action", nargs="?", choices=["list", "add", "remove"], default="list")
+    collections.add_argument("name", nargs="?")
+    collections.add_argument("paths", nargs="*", metavar="PATH", help="with none, remove takes the collection away")
+
+    conversations = add_command(commands, "conversations", "list conversations, or show or delete one")
+    conversations.add_argument("id", nargs="?")
+    conversations.add_argument("--delete", action="store_true")
 
     score = add_command(commands, "eval", "score your own questions")
     score.add_argument("file", help="JSON lines, CSV or XLSX: question, answer, source, page")
+
+
+def _add_scope(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--collection", metavar="NAME", help="look only in this collection")
+    command.add_argument("--document", action="append", metavar="PATH", help="look only in these; a name will do")
 
 
 def _serving(commands: Any) -> None:

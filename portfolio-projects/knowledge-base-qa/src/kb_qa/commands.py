@@ -14,10 +14,12 @@ from evidencekit.hosting.terminal import Counter, err, out, out_either, out_json
 from evidencekit.language.messages import translate
 from evidencekit.language.scripts import language_of
 from kb_qa.evaluation import evaluate, read_cases
-from kb_qa.records import Answer, place_of, source_of
+from kb_qa.records import MOST_CHOSEN, Answer, Scope, place_of, source_of
 from kb_qa.service import KnowledgeBase
+from kb_qa.shelf import collection_name
 
 _HIGHEST_RATE = 2**31 - 1
+_LISTED_CONVERSATIONS = 10_000
 
 
 def _listing(rows: list[dict[str, Any]], as_json: bool) -> None:
@@ -30,17 +32,36 @@ def _listing(rows: list[dict[str, Any]], as_json: bool) -> None:
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(value)
     return "" if value is None else clip(str(value), 200)
+
+
+def _scope(kb: KnowledgeBase, arguments: Namespace) -> Scope | None:
+    """Paths are made whole, so that a follow-up works from any folder."""
+    collection, documents = getattr(arguments, "collection", None), getattr(arguments, "document", None)
+    if not collection and not documents:
+        return None
+    if len(documents or []) > MOST_CHOSEN:
+        raise UsageError(f"give at most {MOST_CHOSEN} documents, or make a collection of them")
+    whole = [str(kb.shelf.find(each)) for each in documents or []]
+    return Scope(collection=collection or "", documents=whole)
 
 
 def ingest(kb: KnowledgeBase, arguments: Namespace) -> int:
     """Ingest, and exit with 1 if there was nothing to read and nothing to drop."""
     counter = Counter()
     paths = [Path(path) for path in arguments.paths]
+    collection = getattr(arguments, "collection", None)
+    if collection is not None and not (collection_name(collection) and paths):
+        raise UsageError("say what to put into the collection: kb-qa ingest FOLDER --collection NAME")
     report = asyncio.run(kb.ingest(paths, reindex=arguments.reindex, progress=counter.show))
+    if collection:
+        kb.shelf.collect(collection, [str(path.expanduser().resolve()) for path in paths])
     counter.finish()
     for item in report.unread:
-        err(f"Not read: {source_of(item.url)} ({item.reason}: {item.detail})")
+        verdict = "Partly read" if item.reason == "partly_read" else "Not read"
+        err(f"{verdict}: {source_of(item.url)} ({item.reason}: {item.detail})")
     for warning in report.warnings:
         err(warning)
     counts = f"{report.indexed} read, {report.unchanged} unchanged, {report.removed} removed"
@@ -50,14 +71,19 @@ def ingest(kb: KnowledgeBase, arguments: Namespace) -> int:
 
 def ask(kb: KnowledgeBase, arguments: Namespace) -> int:
     """Print an answer and its sources, and exit with 3 if the documents do not say."""
-    answer = asyncio.run(kb.ask(arguments.question, arguments.follow_up))
-    sources = "".join(f"\n[{item.id}] {squeeze(place_of(item))}" for item in answer.evidence)
-    out_either(arguments.json, answer.public(), f"{answer.answer}\n{sources}{_near_misses(answer)}")
+    answer = asyncio.run(kb.ask(arguments.question, arguments.follow_up, scope=_scope(kb, arguments)))
+    out_either(arguments.json, answer.public(), _in_full(answer))
     for warning in answer.warnings:
         err(f"! {warning}")
     cached = ", cached" if answer.cached else ""
     err(f"{answer.engine}{cached}; to go on: --follow-up {answer.id}")
     return 0 if answer.status == "answered" else 3
+
+
+def _in_full(answer: Answer) -> str:
+    working = "".join(f"\n{each.working}\n  {each.query}\n" for each in answer.calculations)
+    sources = "".join(f"\n[{item.id}] {squeeze(place_of(item))}" for item in answer.evidence)
+    return f"{answer.answer}\n{working}{sources}{_near_misses(answer)}"
 
 
 def _near_misses(answer: Answer) -> str:
@@ -76,7 +102,7 @@ def search(kb: KnowledgeBase, arguments: Namespace) -> None:
         lines = read_text(Path(arguments.batch)).split("\n")
         questions = [line for line in lines if line.strip()]
     warnings: list[str] = []
-    found = [kb.search(question, arguments.top, warnings) for question in questions]
+    found = [kb.search(question, arguments.top, warnings, _scope(kb, arguments)) for question in questions]
     for warning in dict.fromkeys(warnings):
         err(f"! {warning}")
     if arguments.json:
@@ -101,6 +127,33 @@ def forget(kb: KnowledgeBase, arguments: Namespace) -> None:
     """Take a file or a folder out."""
     count = kb.forget(Path(arguments.path))
     out_either(arguments.json, {"forgotten": count}, f"Forgot {count} files.")
+
+
+def collections(kb: KnowledgeBase, arguments: Namespace) -> None:
+    """List the collections, after adding to one or taking from it."""
+    if arguments.action != "list" and not (arguments.name and (arguments.paths or arguments.action == "remove")):
+        raise UsageError("give the collection's name and, to add, its files or folders")
+    if arguments.action == "add":
+        kb.shelf.collect(arguments.name, arguments.paths)
+    elif arguments.action == "remove":
+        kb.shelf.take_out(arguments.name, arguments.paths)
+    _listing(kb.shelf.collections(), arguments.json)
+
+
+def conversations(kb: KnowledgeBase, arguments: Namespace) -> None:
+    """List the conversations, or show or delete one."""
+    if arguments.id is None and arguments.delete:
+        raise UsageError("give the id of the conversation to delete")
+    if arguments.id is None:
+        _listing(kb.store.conversations(None, "", _LISTED_CONVERSATIONS, 0), arguments.json)
+    elif arguments.delete:
+        kb.store.delete_conversation(arguments.id, None)
+        out_either(arguments.json, {"deleted": arguments.id}, f"Deleted {arguments.id}.")
+    else:
+        answers = kb.store.conversation(arguments.id, None)
+        turns = [f"> {answer.question}\n{_in_full(answer)}" for answer in answers]
+        out_either(arguments.json, [answer.public() for answer in answers], "\n\n".join(turns))
+        err(f"to go on: --follow-up {answers[-1].id}")
 
 
 def score(kb: KnowledgeBase, arguments: Namespace) -> None:
@@ -154,6 +207,8 @@ _COMMANDS: dict[str, Callable[[KnowledgeBase, Namespace], int | None]] = {
     "search": search,
     "documents": documents,
     "forget": forget,
+    "collections": collections,
+    "conversations": conversations,
     "eval": score,
     "keys": keys,
     "feedback": feedback,

@@ -22,4 +22,7 @@ class Settings(SharedSettings):
         None, description="The endpoint's embedding model. For Zhipu, `embedding-3` if unset."
     )
     kb_embedding_url: Url | None = Field(None, description="The embedding server, if it is not `OPENAI_BASE_URL`.")
+    kb_sync_seconds: float = Field(
+        5, ge=0, description="How often `kb-qa serve` looks for changes in the ingested folders; 0 is never."
+    )
     kb_requests_per_minute: int = Field(120, ge=1, description="The rate limit of a key that has none of its own.")

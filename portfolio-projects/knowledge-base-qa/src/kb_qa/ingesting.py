@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from evidencekit.core.clock import stamp, system_clock
+from evidencekit.documents.folders import Listing, list_files
 from evidencekit.retrieval.dense import DenseIndex
 from evidencekit.retrieval.folder_sync import ReadFile, fingerprint, index_file, sync_folder
 from evidencekit.retrieval.index import PassageIndex
@@ -13,6 +14,19 @@ from kb_qa.records import Ingested, source_of
 from kb_qa.store import Repository
 
 Step = tuple[str, int, int]  # stage, done, total
+
+
+def wanted_files(root: Path, store: Repository) -> Listing:
+    """List a root's files, but for those that were forgotten and have not been ingested by name since."""
+    is_wanted = dict.fromkeys(store.roots(), True) | dict.fromkeys(store.forgotten(), False)
+
+    def wants(path: Path) -> bool:
+        return next((is_wanted[place] for place in (path, *path.parents) if place in is_wanted), True)
+
+    listing = list_files(root) if root.exists() else Listing()
+    listing.files = list(filter(wants, listing.files))
+    listing.skipped = [item for item in listing.skipped if wants(Path(source_of(item.url)))]
+    return listing
 
 
 @dataclass
@@ -44,8 +58,7 @@ class Ingestion:
                 pass  # nobody is shown this progress
 
     def _read(self, root: Path, read: ReadFile) -> Iterator[Step]:
-        self.store.set_root(root)
-        for state in sync_folder(self.index, root, stamp(system_clock()), read):
+        for state in sync_folder(self.index, root, stamp(system_clock()), read, wanted_files(root, self.store)):
             yield "reading", state.done, state.total
         # The last state that is yielded has the totals.
         self.report.indexed += state.indexed

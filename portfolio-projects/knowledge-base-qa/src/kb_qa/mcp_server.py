@@ -9,6 +9,7 @@ from mcp.server import MCPServer
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.hosting.mcp_tools import tool_of
 from kb_qa import __version__
+from kb_qa.records import Scope
 from kb_qa.service import KnowledgeBase
 
 _MOST_PASSAGES = 50
@@ -27,9 +28,9 @@ def build_server(kb: KnowledgeBase) -> MCPServer:
         return await asyncio.to_thread(kb.search, question, top, [])
 
     @tool
-    async def ask(question: str, follow_up: str | None = None) -> dict[str, Any]:
-        """A cited, checked answer, or a refusal. `follow_up` is an earlier answer's id."""
-        answer = await kb.ask(question, follow_up, "mcp")
+    async def ask(question: str, follow_up: str | None = None, scope: Scope | None = None) -> dict[str, Any]:
+        """A cited, checked answer, or a refusal. `follow_up` is an earlier answer's id; `scope` picks documents."""
+        answer = await kb.ask(question, follow_up, "mcp", scope=scope)
         return answer.public()
 
     @tool
@@ -37,6 +38,10 @@ def build_server(kb: KnowledgeBase) -> MCPServer:
         """For research-assistant: evidence with whole snapshots, to be cited and verified. Others want `search`."""
         found = await asyncio.to_thread(kb.select, SubQuestion(question, context), characters, [])
         evidence = [asdict(replace(item, via="kb")) for item in found.evidence[:_MOST_EVIDENCE]]
-        return {"answered": found.answered, "evidence": evidence}
+        reply = {"answered": found.answered, "evidence": evidence}
+        if computed := await kb.compute(question, found):
+            rows = [replace(item, via="kb") for item in computed.evidence]
+            reply["table"] = asdict(replace(computed, evidence=rows))
+        return reply
 
     return server

@@ -1,15 +1,28 @@
 """What the knowledge base answers with."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from evidencekit.citations.check import Claim, renumbered
 from evidencekit.citations.verdicts import Verdict
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Unread
+from evidencekit.language.messages import translate
+from evidencekit.language.scripts import Language, language_of
+
+MOST_CHOSEN = 500  # documents in one request
+
+
+class Scope(BaseModel):
+    """The documents that a question is limited to; with neither field, all."""
+
+    collection: str = ""
+    documents: list[str] = Field(default=[], max_length=MOST_CHOSEN)  # names, or paths of files or folders
 
 
 class Sentence(BaseModel):
@@ -28,6 +41,37 @@ class Sentence(BaseModel):
         """Whether it is a part of the answer."""
         return self.supported or bool(self.mark)
 
+    @property
+    def line(self) -> str:
+        """It as the answer's text has it."""
+        text = f"{self.term}: {self.text}" if self.term else self.text
+        markers = "".join(f"[{number}]" for number in self.evidence)
+        return " ".join(filter(None, [text, markers, self.mark]))
+
+    @classmethod
+    def of(cls, claim: Claim, order: Mapping[int, int], language: Language) -> Self:
+        """Record a checked claim. `order` gives each source its number in the answer."""
+        return cls(
+            text=claim.text,
+            supported=claim.supported,
+            verdict=claim.verdict,
+            evidence=renumbered(claim, order).evidence,
+            problems=claim.problems,
+            mark=claim.mark(language) if claim.is_shown else "",
+        )
+
+
+class Calculation(BaseModel):
+    """How a result was computed from a table."""
+
+    result: str
+    query: str
+    table: str
+    rows: str  # all that took part, as "2–40, 42"
+    count: int
+    working: str  # the table and the rows, in a sentence
+    by_model: bool  # it wrote the query
+
 
 class Answer(BaseModel):
     """An answer, or a refusal, with all that it rests on."""
@@ -43,6 +87,24 @@ class Answer(BaseModel):
     nearest: list[Evidence] = []  # passages that came close to a part of the question, and do not answer it
     warnings: list[str] = []
     cached: bool = False
+    calculations: list[Calculation] = []
+    asks: str = ""  # a question back, where the one asked could be meant in several ways
+    conversation: str = ""  # the id of its first answer
+    scope: Scope = Scope()
+    is_withdrawn: bool = False
+
+    def withdrawn(self) -> "Answer":
+        """Return it with nothing left of the documents that it quoted."""
+        return Answer(
+            id=self.id,
+            question=self.question,
+            understood_as=self.understood_as,
+            status="no_evidence",
+            engine=self.engine,
+            answer=translate("answer.withdrawn", language_of(self.question)),
+            conversation=self.conversation,
+            is_withdrawn=True,
+        )
 
     def public(self) -> dict[str, Any]:
         """Return the JSON that `--json`, the HTTP API and MCP give."""
@@ -79,4 +141,7 @@ def place_of(item: Evidence) -> str:
         parts.append(item.location)
     if item.section and len(parts) == 1:
         parts.append(" > ".join(item.section[-2:]))
+    if item.lines:
+        first, last = item.lines
+        parts.append(f"line {first}" if first == last else f"lines {first}-{last}")
     return ", ".join(parts)

@@ -11,34 +11,36 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from evidencekit.answering.conversation import follow_up, settle
+from evidencekit.answering.conversation import follow_up
 from evidencekit.answering.questions import MAX_QUESTION, SubQuestion, split_question
-from evidencekit.answering.selection import Selection, choose
+from evidencekit.answering.selection import Selection
+from evidencekit.answering.tables.asking import TableAnswer, only_quoted, table_answer
+from evidencekit.answering.tables.following import table_follow_up
 from evidencekit.citations.second_opinion import verifier_for
 from evidencekit.core.evidence import Evidence, digest
 from evidencekit.core.outcomes import NotFoundError, UsageError
 from evidencekit.core.text import has_words, one_line, printable
 from evidencekit.language.messages import translate
 from evidencekit.language.scripts import language_of
+from evidencekit.models.client import ModelClient
 from evidencekit.models.vision import file_reader
-from evidencekit.retrieval.dense import Neighbours
-from evidencekit.retrieval.folder_sync import has_changed, is_under
-from evidencekit.retrieval.index import Entry, Hit
-from evidencekit.retrieval.ranking import Ranking, rank
+from evidencekit.retrieval.ranking import Ranking
 from evidencekit.retrieval.vectors import StoredVectors
 from kb_qa.answering import compose
+from kb_qa.computed import with_computed
 from kb_qa.config import Settings
-from kb_qa.embedders import EmbeddingError
 from kb_qa.ingesting import Ingestion
 from kb_qa.keys import ApiKeys
-from kb_qa.records import Answer, Ingested, source_of
-from kb_qa.wiring import open_local_models, open_model, open_passages, open_repository, open_vectors
+from kb_qa.records import Answer, Ingested, Scope
+from kb_qa.searching import Search, is_stale, mismatch
+from kb_qa.shelf import Shelf
+from kb_qa.streaming import Heard, Teller
+from kb_qa.wiring import open_local_models, open_model, open_passages, open_repository, open_vectors, uploads_folder
 
 Progress = Callable[[str, int, int], None]  # stage, done, total
 _CHARACTERS = 3000  # of evidence for one answer
 _CONTEXT = 600  # characters of the earlier question that a follow-up is read with
-_LISTED_STALE = 5
-_ANSWERING = 2  # raise it when answers are chosen or checked differently, so that none is served from the cache
+_ANSWERING = 3  # raise it when answers are chosen or checked differently, so that none is served from the cache
 
 
 def _checked(question: str) -> str:
@@ -52,7 +54,7 @@ def _checked(question: str) -> str:
 class _Trace:
     """The stages of one answer, and how long each took."""
 
-    heard: Callable[[str, Any], None]
+    heard: Heard
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     milliseconds: dict[str, int] = field(default_factory=dict)
 
@@ -83,6 +85,7 @@ class KnowledgeBase:
         self.keys = ApiKeys(self.store, self.settings.kb_requests_per_minute)
         self._models = open_local_models(self.settings)
         self.dense = open_vectors(self.settings, self.index, self._models)
+        self.shelf = Shelf(self.store, self.index, uploads_folder(self.settings.kb_home))
         self._log = log
         self._rereading = threading.Lock()
         self._has_reread = False
@@ -94,19 +97,25 @@ class KnowledgeBase:
         self.index.close()
         self.store.close()
 
-    def _mismatch(self) -> str | None:
-        other = self.dense.built_with() if self.dense else None
-        if other is None:
-            return None
-        return f"the index was embedded with {other}, but another model is set now; run `kb-qa ingest --reindex`"
-
     async def ingest(
         self, paths: list[Path], *, reindex: bool = False, progress: Progress = lambda *_: None
     ) -> Ingested:
         """Read what is new or changed, and drop what has gone. With no paths, all that was ingested before."""
         roots = self._roots(paths)
-        if not reindex and (mismatch := self._mismatch()):
-            raise UsageError(mismatch)
+        self._require_same_embedder(reindex)
+        for root in roots:
+            self.store.set_root(root)
+        return await self.catch_up(roots, reindex=reindex, progress=progress)
+
+    def _require_same_embedder(self, reindex: bool) -> None:
+        if not reindex and (problem := mismatch(self.dense)):
+            raise UsageError(problem)
+
+    async def catch_up(
+        self, roots: list[Path], *, reindex: bool = False, progress: Progress = lambda *_: None
+    ) -> Ingested:
+        """Bring the index up to date with folders that were ingested before."""
+        self._require_same_embedder(reindex)
         ingestion = Ingestion(self.store, self.index, self.dense)
         async with open_model(self.settings) as client:
             steps = ingestion.steps(roots, file_reader(self.settings, client), reindex)
@@ -126,37 +135,16 @@ class KnowledgeBase:
         return roots
 
     def forget(self, path: Path) -> int:
-        """Take a file or a folder out, and return how many files that was."""
-        root = path.expanduser().resolve()
-        keys = [key for key in self.index.entries() if is_under(key, root)]
-        roots = [known for known in self.store.roots() if known.is_relative_to(root)]
-        if not keys and not roots:
-            raise NotFoundError(f"nothing under {path} is in the knowledge base")
-        self.index.remove(keys)
-        for known in roots:
-            self.store.set_root(known, kept=False)
-        return len(keys)
+        """Take a file or a folder out for good, by its path or its name. Return how many files that was."""
+        return self.shelf.forget(path)
 
     def documents(self) -> list[dict[str, Any]]:
         """List every file, with what went wrong in reading it."""
-        listed = []
-        for key, entry in sorted(self.index.entries().items()):
-            problem = str(entry.problem) if entry.problem else None
-            listed.append({"source": source_of(key), "passages": entry.passages, "problem": problem})
-        return listed
+        return self.shelf.documents()
 
-    def ranking(self, part: SubQuestion, warnings: list[str]) -> Ranking:
-        """Rank passages. A file that has changed since it was ingested is left out, and named in `warnings`."""
+    def _search(self, warnings: list[str], scope: Scope | None = None) -> Search:
         self._keep_up_with_readers()
-        if not self.index.size():
-            raise UsageError("the knowledge base is empty; run `kb-qa ingest FOLDER`")
-        ranking = rank([self.index], part.text, part.context, self._models, self._neighbours(part, warnings))
-        entries = {hit.entry.key: hit.entry for hit in ranking.hits}
-        stale = [key for key, entry in entries.items() if _is_stale(entry)]
-        for key in stale[:_LISTED_STALE]:
-            warnings.append(f"{source_of(key)} has changed or gone, and was left out; run `kb-qa ingest`.")
-
-        return replace(ranking, hits=[hit for hit in ranking.hits if hit.entry.key not in stale])
+        return Search(self.shelf.view(scope or Scope()), self.dense, self._models, warnings)
 
     def _keep_up_with_readers(self) -> None:
         """Readers change only with an upgrade, so once in a process is enough."""
@@ -165,74 +153,84 @@ class KnowledgeBase:
                 Ingestion(self.store, self.index, self.dense).reread_outdated()
                 self._has_reread = True
 
-    def _neighbours(self, part: SubQuestion, warnings: list[str]) -> Neighbours | None:
-        problem = self._mismatch()
-        if self.dense and not problem:
-            try:
-                return self.dense.search(part.whole)
-            except EmbeddingError as error:
-                problem = str(error)
-        if problem:
-            warnings.append(f"Searched without vectors: {problem}.")
-        return None
+    def ranking(self, part: SubQuestion, warnings: list[str]) -> Ranking:
+        """Rank passages. A file that has changed since it was ingested is left out, and named in `warnings`."""
+        return self._search(warnings).ranking(part)
 
-    def search(self, question: str, top: int, warnings: list[str]) -> list[dict[str, Any]]:
+    def search(self, question: str, top: int, warnings: list[str], scope: Scope | None = None) -> list[dict[str, Any]]:
         """Return the passages that match best, each with its place."""
-        ranking = self.ranking(SubQuestion(_checked(question)), warnings)
-        return [_describe(hit) for hit in ranking.hits[:top] if hit.score > 0]
+        return self._search(warnings, scope).best(_checked(question), top)
 
     def select(self, part: SubQuestion, characters: int, warnings: list[str]) -> Selection:
         """Choose quotes for a sub-question, of about `characters` in all."""
-        meant, ranking = settle(replace(part, text=_checked(part.text)), lambda each: self.ranking(each, warnings))
-        return choose(ranking, meant, characters)
+        return self._search(warnings).select(replace(part, text=_checked(part.text)), characters)
+
+    async def compute(self, question: str, selection: Selection) -> TableAnswer | None:
+        """Answer from a table by rule, unless what was selected answers better."""
+        return await table_answer([self.index], question, selection, is_usable=lambda entry: not is_stale(entry))
 
     async def ask(
         self,
         question: str,
         after: str | None = None,
         caller: str = "",
-        heard: Callable[[str, Any], None] = lambda *_: None,
+        heard: Heard | None = None,
+        scope: Scope | None = None,
     ) -> Answer:
-        """Answer with citations, or refuse. `after` is the id of the answer that this question follows."""
+        """Answer with citations, or refuse. `after` is the id of the answer that this question follows.
+
+        Without a `scope`, a follow-up keeps that answer's. `heard` is told each stage, and each sentence.
+        """
         question = _checked(question)
-        trace = _Trace(heard)
+        trace = _Trace(heard or (lambda *_: None))
+        teller = Teller(heard) if heard else None
         with trace.stage("cache"):
-            parts = await asyncio.to_thread(self._parts, question, after)
-            key = await asyncio.to_thread(self._cache_key, parts)
+            earlier = await asyncio.to_thread(self.store.answer, after) if after else None
+            scope = scope or (earlier.scope if earlier else Scope())
+            search = await asyncio.to_thread(self._search, [], scope)
+            parts = await asyncio.to_thread(_parts, question, earlier, search)
+            key = await asyncio.to_thread(self._cache_key, parts, search)
             answer = await asyncio.to_thread(self._cached, key)
         if answer is None:
-            answer = await self._answer(question, parts, trace)
-        answer.id = trace.id
-        answer.question = question
+            answer = await self._answer(question, parts, search, trace, teller)
+        conversation = (earlier.conversation or earlier.id) if earlier else trace.id
+        own = {"id": trace.id, "question": question, "conversation": conversation, "scope": scope}
+        answer = answer.model_copy(update=own)
+        if teller:
+            teller.tell([sentence for sentence in answer.claims if sentence.is_shown])
         worth_caching = not answer.warnings and not answer.cached
         await asyncio.to_thread(self.store.save, answer, caller, key if worth_caching else None)
         self._log(trace.line(answer, caller))
         return answer
 
-    def _parts(self, question: str, after: str | None) -> list[SubQuestion]:
-        earlier = self.store.answer(after).understood_as[-_CONTEXT:] if after else ""
-        return [follow_up(part, earlier) for part in split_question(question)]
-
-    async def _answer(self, question: str, parts: list[SubQuestion], trace: _Trace) -> Answer:
-        warnings: list[str] = []
+    async def _answer(
+        self, question: str, parts: list[SubQuestion], search: Search, trace: _Trace, teller: Teller | None
+    ) -> Answer:
         found = []
         with trace.stage("retrieve"):
             for part in parts:
-                selection = await asyncio.to_thread(self.select, part, _CHARACTERS // len(parts), warnings)
+                selection = await asyncio.to_thread(search.select, part, _CHARACTERS // len(parts))
                 found.append((SubQuestion(part.text, selection.context), selection))
         with trace.stage("answer"):
             async with open_model(self.settings) as client:
+                computed, quoted = await _computed_and_quoted(found, search, client)
                 verifier = verifier_for(self.settings, self._models, client)
-                answer = await compose(question, found, client, verifier, self._models)
+                answer = with_computed(
+                    await compose(question, quoted, client, verifier, self._models, teller), computed
+                )
+                if client and any(each.by_model for each in computed):
+                    answer.engine = client.name
+        answer.understood_as = " ".join(part.whole for part, _ in found)
+        warnings = search.warnings
         if self._models and self._models.problems:
             warnings.append(translate("answer.lexical_only", language_of(question), detail=self._models.problems[0]))
         answer.warnings = list(dict.fromkeys(warnings + answer.warnings))
         return answer
 
-    def _cache_key(self, parts: list[SubQuestion]) -> str:
-        self._keep_up_with_readers()
+    def _cache_key(self, parts: list[SubQuestion], search: Search) -> str:
         vectors = StoredVectors(self.index).generation()
-        return digest(repr([_ANSWERING, parts, self.index.generation(), vectors, self.settings.model_dump_json()]))
+        index = [self.index.generation(), search.index.unseen]
+        return digest(repr([_ANSWERING, parts, index, vectors, self.settings.model_dump_json()]))
 
     def _cached(self, key: str) -> Answer | None:
         """The key covers the index, but a cited file can have changed since the last ingest."""
@@ -243,7 +241,7 @@ class KnowledgeBase:
 
     def _is_current(self, url: str, sha256: str) -> bool:
         entry = self.index.entry(url)
-        return entry is not None and entry.sha256 == sha256 and not _is_stale(entry)
+        return entry is not None and entry.sha256 == sha256 and not is_stale(entry)
 
     def current_text(self, url: str, sha256: str) -> str:
         """Return a cited document's text, if it is still what was cited."""
@@ -268,16 +266,25 @@ class KnowledgeBase:
         return self.store.feedback()
 
 
-def _is_stale(entry: Entry) -> bool:
-    return has_changed(Path(source_of(entry.key)), entry.fingerprint)
+def _parts(question: str, earlier: Answer | None, search: Search) -> list[SubQuestion]:
+    before = earlier.understood_as[-_CONTEXT:] if earlier else ""
+    if earlier and (earlier.calculations or earlier.asks):
+        meant = table_follow_up([search.index], question, before, was_asked_back=bool(earlier.asks))
+        if meant:
+            return [SubQuestion(meant)]
+    return [follow_up(part, before) for part in split_question(question)]
 
 
-def _describe(hit: Hit) -> dict[str, Any]:
-    return {
-        "source": source_of(hit.entry.url),
-        "page": hit.passage.page,
-        "text": hit.passage.body,
-        "score": round(hit.score, 4),
-        "location": hit.passage.location,
-        "section": hit.passage.section,
-    }
+async def _computed_and_quoted(
+    found: list[tuple[SubQuestion, Selection]], search: Search, client: ModelClient | None
+) -> tuple[list[TableAnswer], list[tuple[SubQuestion, Selection]]]:
+    """Compute the parts of a question that a table answers, and return them and the others."""
+    computed, quoted = [], []
+    for part, selection in found:
+        answer = await table_answer([search.index], part.whole, selection, client, lambda entry: not is_stale(entry))
+        if answer:
+            computed.append(answer)
+        else:
+            quoted.append((part, selection))
+            search.warnings += only_quoted(part.text, selection)
+    return computed, quoted

@@ -1,20 +1,25 @@
-"""What cannot be rebuilt from the documents: which folders they are in, keys, answers and feedback."""
+"""What cannot be rebuilt from the documents: which folders they are in, collections, keys, answers and feedback."""
 
 import secrets
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import JSON, Boolean, column, delete, insert, select, table, update
+from sqlalchemy import JSON, Boolean, Text, cast, column, delete, func, insert, select, table, update
 
 from evidencekit.core.clock import stamp, system_clock
 from evidencekit.core.database import BaseUnitOfWork
 from evidencekit.core.evidence import digest
 from evidencekit.core.outcomes import NotFoundError, UsageError
+from evidencekit.retrieval.folder_sync import is_under
 from kb_qa.records import Answer
 
 roots = table("roots", column("path"))
 keys = table("keys", *map(column, ("digest", "name", "per_minute", "created_at")), column("revoked", Boolean))
-answers = table("answers", *map(column, ("id", "cache_key", "caller", "at")), column("answer", JSON))
+answers = table(
+    "answers", *map(column, ("id", "cache_key", "caller", "at", "conversation", "turn")), column("answer", JSON)
+)
+forgotten = table("forgotten", column("path"))
+collections = table("collections", column("name"), column("path"))
 feedback = table("feedback", column("answer_id"), column("helpful", Boolean), column("comment"))
 
 
@@ -31,6 +36,39 @@ class Repository(BaseUnitOfWork):
             db.execute(delete(roots).where(roots.c.path == str(path)))
             if kept:
                 db.execute(insert(roots).values(path=str(path)))
+                db.execute(delete(forgotten).where(forgotten.c.path == str(path)))
+
+    def forgotten(self) -> list[Path]:
+        """Return the files and folders that stay out until they are ingested by name."""
+        return [Path(row.path) for row in self.database.rows(select(forgotten))]
+
+    def forget(self, path: Path) -> None:
+        """Record that a path is to stay out, in place of all that was recorded of it and of what is under it."""
+        with self.database.write() as db:
+            for records in (roots, forgotten, collections):
+                under = [each for each in db.scalars(select(records.c.path)) if Path(each).is_relative_to(path)]
+                db.execute(delete(records).where(records.c.path.in_(under)))
+            db.execute(insert(forgotten).values(path=str(path)))
+
+    def collections(self) -> dict[str, list[Path]]:
+        """Return each collection's files and folders."""
+        members: dict[str, list[Path]] = {}
+        for row in self.database.rows(select(collections).order_by(collections.c.name)):
+            members.setdefault(row.name, []).append(Path(row.path))
+        return members
+
+    def collect(self, name: str, paths: list[Path]) -> None:
+        """Add files or folders to a collection."""
+        added = list(dict.fromkeys(map(str, paths)))
+        with self.database.write() as db:
+            db.execute(delete(collections).where(collections.c.name == name, collections.c.path.in_(added)))
+            for path in added:
+                db.execute(insert(collections).values(name=name, path=path))
+
+    def take_out(self, name: str, paths: list[Path]) -> None:
+        """Remove files or folders from a collection."""
+        chosen = collections.c.path.in_(list(map(str, paths)))
+        self.database.change(delete(collections).where(collections.c.name == name, chosen))
 
     def add_key(self, name: str, per_minute: int | None) -> str:
         """Make a key, and return it. It is 256 random bits, so a plain hash is enough: there is nothing to guess."""
@@ -61,7 +99,49 @@ class Repository(BaseUnitOfWork):
     def save(self, answer: Answer, caller: str, cache_key: str | None) -> None:
         """Store an answer. With a `cache_key` it may be given again."""
         row = {"id": answer.id, "cache_key": cache_key, "caller": caller, "at": stamp(system_clock())}
-        self.database.change(insert(answers).values(answer=answer.model_dump(mode="json"), **row))
+        turn = select(func.coalesce(func.max(answers.c.turn), 0) + 1).scalar_subquery()
+        place = {"conversation": answer.conversation or answer.id, "turn": turn}
+        self.database.change(insert(answers).values(answer=answer.model_dump(mode="json"), **row, **place))
+
+    def withdraw_answers(self, path: Path) -> None:
+        """Empty the answers that quote a file, or any file of a folder."""
+        mentioning = cast(answers.c.answer, Text).contains(path.as_uri(), autoescape=True)
+        with self.database.write() as db:
+            for row in db.execute(select(answers.c.id, answers.c.answer).where(mentioning)).all():
+                answer = Answer.model_validate(row.answer)
+                if any(is_under(item.url, path) for item in answer.evidence + answer.nearest):
+                    emptied = answer.withdrawn().model_dump(mode="json")
+                    db.execute(update(answers).where(answers.c.id == row.id).values(answer=emptied, cache_key=None))
+
+    def conversations(self, callers: list[str] | None, text: str, limit: int, offset: int) -> list[dict[str, Any]]:
+        """List conversations, the latest first: some callers' or all, with `text` in one of their questions."""
+        later = answers.alias("later")
+        question = later.c.answer["question"].as_string()
+        query = (
+            select(answers.c.id, answers.c.answer, func.max(later.c.at).label("last"), func.count().label("turns"))
+            .join(later, later.c.conversation == answers.c.id)
+            .group_by(answers.c.id)
+            .having(func.max(question.icontains(text, autoescape=True)))
+            .order_by(func.max(later.c.turn).desc())
+        )
+        if callers is not None:
+            query = query.where(answers.c.caller.in_(callers))
+        rows = self.database.rows(query.limit(limit).offset(offset))
+        return [{"id": row.id, "title": row.answer["question"], "turns": row.turns, "at": row.last} for row in rows]
+
+    def conversation(self, name: str, callers: list[str] | None) -> list[Answer]:
+        """Return a conversation's answers, in order."""
+        rows = self.database.rows(select(answers).where(answers.c.conversation == name).order_by(answers.c.turn))
+        if not rows or (callers is not None and rows[0].caller not in callers):
+            raise NotFoundError(f"there is no conversation {name!r}")
+        return [Answer.model_validate(row.answer) for row in rows]
+
+    def delete_conversation(self, name: str, callers: list[str] | None) -> None:
+        """Delete a conversation's answers, and what was said of them."""
+        ids = [answer.id for answer in self.conversation(name, callers)]
+        with self.database.write() as db:
+            db.execute(delete(feedback).where(feedback.c.answer_id.in_(ids)))
+            db.execute(delete(answers).where(answers.c.conversation == name))
 
     def cached(self, cache_key: str) -> Answer | None:
         """Return an answer that was stored under this key."""

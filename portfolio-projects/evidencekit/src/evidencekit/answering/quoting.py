@@ -40,6 +40,7 @@ def evidence_of(hit: Hit, unit: Unit, snapshot: str) -> Evidence:
         occurrence=Surroundings(hit, snapshot).occurrence(unit.quote) if is_repeated else 0,
         anchor=passage.anchor,
         details=hit.index.details(entry.key),
+        lines=list(passage.lines) if passage.lines else None,
     )
 
 
@@ -56,5 +57,6 @@ def _flags(hit: Hit, quote: str) -> list[str]:
         "model_read": hit.passage.location == MODEL_READ,
         "injection": bool(scan_injection(quote)),
         "definition": hit.passage.term,
+        "row": hit.passage.kind == "row",
     }
     return [flag for flag, holds in holding.items() if holds]

@@ -29,12 +29,13 @@ class Evidence:
     score: float = 0.0
     steps: list[str] = field(default_factory=list)
     screenshot: str | None = None
-    flags: list[str] = field(default_factory=list)  # remembered, model_read, injection, definition
+    flags: list[str] = field(default_factory=list)  # remembered, model_read, injection, definition, row
     snapshot: str = field(default="", repr=False)  # emptied once the snapshot is stored
     answer: str = ""  # the part of `text` that was judged to answer the question, in the best quotes
     occurrence: int = 0  # how often the same words stand earlier in the snapshot
     anchor: str = ""  # the fragment of `url` that leads to its section or its lines
     details: dict[str, str] = field(default_factory=dict)  # published; of a paper also authors, venue, doi, arxiv
+    lines: list[int] | None = None  # the first and the last of its passage, in a text file
 
     @property
     def link(self) -> str:

@@ -108,7 +108,7 @@ def _group_row(line: Line, columns: list[_Column]) -> Row:
 def _columns(lines: list[Line]) -> list[_Column]:
     """Find the columns from the fullest lines first, so that a cell which spans two does not join them."""
     columns: list[_Column] = []
-    for line in sorted(reversed(lines), key=len, reverse=True):
+    for line in sorted([*lines[1:], lines[0]], key=len, reverse=True):
         if len(line) == len(columns) and line is lines[0] and _stands_beside(line, columns):
             for cell, column in zip(line, columns, strict=True):
                 column.left, column.right = min(column.left, cell.left), max(column.right, cell.right)
@@ -126,7 +126,9 @@ def _columns(lines: list[Line]) -> list[_Column]:
 def _stands_beside(header: Line, columns: list[_Column]) -> bool:
     """A sheet sets names left and figures right, so a name may stand beside its column and not over it."""
     pairs = zip(pairwise(header), pairwise(columns), strict=True)
-    return all(name.right <= after.left and before.right <= following.left for (name, following), (before, after) in pairs)
+    return all(
+        name.right <= after.left and before.right <= following.left for (name, following), (before, after) in pairs
+    )
 
 
 def _column_of(cell: Cell, columns: list[_Column]) -> int:

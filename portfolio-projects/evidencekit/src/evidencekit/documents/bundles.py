@@ -39,7 +39,9 @@ class Bundle:
             self.note(name, f"it is packed more than {MAX_NESTING} deep; unpack it")
             return
         url = f"{self._file.url}/{quote(name, safe='')}"
-        inner = read_raw(replace(self._file, data=data, url=url, charset=charset, depth=self._file.depth + 1), media_type)
+        inner = read_raw(
+            replace(self._file, data=data, url=url, charset=charset, depth=self._file.depth + 1), media_type
+        )
         if isinstance(inner, Failure):
             self.note(name, str(inner))
             return

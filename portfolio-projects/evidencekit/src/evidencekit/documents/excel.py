@@ -84,7 +84,7 @@ def _survey(archive: zipfile.ZipFile, part: str) -> _Survey:
                 results += _note_formula(formula, survey.unsaved, zeros)
             element.clear()
         else:
-            left, top, right, bottom = (edge or 1 for edge in range_boundaries(element.get("ref")))
+            left, top, right, bottom = (edge or 1 for edge in range_boundaries(element.get("ref", "")))
             survey.merges.append(Merge(top - 1, left - 1, bottom - 1, right - 1))
     if not results and b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml"):
         survey.unsaved |= zeros  # XlsxWriter saves 0 for every result, and leaves the sums to Excel

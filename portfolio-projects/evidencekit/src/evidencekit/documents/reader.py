@@ -9,7 +9,15 @@ from urllib.parse import urlsplit
 
 from evidencekit.core.outcomes import Failure, UnreadableError
 from evidencekit.core.text import clip, printable
-from evidencekit.documents.formats import OLD_OFFICE, READERS, UNSUPPORTED, RawFile, file_name, format_of, format_of_media_type
+from evidencekit.documents.formats import (
+    OLD_OFFICE,
+    READERS,
+    UNSUPPORTED,
+    RawFile,
+    file_name,
+    format_of,
+    format_of_media_type,
+)
 from evidencekit.documents.limits import corrupt
 from evidencekit.documents.model import Document
 

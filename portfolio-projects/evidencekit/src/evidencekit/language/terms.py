@@ -41,6 +41,15 @@ def chinese_words(text: str, *, guess: bool = True) -> list[str]:
     return list(_segmenter()(text, guess))
 
 
+def is_chinese_name(word: str) -> bool:
+    """Say whether the dictionary has a word as the name of a person, a place or a firm."""
+    try:
+        from rjieba import tag
+    except ImportError:
+        from jieba.posseg import lcut as tag  # type: ignore[no-redef]
+    return any(kind.startswith(("nr", "ns", "nt", "nz")) for _, kind in tag(word))
+
+
 @cache
 def _segmenter() -> Callable[[str, bool], Iterable[str]]:
     try:

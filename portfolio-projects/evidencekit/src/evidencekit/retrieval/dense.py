@@ -13,6 +13,7 @@ from evidencekit.retrieval.vectors import StoredVectors
 
 _BATCH = 64
 _NEAREST = 50
+_MOST_EMBEDDED_ROWS = 10_000
 _TINY = 1e-9  # keeps a vector of zeros from dividing by zero
 
 
@@ -42,6 +43,11 @@ def unpacked(vectors: list[bytes], width: int) -> Vectors:
     lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
     matrix /= np.maximum(lengths, _TINY)[:, None]
     return matrix
+
+
+def _is_bulk(hit: Hit) -> bool:
+    """A row of a very long table is found by its words, or computed with. Its vector would only cost hours."""
+    return hit.passage.kind == "row" and hit.entry.passages > _MOST_EMBEDDED_ROWS
 
 
 class DenseIndex:
@@ -76,7 +82,7 @@ class DenseIndex:
     def _packed(self, hits: list[Hit]) -> dict[int, bytes]:
         """Return each passage's vector; empty where the model does not speak its language."""
         by_passage = {hit.id: b"" for hit in hits}
-        spoken = [hit for hit in hits if self.embedder.speaks(hit.passage.body)]
+        spoken = [hit for hit in hits if not _is_bulk(hit) and self.embedder.speaks(hit.passage.body)]
         if spoken:
             vectors = self.embedder.embed([hit.passage.in_context for hit in spoken])
             self._require_width(vectors.shape[1])
@@ -98,19 +104,22 @@ class DenseIndex:
         self._matrix = unpacked(list(stored.values()), self._vectors.width() or 0)
         self._loaded = state
 
-    def search(self, question: str) -> "Neighbours | None":
-        """Compare a question with every passage; None if the model cannot, or there are no vectors."""
+    def search(self, question: str, view: PassageIndex | None = None) -> "Neighbours | None":
+        """Compare a question with every passage, or with a view's. None if the model cannot, or none has a vector."""
         if not self.embedder.speaks(question):
             return None
         with self._lock:
             self._load()
             ids, matrix = self._ids, self._matrix
+        if view is not None and view.unseen:
+            is_seen = np.isin(ids, view.first(view.size()))
+            ids, matrix = ids[is_seen], matrix[is_seen]
         if len(ids) == 0:
             return None
         asked = self.embedder.embed([question])[0]
         self._require_width(len(asked))
         length = max(float(np.linalg.norm(asked)), _TINY)
-        return Neighbours(self._index, ids, matrix @ (asked / length))
+        return Neighbours(view or self._index, ids, matrix @ (asked / length))
 
 
 class Neighbours:

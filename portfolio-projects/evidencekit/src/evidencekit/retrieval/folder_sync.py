@@ -10,7 +10,8 @@ from evidencekit.documents.folders import Listing, list_files
 from evidencekit.documents.formats import format_of
 from evidencekit.documents.model import FIGURES_NOT_READ
 from evidencekit.documents.ocr import has_ocr
-from evidencekit.retrieval.index import Entry, PassageIndex, problem_of
+from evidencekit.retrieval.index import Entry, PassageIndex
+from evidencekit.retrieval.index_writing import problem_of
 
 _MAY_MEND = {"unreadable", "missing_extra", "changing", "timeout"}  # without the file changing
 _TRIES = 3
@@ -63,8 +64,12 @@ def sync_folder(
     listing = listing or list_files(root)
     files = {path.as_uri(): path for path in listing.files}
     known = {key: entry for key, entry in index.entries().items() if is_under(key, root)}
-    gone = known.keys() - files.keys()
+    gone = known.keys() - files.keys() - {item.url for item in listing.skipped}
     index.remove(gone)
+    for item in listing.skipped:  # so that the list of documents names it, with its reason
+        failure = Failure(item.reason, item.detail)
+        if item.url not in known or known[item.url].problem != failure:
+            index.put(item.url, failure)
     state = Sync(total=len(files), removed=len(gone), unread=listing.skipped)
     for key, path in files.items():
         state.done += 1

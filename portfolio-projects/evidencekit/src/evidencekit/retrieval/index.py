@@ -14,9 +14,11 @@ from typing import Any
 from evidencekit.core.outcomes import Failure
 from evidencekit.documents.formats import edition, file_name, format_of
 from evidencekit.documents.model import Document, Link
-from evidencekit.language.terms import terms
-from evidencekit.retrieval.index_file import ADD_WORDS, open_index, searched_fields
-from evidencekit.retrieval.passages import Passage, passages_of
+from evidencekit.documents.tables import Table
+from evidencekit.retrieval.index_file import open_index
+from evidencekit.retrieval.index_writing import Prepared, delete_document
+from evidencekit.retrieval.passages import Passage
+from evidencekit.retrieval.stored_tables import unpacked_table
 
 _FIELD_WEIGHTS = "1, 1.5, 0.5"  # of a passage's body, its nearest heading and its other headings
 _CONTENT = ("key", "fingerprint", "url", "title", "sha256", "problem", "passages", "links")
@@ -75,13 +77,6 @@ class Hit:
         return id(self.index), self.id
 
 
-def problem_of(content: Document | Failure) -> Failure | None:
-    """Return why a source, or a part of it, was not read."""
-    if isinstance(content, Failure):
-        return content
-    return Failure("partly_read", "; ".join(content.notes)) if content.notes else None
-
-
 class PassageIndex:
     """Stores documents as passages, and searches them. With no path it lives in memory.
 
@@ -91,7 +86,7 @@ class PassageIndex:
     def __init__(self, path: Path | None = None) -> None:
         self._lock = threading.RLock()
         self._db = open_index(path)
-        self._unseen: list[int] = []  # documents that searches pass over
+        self.unseen: list[int] = []  # documents that searches pass over
 
     def close(self) -> None:
         """Close the file."""
@@ -101,14 +96,14 @@ class PassageIndex:
     def only(self, keys: set[str]) -> "PassageIndex":
         """Return a view that searches only these documents. It shares this index's connection."""
         view = copy.copy(self)
-        view._unseen = [number for number, key in self.rows("SELECT id, key FROM documents") if key not in keys]
+        view.unseen = [number for number, key in self.rows("SELECT id, key FROM documents") if key not in keys]
         return view
 
     def _is_seen(self, column: str) -> str:
-        return f"{column} NOT IN ({', '.join(map(str, self._unseen))})"
+        return f"{column} NOT IN ({', '.join(map(str, self.unseen))})"
 
     def _has_seen_document(self, column: str) -> str:
-        if not self._unseen:
+        if not self.unseen:
             return "true"
         return f"EXISTS (SELECT 1 FROM passages WHERE id = {column} AND {self._is_seen('document')})"
 
@@ -143,26 +138,12 @@ class PassageIndex:
 
     def put(self, key: str, content: Document | Failure, fingerprint: str = "") -> None:
         """Replace what is held under `key`, all or nothing. A passage that is still there keeps its vector."""
-        document = content if isinstance(content, Document) else Document(key, "", [])
-        title = terms(document.title)
-        passages = [(passage.to_json(), searched_fields(passage, title)) for passage in passages_of(document)]
-        row = _document_row(key, content, document, fingerprint, len(passages))
+        prepared = Prepared.of(key, content, fingerprint)
         with self.transaction() as db:
-            if self._holds(row):  # another run was first, and may be searching those passages now
-                self.touch(key, document.accessed_at)
-                return
-            vectors = _vectors_by_passage(db, key)
-            _delete(db, key)
-            blanks = ", ".join("?" * len(row))
-            owner = db.execute(f"INSERT INTO documents ({', '.join(row)}) VALUES ({blanks})", [*row.values()]).lastrowid
-            db.execute("INSERT INTO editions VALUES (?, ?)", (owner, edition(key)))
-            if document.details:
-                db.execute("INSERT INTO details VALUES (?, ?)", (owner, json.dumps(document.details)))
-            for data, fields in passages:
-                number = db.execute("INSERT INTO passages VALUES (NULL, ?, ?)", (owner, data)).lastrowid
-                db.execute(ADD_WORDS, (number, *fields))
-                if vectors and (vector := vectors.get(Passage.identity(data))):
-                    db.execute("INSERT INTO vectors VALUES (?, ?)", (number, vector))
+            if self._holds(prepared.row):  # another run was first, and may be searching those passages now
+                self.touch(key, prepared.document.accessed_at)
+            else:
+                prepared.write(db)
 
     def _holds(self, row: dict[str, object]) -> bool:
         entry = self.entry(str(row["key"]))
@@ -175,7 +156,7 @@ class PassageIndex:
         """Drop these sources, with their passages and vectors."""
         for key in keys:
             with self.transaction() as db:
-                _delete(db, key)
+                delete_document(db, key)
 
     def touch(self, key: str, accessed_at: str) -> None:
         """Note that a source was found unchanged."""
@@ -221,7 +202,7 @@ class PassageIndex:
 
     def frequency(self, term: str) -> int:
         """Count the passages that hold a term."""
-        if self._unseen:
+        if self.unseen:
             sql = f"SELECT count(*) FROM words WHERE words MATCH ? AND {self._has_seen_document('words.rowid')}"
             found = self.rows(sql, _any_of([term]))
         else:
@@ -237,6 +218,19 @@ class PassageIndex:
             f" ORDER BY bm25(words, {_FIELD_WEIGHTS}) LIMIT ?"
         )
         return [number for (number,) in self.rows(sql, _any_of(wanted), limit)]
+
+    def tables(self, wanted: list[str], limit: int) -> list[tuple[Entry, Table]]:
+        """Return the tables whose names or cells match any of the terms, the best first."""
+        sql = (
+            f"SELECT t.id, {_ENTRY} FROM table_words JOIN whole_tables t ON t.id = table_words.rowid"
+            f" JOIN documents ON documents.id = t.document WHERE table_words MATCH ? AND {self._is_seen('t.document')}"
+            " ORDER BY bm25(table_words, 3, 1) LIMIT ?"
+        )
+        found = []
+        for number, *entry in self.rows(sql, _any_of(wanted), limit) if wanted else []:
+            for (data,) in self.rows("SELECT data FROM whole_tables WHERE id = ?", number):
+                found.append((_entry(entry), unpacked_table(data)))
+        return found
 
     def first(self, limit: int) -> list[int]:
         """Return the ids of the first passages."""
@@ -276,42 +270,3 @@ def _entry(row: Any) -> Entry:
     key, fingerprint, url, title, via, accessed_at, sha256, marked_up, problem, count, read_by = row
     failure = Failure(*json.loads(problem)) if problem else None
     return Entry(key, fingerprint, url, title, via, accessed_at, sha256, bool(marked_up), failure, count, read_by or "")
-
-
-def _document_row(
-    key: str, content: Document | Failure, document: Document, fingerprint: str, passages: int
-) -> dict[str, object]:
-    problem = problem_of(content)
-    links = [] if document.via == "file" else document.links  # only a crawl follows them
-    return {
-        "key": key,
-        "fingerprint": fingerprint,
-        "url": document.url,
-        "title": document.title,
-        "via": document.via,
-        "accessed_at": document.accessed_at,
-        "sha256": "" if isinstance(content, Failure) else document.sha256,
-        "marked_up": document.marked_up,
-        "problem": json.dumps([problem.reason, problem.detail]) if problem else None,
-        "passages": passages,
-        "links": zlib.compress(json.dumps(links).encode(), 1),
-        "snapshot": zlib.compress(document.text.encode("utf-8", "replace"), 1),
-    }
-
-
-def _vectors_by_passage(db: sqlite3.Connection, key: str) -> dict[str, bytes]:
-    sql = (
-        "SELECT data, vector FROM documents d JOIN passages p ON p.document = d.id"
-        " JOIN vectors v ON v.passage = p.id WHERE d.key = ?"
-    )
-    return {Passage.identity(data): vector for data, vector in db.execute(sql, (key,))}
-
-
-def _delete(db: sqlite3.Connection, key: str) -> None:
-    for (owner,) in db.execute("DELETE FROM documents WHERE key = ? RETURNING id", (key,)).fetchall():
-        db.execute("DELETE FROM editions WHERE document = ?", (owner,))
-        db.execute("DELETE FROM details WHERE document = ?", (owner,))
-        gone = db.execute("DELETE FROM passages WHERE document = ? RETURNING id", (owner,)).fetchall()
-        db.executemany("DELETE FROM words WHERE rowid = ?", gone)
-        db.executemany("DELETE FROM vectors WHERE passage = ?", gone)
-        db.executemany("DELETE FROM growing_vectors WHERE passage = ?", gone)

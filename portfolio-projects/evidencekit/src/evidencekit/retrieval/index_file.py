@@ -22,6 +22,9 @@ CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY AUTOINCREMENT, docum
 CREATE INDEX IF NOT EXISTS passages_by_document ON passages (document);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, near, far, tokenize="ascii tokenchars '._'");
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, row);
+CREATE TABLE IF NOT EXISTS whole_tables (id INTEGER PRIMARY KEY AUTOINCREMENT, document INTEGER, data BLOB);
+CREATE INDEX IF NOT EXISTS whole_tables_by_document ON whole_tables (document);
+CREATE VIRTUAL TABLE IF NOT EXISTS table_words USING fts5 (names, cells, tokenize="ascii tokenchars '._'");
 CREATE TABLE IF NOT EXISTS vectors (passage INTEGER PRIMARY KEY, vector BLOB);
 CREATE TABLE IF NOT EXISTS growing_vectors (passage INTEGER, model TEXT, vector BLOB, PRIMARY KEY (passage, model));
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);

@@ -38,6 +38,7 @@ class Passage:
     location: str = ""
     anchor: str = ""  # of its nearest heading that has one
     parts: list[tuple[str, int, int]] = field(default_factory=list)  # each "code", "item" and "step" in its text
+    lines: tuple[int, int] | None = None  # its first and its last, in a text file
 
     @property
     def body(self) -> str:
@@ -144,6 +145,7 @@ class _Cutter:
             last = self._passages[-1]
             last.text = snapshot[self._growing_from : end]
             last.box = _union(last.box, block.box)
+            last.lines = last.lines and block.lines and (last.lines[0], block.lines[1])
             self._tokens += size
         else:
             kind = block.kind if block.kind in ("code", "links") else "text"
@@ -158,6 +160,7 @@ class _Cutter:
         passage = Passage(text, kind, section, term=defines, page=block.page, box=block.box, location=block.location)
         anchors = [block.anchor, *(heading.anchor for heading in reversed(self._headings))]
         passage.anchor = next(filter(None, anchors), "")
+        passage.lines = block.lines
         self._passages.append(passage)
         return passage
 

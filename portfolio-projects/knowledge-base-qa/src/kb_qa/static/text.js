@@ -15,6 +15,7 @@ export function fileName(path) {
  */
 export function placeOf(item) {
   const page = item.page && filled(text.page, item);
-  const parts = [fileName(item.source), page, item.location || item.section.at(-1)];
+  const lines = item.lines && filled(text.lines, { range: [...new Set(item.lines)].join("–") });
+  const parts = [fileName(item.source), page, item.location || item.section.at(-1), lines];
   return parts.filter(Boolean).join(" · ");
 }

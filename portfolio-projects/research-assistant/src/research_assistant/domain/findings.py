@@ -29,6 +29,7 @@ class Calculation:
     sources: dict[str, int]  # name -> the evidence that holds it
     result: str = ""
     unit: str = ""
+    working: str = ""  # of a query on a table: which one, and which of its rows
 
     @property
     def evidence(self) -> list[int]:

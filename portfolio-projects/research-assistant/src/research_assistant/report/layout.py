@@ -233,5 +233,7 @@ def reference_to(item: Evidence, language: Language) -> Reference:
 
 
 def _calculation(item: Calculation) -> CodeBlock:
+    if item.working:
+        return CodeBlock(f"-- {item.working}\n{item.code}\n-- = {item.result}", "sql")
     inputs = [f"{name} = {value}  # [{item.sources[name]}]" for name, value in item.inputs.items()]
     return CodeBlock("\n".join([*inputs, item.code, f"# = {item.result}"]), "python")

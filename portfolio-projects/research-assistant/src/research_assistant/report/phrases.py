@@ -32,6 +32,8 @@ def explain(notice: Notice, language: Language) -> str:
 
 def calculation_sentence(item: Calculation, language: Language) -> str:
     """State what was computed, and its result."""
+    if item.working and not item.label:  # a model's query names its own results
+        return say("queried", language, detail=item.result)
     operation, *sides = item.label.split("|")
     label = item.label or say("result", language)
     if sides:

@@ -159,6 +159,9 @@ def _shown(draft: Draft, calculations: list[Calculation], language: Language) ->
     if not any(claim.is_usable or _rests_on(claim, usable) for claim in written):
         written = [replace(claim, place=claim.place and Place("paragraph", block=-2)) for claim in usable[:1]] + written
     computed = [Claim(calculation_sentence(item, language), item.evidence) for item in calculations]
+    rows = {number for item in calculations if item.working for number in item.evidence}
+    if rows and draft.engine == extractive.NAME:  # one of the rows, quoted, would only seem to be another answer
+        written = [claim for claim in written if not set(claim.evidence) <= rows]
     return computed + written, sections
 
 

@@ -11,10 +11,13 @@ from typing import Any, Self
 from pydantic import BaseModel
 
 from evidencekit.answering.questions import SubQuestion
+from evidencekit.answering.tables.asking import TableAnswer
 from evidencekit.core.evidence import Evidence, digest
 from evidencekit.core.outcomes import require_extra
+from evidencekit.language.scripts import language_of
 from research_assistant.domain.findings import Found, Notice
 from research_assistant.sources.base import Setup, Source
+from research_assistant.sources.computed import computed_finding
 from research_assistant.sources.mcp_connection import SECONDS, Connection, detail_of
 from research_assistant.store.journal import Journal
 
@@ -24,6 +27,7 @@ log = logging.getLogger(__name__)
 class _Reply(BaseModel):
     answered: bool
     evidence: list[Evidence]
+    table: TableAnswer | None = None
 
 
 class KnowledgeBase(Source):
@@ -58,10 +62,10 @@ class KnowledgeBase(Source):
         except Exception as error:  # a boundary: the research goes on without the knowledge base
             log.info("the knowledge base failed", exc_info=True)
             return Found(notices=[Notice("kb_failed", reason="kb_down", detail=detail_of(error))])
-        evidence = [
-            item for item in reply.evidence if item.quote in item.snapshot and digest(item.snapshot) == item.sha256
-        ]
+        evidence = list(filter(_is_in_its_snapshot, reply.evidence))
         await self._journal.note("kb_search", question=part.text, evidence=len(evidence))
+        if reply.table and all(map(_is_in_its_snapshot, reply.table.evidence)):
+            return computed_finding(Found(), reply.table, language_of(part.text))
         if not reply.answered:
             return Found(looked=True)
         return Found(evidence, answered=bool(evidence), looked=True)
@@ -74,6 +78,10 @@ class KnowledgeBase(Source):
         if result.is_error:
             raise RuntimeError(result.content[0].text)
         return _Reply.model_validate(result.structured_content)
+
+
+def _is_in_its_snapshot(item: Evidence) -> bool:
+    return item.quote in item.snapshot and digest(item.snapshot) == item.sha256
 
 
 def _command_line(command: str) -> list[str]:

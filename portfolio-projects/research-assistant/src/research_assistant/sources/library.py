@@ -6,14 +6,17 @@ from dataclasses import dataclass, field, replace
 from evidencekit.answering.originals import Originals
 from evidencekit.answering.questions import SubQuestion
 from evidencekit.answering.selection import Selection, select
+from evidencekit.answering.tables.asking import only_quoted, table_answer
 from evidencekit.core.clock import Clock, stamp
 from evidencekit.core.evidence import Evidence
 from evidencekit.language.scripts import language_of
+from evidencekit.models.client import ModelClient
 from evidencekit.models.local.models import LocalModels
 from evidencekit.retrieval.index import PassageIndex
 from research_assistant.domain.findings import Found, Notice
 from research_assistant.domain.request import Request
 from research_assistant.sources.base import Advisor, Deepener, Haul, Source
+from research_assistant.sources.computed import computed_finding, is_from_a_table
 
 
 @dataclass
@@ -25,6 +28,7 @@ class Library:
     clock: Clock
     models: LocalModels | None = None
     breadth: float = 1  # how many times more is selected than a report may quote
+    client: ModelClient | None = None  # writes queries on tables
     indexes: list[PassageIndex] = field(default_factory=list, init=False)  # all that has been gathered so far
     _originals: Originals = field(default_factory=Originals, init=False)
 
@@ -75,7 +79,7 @@ class Library:
         chosen = await asyncio.to_thread(select, haul.indexes, part, int(characters * self.breadth), self.models)
         evidence = _once_each([self.confirmed(item) for item in chosen.evidence])
         quoted_pages = [item.url for item in evidence if item.via == "http"]
-        return Found(
+        found = Found(
             evidence=evidence,
             answered=chosen.answered,
             looked=haul.looked,
@@ -87,6 +91,11 @@ class Library:
             leads=list(dict.fromkeys(quoted_pages + haul.leads)),
             snippets=haul.snippets,
         )
+        if computed := await table_answer(haul.indexes, part.text, chosen, self.client):
+            computed.evidence = [self.confirmed(item) for item in computed.evidence]
+            return computed_finding(found, computed, self.request.language)
+        cautions = [Notice("table_caution", detail=warning) for warning in only_quoted(part.text, chosen)]
+        return replace(found, notices=found.notices + cautions)
 
     def _about_ranking(self, part: SubQuestion, chosen: Selection) -> list[Notice]:
         notices = [Notice("unanswered", question) for question in chosen.left_open]
@@ -125,6 +134,8 @@ def _together(hauls: list[Haul]) -> Haul:
 
 
 def _with_advice(own: Found, advice: Found) -> Found:
+    if is_from_a_table(own) or is_from_a_table(advice):  # their rows are cited by position, and cannot be mixed
+        return own if is_from_a_table(own) else advice
     outdone = advice.answered and not own.answered
     return replace(
         own,

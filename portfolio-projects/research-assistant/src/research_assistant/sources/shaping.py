@@ -15,6 +15,7 @@ from evidencekit.core.evidence import Evidence
 from evidencekit.language.messages import translate
 from evidencekit.language.scripts import language_of
 from research_assistant.domain.findings import Found, Notice
+from research_assistant.sources.computed import is_from_a_table
 from research_assistant.sources.library import Library
 
 _LIST_BREADTH = {"standard": 3, "deep": 8}  # times the room for quotes: a list of short entries reads quickly
@@ -30,6 +31,8 @@ class ShapingLibrary(Library):
         if sides := sides_of(part.text):
             return await self._compared(part, sides, characters, wider)
         found = await super().look(part, characters, wider)
+        if is_from_a_table(found):
+            return found
         if asks_for_news(part.text):
             return await self._listed(part, found, characters)
         if found.answered and asks_for_steps(part.text):
@@ -47,6 +50,8 @@ class ShapingLibrary(Library):
     async def _compared(self, part: SubQuestion, sides: Sides, characters: int, wider: bool) -> Found:
         look = super().look
         found = await look(part, characters // 2, wider)
+        if is_from_a_table(found):
+            return found
         if any(map(str.isdigit, sides.first)) and not sides.aspects:  # two versions: what the later one brought
             listed = await self._listed(part, found, characters)
             if listed.opening:

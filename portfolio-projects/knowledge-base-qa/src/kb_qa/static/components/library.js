@@ -1,55 +1,145 @@
-import { ServerError, api, request } from "/shared/api.js";
-import { Field, whenLoaded } from "/shared/controls.js";
-import { useAction, useLoaded } from "/shared/hooks.js";
+import { api } from "/shared/api.js";
+import { Button, Form, whenLoaded } from "/shared/controls.js";
 import { filled } from "/shared/language.js";
 import { html, useState } from "/shared/vendor/preact.js";
 import { fileName, text } from "../text.js";
+import { EVERYTHING } from "./scope.js";
+import { Uploads } from "./uploads.js";
 
-const LISTED_FILES = 200;
-const NAME_TAKEN = 409;
+const PAGE = 50;
 
-/** @param {File} file */
-async function upload(file) {
-  const path = `/documents?name=${encodeURIComponent(file.name)}`;
-  const options = { method: "POST", body: file };
-  try {
-    await request(path, options);
-  } catch (error) {
-    const nameIsTaken = error instanceof ServerError && error.status === NAME_TAKEN;
-    if (!nameIsTaken) throw error;
-    if (confirm(filled(text.confirmReplace, { name: file.name }))) await request(`${path}&replace=true`, options);
-  }
+/** @typedef {{status?: Status, scope: Scope, onScope: (scope: Scope) => void, collections: string[]}} Shared */
+
+/** @param {Shared & {files: import("/shared/hooks.js").Loading<ListedFile[]>}} props */
+export function Library({ files, ...shared }) {
+  return whenLoaded(files, (all) => html`<${Files} files=${all} onChanged=${files.reload} ...${shared} />`);
 }
 
-export function Library() {
-  const loading = useLoaded(() => api("/documents"));
-  return whenLoaded(loading, (files) => html`<${Files} files=${files} onChanged=${loading.reload} />`);
-}
-
-/** @param {{files: ListedFile[], onChanged: () => void}} props */
-function Files({ files, onChanged }) {
+/** @param {Shared & {files: ListedFile[], onChanged: () => void}} props */
+function Files({ files, onChanged, status, scope, onScope, collections }) {
   const [wasEmpty] = useState(files.length === 0);
-  const adding = useAction(async (/** @type {{target: HTMLInputElement}} */ { target: picker }) => {
-    try {
-      for (const file of picker.files ?? []) await upload(file);
-    } finally {
-      picker.value = ""; // or choosing the same file again would be no change
-      onChanged();
-    }
-  });
+  const [wanted, setWanted] = useState("");
+  const [shown, setShown] = useState(PAGE);
+  const matching = files.filter((file) => isListed(file, wanted, scope.collection));
+
+  /** @param {ListedFile} file */
+  function toggle({ source }) {
+    const others = scope.documents.filter((chosen) => chosen !== source);
+    onScope({ ...scope, documents: scope.documents.includes(source) ? others : [...others, source] });
+  }
+
+  /** @param {ListedFile} file */
+  async function remove(file) {
+    const question = file.uploaded ? text.confirmDelete : text.confirmForget;
+    if (!confirm(filled(question, { name: fileName(file.source) }))) return;
+    await api(`/documents?${new URLSearchParams({ source: file.source })}`, "DELETE");
+    if (scope.documents.includes(file.source)) toggle(file);
+    onChanged();
+  }
+
+  /** @param {ListedFile} file */
+  const line = (file) =>
+    html`<${FileLine}
+      key=${file.source}
+      file=${file}
+      isChosen=${scope.documents.includes(file.source)}
+      onToggle=${() => toggle(file)}
+      onDelete=${() => remove(file)}
+    />`;
 
   const count = files.length === 1 ? text.oneDocument : filled(text.documents, { count: files.length });
-  return html`<details class="card" open=${wasEmpty}>
-    <summary>${adding.busy ? text.reading : count}</summary>
-    <${Field} label=${files.length ? text.addFiles : text.addFirstFiles}>
-      <input type="file" multiple onChange=${adding.run} />
-    <//>
-    ${files.slice(0, LISTED_FILES).map((file) => html`<${FileLine} file=${file} />`)}
-  </details>`;
+  return html`
+    ${status?.problem && html`<p class="card warn">${filled(text.notFollowing, status)}</p>`}
+    <details class="card" open=${wasEmpty}>
+      <summary>${status?.reading ? `${count} · ${text.reading}` : count}</summary>
+      <${Uploads}
+        label=${files.length ? text.addFiles : text.addFirstFiles}
+        collection=${scope.collection}
+        onChanged=${onChanged}
+      />
+      ${
+        files.length > 1 &&
+        html`<input
+          class="wide"
+          type="search"
+          aria-label=${text.filter}
+          placeholder=${text.filter}
+          onInput=${(/** @type {{target: HTMLInputElement}} */ event) => setWanted(event.target.value)}
+        />`
+      }
+      <${Collecting} scope=${scope} onScope=${onScope} collections=${collections} onChanged=${onChanged} />
+      ${matching.slice(0, shown).map(line)}
+      ${
+        matching.length > shown &&
+        html`<${Button} action=${() => setShown(shown + PAGE)}>
+          ${filled(text.showMore, { count: matching.length - shown })}
+        <//>`
+      }
+    </details>
+  `;
 }
 
-/** @param {{file: ListedFile}} props */
-function FileLine({ file }) {
-  if (file.problem) return html`<div class="warn">${`${fileName(file.source)} — ${file.problem}`}</div>`;
-  return html`<div class="soft">${fileName(file.source)}</div>`;
+/**
+ * @param {ListedFile} file
+ * @param {string} wanted
+ * @param {string} collection
+ */
+function isListed(file, wanted, collection) {
+  const words = `${file.uploaded ? fileName(file.source) : file.source} ${file.problem ?? ""}`.toLowerCase();
+  return words.includes(wanted.toLowerCase()) && (!collection || file.collections.includes(collection));
+}
+
+/** @param {{file: ListedFile, isChosen: boolean, onToggle: () => void, onDelete: () => unknown}} props */
+function FileLine({ file, isChosen, onToggle, onDelete }) {
+  return html`<div class="line">
+    <label class="grow" title=${file.source}>
+      <input type="checkbox" checked=${isChosen} disabled=${!file.passages} onChange=${onToggle} />
+      ${fileName(file.source)}
+    </label>
+    ${file.collections.map((name) => html`<span class="badge">${name}</span>`)}
+    <${Button} action=${onDelete}>${text.delete}<//>
+    ${file.problem && html`<${Problem} problem=${file.problem} />`}
+  </div>`;
+}
+
+/** @param {{problem: string}} props */
+function Problem({ problem }) {
+  const [reason, ...detail] = problem.split(": ");
+  const verdict = reason === "partly_read" ? text.partlyRead : text.notRead;
+  return html`<div class="wide warn note">${filled(verdict, { detail: detail.join(": ") })}</div>`;
+}
+
+/** @param {Omit<Shared, "status"> & {onChanged: () => void}} props */
+function Collecting({ scope, onScope, collections, onChanged }) {
+  /** @param {FormData} fields */
+  async function collect(fields) {
+    const name = String(fields.get("name")).trim();
+    await api("/collections", "POST", { name, sources: scope.documents });
+    onScope({ collection: name, documents: [] });
+    onChanged();
+  }
+
+  async function takeOut() {
+    const chosen = scope.documents.map((source) => ["source", source]);
+    await api(`/collections?${new URLSearchParams([["name", scope.collection], ...chosen])}`, "DELETE");
+    onScope(EVERYTHING);
+    onChanged();
+  }
+
+  const takingOut = scope.documents.length ? text.takeOut : text.removeCollection;
+  return html`<${Form} class="row" action=${collect}>
+    ${
+      scope.documents.length > 0 &&
+      html`<input
+          name="name"
+          required
+          list="collections"
+          aria-label=${text.collection}
+          placeholder=${text.collection}
+        />
+        <datalist id="collections">${collections.map((name) => html`<option value=${name} />`)}</datalist>
+        <button>${text.collect}</button>`
+    }
+    ${scope.collection && html`<${Button} action=${takeOut}>${filled(takingOut, scope)}<//>`}
+  <//>`;
 }

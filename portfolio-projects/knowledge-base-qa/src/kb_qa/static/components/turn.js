@@ -16,7 +16,8 @@ export function TurnCard({ turn }) {
 function Outcome({ turn }) {
   if (turn.answer) return html`<${CitedAnswer} answer=${turn.answer} />`;
   if (turn.error) return html`<p class="bad">${turn.error}</p>`;
-  return html`<p class="soft">${turn.stage === "answer" ? text.writing : text.searching}</p>`;
+  return html`<div class="report">${turn.sentences.map((sentence) => html`<p>${sentence.text}</p>`)}</div>
+    <p class="soft">${turn.stage === "answer" ? text.writing : text.searching}</p>`;
 }
 
 /** @param {{answer: Answer}} props */
@@ -37,13 +38,29 @@ function CitedAnswer({ answer }) {
   const shown = answer.claims.filter((claim) => claim.supported || claim.mark);
   return html`
     <div class="report">${shown.map(sentence)}</div>
-    ${answer.status === "no_evidence" && html`<p>${`${answer.answer} ${text.noAnswerHint}`}</p>`}
+    <${Refusal} answer=${answer} />
+    ${answer.calculations.map((calculation) => html`<${Working} calculation=${calculation} />`)}
     ${answer.evidence.map((item) => html`<div class="soft">${`[${item.id}] ${placeOf(item)}`}</div>`)}
     <${NearMisses} passages=${answer.nearest} />
     ${answer.warnings.map((warning) => html`<p class="warn">${warning}</p>`)}
     <${Rating} answer=${answer} />
     ${cited && html`<${Citation} key=${opened} answerId=${answer.id} item=${cited} onClose=${() => setOpened(0)} />`}
   `;
+}
+
+/** @param {{answer: Answer}} props */
+function Refusal({ answer }) {
+  if (answer.asks) return html`<p class="report">${answer.asks}</p>`;
+  if (answer.status === "answered") return null;
+  return html`<p>${answer.is_withdrawn ? answer.answer : `${answer.answer} ${text.noAnswerHint}`}</p>`;
+}
+
+/** @param {{calculation: Calculation}} props */
+function Working({ calculation }) {
+  return html`<div class="working soft">
+    ${calculation.working}
+    <pre>${calculation.query}</pre>
+  </div>`;
 }
 
 /** @param {{passages: CitedSource[]}} props */

@@ -22,6 +22,8 @@ _CONSTANTS = {0, 0.5, 1, 2, 3, 4, 7, 8, 10, 12, 24, 60, 100, 365, 1000, 1024, 36
 async def calculator(state: RunState, runtime: Runtime[RunContext]) -> RunState:
     """Run the calculations that the engine proposes, and keep those that hold."""
     run, dossier = runtime.context, state["dossier"]
+    if dossier.calculations:
+        return {"calculations": dossier.calculations}
     if run.request.supplied or not dossier.answering or not asks_for_arithmetic(run.request.question):
         return {"calculations": []}
     done = []

@@ -15,6 +15,7 @@ from research_assistant.research.context import RunContext
 from research_assistant.research.deep.digging import dig
 from research_assistant.research.dossier import compile_dossier
 from research_assistant.research.state import Branch, Task, TeamState
+from research_assistant.sources.computed import is_from_a_table
 
 _FEWEST_QUOTES = 2
 _CHARACTERS_A_WORD = {"en": 6, "zh": 2}
@@ -106,6 +107,8 @@ async def _research(task: Task, run: RunContext) -> Found:
 async def _look(task: Task, run: RunContext) -> Found:
     wider = task.round > 0
     found = await run.sources.look(task.part, task.characters, wider)
+    if is_from_a_table(found):
+        return found
     if run.deepen and not found.opening:  # a layout counts on its quotes staying as they are
         found = await run.deepen(task.part, found)
     if run.request.supplied:

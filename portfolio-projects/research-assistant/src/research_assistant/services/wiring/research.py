@@ -189,7 +189,7 @@ class Wiring:
             kind = Library if request.depth == "quick" or request.supplied else ShapingLibrary
             return kind(request, sources, journal.clock, models)
         light_models = models.light() if models else None
-        return Library(request, sources, journal.clock, light_models, _MODEL_BREADTH)
+        return Library(request, sources, journal.clock, light_models, _MODEL_BREADTH, client)
 
     def open_index(self, name: str) -> PassageIndex:
         """Open the lasting index of a folder or a site."""

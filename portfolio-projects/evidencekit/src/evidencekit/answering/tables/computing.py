@@ -1,0 +1,129 @@
+"""Run a plan, and say what came of it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from evidencekit.answering.tables.engine import Engine
+from evidencekit.answering.tables.frame import Column, Frame
+from evidencekit.answering.tables.phrasing import MOST_LISTED, Phraser
+from evidencekit.answering.tables.plans import Filter, NotComputable, Plan, Unclear
+from evidencekit.answering.tables.queries import condition_of, query_of, ranks_rows, source_of
+from evidencekit.core.outcomes import Failure
+from evidencekit.language.messages import translate
+from evidencekit.language.scripts import Language
+
+_CATEGORY = 2  # rows for each of a column's values, on average; with fewer, it names the rows
+
+
+@dataclass
+class Outcome:
+    """What was computed on one table."""
+
+    what: str
+    result: str
+    query: str
+    rows: list[int]  # that took part
+    cited: list[int]  # those of them that the result rests on
+    columns: list[Column]  # whose cells were computed with, or looked up
+    warnings: list[str] = field(default_factory=list)
+    is_lookup: bool = False
+
+
+def outcome_of(plan: Plan, frame: Frame, engine: Engine, language: Language) -> Outcome:
+    """Compute a plan. Raises `Unclear`, or `NotComputable` if no row has what it needs."""
+    rows = engine.row_numbers(source_of(plan), condition_of(plan))
+    if not rows and plan.operation != "count":
+        raise NotComputable
+    if len(rows) == 1 and plan.operation == "sum" and len(plan.targets) == 1 and not (plan.group or plan.comparison):
+        plan = replace(plan, operation="lookup")
+    if plan.may_mean_a_row:
+        return _either_way(plan, frame, engine, language)
+    phraser = Phraser(plan, frame, language)
+    query = query_of(plan)
+    result = engine.run(query)
+    if isinstance(result, Failure) or not result.rows:
+        raise NotComputable
+    outcome = Outcome(phraser.what(), "", query, rows, rows, plan.targets, is_lookup=plan.operation == "lookup")
+    _fill_in(outcome, phraser, result.rows, engine)
+    if not outcome.result:
+        raise NotComputable
+    compared = [each.field.column for each in plan.filters if each.field.column.numbers]
+    outcome.warnings = [] if outcome.is_lookup else cautions(frame, [*plan.targets, *compared], rows, language)
+    return outcome
+
+
+def _fill_in(outcome: Outcome, phraser: Phraser, results: list[tuple[Any, ...]], engine: Engine) -> None:
+    plan = phraser.plan
+    if plan.operation == "lookup":
+        _look_up(outcome, phraser)
+    elif ranks_rows(plan):
+        outcome.cited = [row[0] for row in _leaders(results, plan.limit)]
+        outcome.result = phraser.cells(outcome.cited, plan.targets, plan.shown)
+    elif plan.group:
+        _by_group(outcome, phraser, results, engine)
+    elif plan.comparison:
+        outcome.result = phraser.compared(results[0]) or ""
+    elif results[0][0] is not None:
+        outcome.result = phraser.figures(results[0])
+
+
+def _look_up(outcome: Outcome, phraser: Phraser) -> None:
+    targets = phraser.plan.targets
+    if len(outcome.rows) > MOST_LISTED and targets[0].is_measure:
+        raise Unclear("which_operation", (targets[0].name,))
+    is_several = len(outcome.rows) > 1 and targets[0].is_measure
+    if any(column.shown[row] for column in targets for row in outcome.rows):
+        outcome.result = phraser.cells(outcome.rows, targets, [phraser.frame.label] if is_several else [])
+
+
+def _leaders(ranked: list[tuple[Any, ...]], limit: int) -> list[tuple[Any, ...]]:
+    """Return the first rows, and those that tie with the last of them."""
+    last = ranked[:limit][-1][1]
+    return [row for at, row in enumerate(ranked) if at < limit or row[1] == last]
+
+
+def _by_group(outcome: Outcome, phraser: Phraser, groups: list[tuple[Any, ...]], engine: Engine) -> None:
+    plan = phraser.plan
+    if plan.order and plan.group:
+        groups = _leaders(groups, plan.limit)
+        winners = Filter(plan.group, "=", [name for name, *_ in groups[:MOST_LISTED]])
+        condition = condition_of(replace(plan, filters=[*plan.filters, winners]))
+        outcome.cited = engine.row_numbers(source_of(plan), condition)
+    outcome.result = phraser.groups(groups)
+
+
+def _either_way(plan: Plan, frame: Frame, engine: Engine, language: Language) -> Outcome:
+    """Compute "which is highest" by each group's sum and by single rows, and say so if they name different ones."""
+    assert plan.group is not None
+    column = plan.group.column
+    by_row = replace(plan, operation="max" if plan.order == "max" else "min", group=None, shown=[column])
+    summed, single = (
+        outcome_of(replace(each, may_mean_a_row=False), frame, engine, language) for each in (plan, by_row)
+    )
+    names = {column.shown[row] for row in summed.rows}
+    is_category = bool(plan.group.part) or len(summed.rows) >= _CATEGORY * len(names) or len(names) <= MOST_LISTED
+    is_rate = any(each.numbers and each.numbers.after == "%" for each in plan.targets)
+    chosen, other = (summed, single) if is_category and not is_rate else (single, summed)
+    if len(names) == len(summed.rows) and not plan.group.part:
+        return single
+    if not set(single.cited) <= set(summed.cited):
+        chosen.warnings.append(translate("table.or_else", language, what=other.what, result=other.result))
+    return chosen
+
+
+def cautions(frame: Frame, columns: list[Column], rows: list[int], language: Language) -> list[str]:
+    """Say what could make a calculation on these cells wrong."""
+    found = []
+    for column in dict.fromkeys(columns):
+        if column.numbers is None:
+            continue
+        if unread := frame.unread(column, rows):
+            example = column.shown[unread[0]]
+            found.append(translate("table.unread", language, count=len(unread), column=column.name, example=example))
+        if column.numbers.units:
+            found.append(translate("table.units", language, column=column.name, units=", ".join(column.numbers.units)))
+        if column.numbers.doubt:
+            found.append(translate("table.decimal", language, example=column.numbers.doubt))
+    for row in sorted(set(frame.doubtful_totals) & set(rows))[:1]:
+        found.append(translate("table.counted_total", language, row=" ".join(frame.table.rows[row].cells[:2])))
+    return found

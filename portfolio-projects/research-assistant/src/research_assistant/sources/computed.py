@@ -1,0 +1,33 @@
+"""What was computed from a table, as a finding."""
+
+from dataclasses import replace
+
+from evidencekit.answering.tables.asking import TableAnswer
+from evidencekit.citations.check import quotation
+from evidencekit.citations.prose import Section
+from evidencekit.language.messages import translate
+from evidencekit.language.scripts import Language
+from research_assistant.domain.findings import Calculation, Found, Notice
+
+ASKS_BACK = "table_question"  # the kind of the notice that holds a question back
+
+
+def computed_finding(found: Found, answer: TableAnswer, language: Language) -> Found:
+    """Return `found` with a computed result and its rows, or a question back, in place of its quotes."""
+    notices = [notice for notice in found.notices if notice.kind not in ("unanswered", "unembedded", "other_language")]
+    notices += [Notice("table_caution", detail=warning) for warning in answer.warnings]
+    found = replace(found, evidence=[], answered=False, looked=True, missing="", nearest=[], notices=notices)
+    if not answer.evidence:
+        return replace(found, notices=[*notices, Notice(ASKS_BACK, detail=answer.sentence)])
+    rows = [replace(item, id=number) for number, item in enumerate(answer.evidence, 1)]
+    sources = {f"row_{row.id}": row.id for row in rows}
+    label = answer.what.replace("|", "¦")
+    calculation = Calculation(label, answer.query, {}, sources, answer.result, working=answer.working(language))
+    heading = translate("table.rows" if answer.count == len(rows) else "table.some_rows", language)
+    section = Section(heading, [quotation(row.text, row) for row in rows])
+    return replace(found, evidence=rows, answered=True, sections=[section], calculations=[calculation])
+
+
+def is_from_a_table(found: Found) -> bool:
+    """Say whether a finding is a computed result, or a question back."""
+    return bool(found.calculations) or any(notice.kind == ASKS_BACK for notice in found.notices)
