@@ -15,6 +15,7 @@ from evidencekit.answering.tables.wording import Wording, cue, synonyms
 from evidencekit.answering.tables.written import write_query
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Failure
+from evidencekit.core.text import has_digit
 from evidencekit.language.messages import translate
 from evidencekit.language.negation import is_negated
 from evidencekit.language.scripts import Language, has_han, language_of
@@ -55,8 +56,9 @@ class _Attempt:
     outcome: Outcome | Unclear
 
     @property
-    def fit(self) -> tuple[int, int, bool]:
-        return -len(self.reading.left_over), self.reading.anchors, isinstance(self.outcome, Outcome)
+    def fit(self) -> tuple[int, int, int, bool]:
+        reading = self.reading
+        return -len(reading.left_over), reading.anchors, reading.guesses, isinstance(self.outcome, Outcome)
 
 
 async def table_answer(
@@ -88,7 +90,11 @@ async def table_answer(
 
 def only_quoted(question: str, selection: Selection) -> list[str]:
     """Warn if a question asked for a calculation and got a row: that row is not the sum, or the largest."""
-    wants = any(cue(name).search(question) for name in ("sum", "average", "median", "max", "min", "difference"))
+    wants = any(
+        cue(name).search(question) for name in ("sum", "average", "median", "max", "min", "difference", "ratio")
+    )
+    quotes_several = len([item for item in selection.evidence[:2] if "row" in item.flags]) > 1
+    wants = wants or (quotes_several and cue("count").search(question) is not None)
     if selection.answered and wants and _leads_with_a_row(selection):
         return [translate("table.only_quoted", language_of(question))]
     return []
@@ -133,7 +139,11 @@ def _attempts(tables: list[FoundTable], question: str) -> list[_Attempt]:
 
 def _attempt(found: FoundTable, question: str) -> _Attempt:
     reading = read_question(question, found.frame, found.name)
-    if not reading.anchors or not (reading.unclear or _may_pass_over(reading)):
+    names = _unknown_names(reading)
+    asks_for_a_figure = any(each.column.is_measure for each in reading.named)
+    if names == reading.left_over != [] and asks_for_a_figure and not reading.filters:
+        return _Attempt(found, reading, Unclear("no_such_row", tuple(names)))
+    if not (reading.anchors or reading.guesses) or not (reading.unclear or _may_pass_over(reading)):
         raise NotComputable
     try:
         plan = plan_for(reading, found.frame)
@@ -143,41 +153,48 @@ def _attempt(found: FoundTable, question: str) -> _Attempt:
         return _Attempt(found, reading, unclear)
 
 
+def _unknown_names(reading: Reading) -> list[str]:
+    def is_a_name(word: str) -> bool:
+        return is_chinese_name(word) if has_han(word) else word[0].isupper() and not reading.text.startswith(word)
+
+    return list(filter(is_a_name, reading.left_over))
+
+
 def _may_pass_over(reading: Reading) -> bool:
     """A name, a number or a denial that was not understood changes the question. A verb or a noun mostly does not."""
-    if len(reading.left_over) > _MOST_LEFT_OVER or is_negated(" ".join(reading.left_over)):
-        return False
-    for word in reading.left_over:
-        is_a_name = is_chinese_name(word) if has_han(word) else word[0].isupper() and not reading.text.startswith(word)
-        if is_a_name or any(map(str.isdecimal, word)):
-            return False
-    return True
+    rest = " ".join(reading.left_over)
+    changes_it = _unknown_names(reading) or has_digit(rest) or is_negated(rest)
+    return len(reading.left_over) <= _MOST_LEFT_OVER and not changes_it
 
 
 def _by_rule(attempts: list[_Attempt], selection: Selection, language: Language) -> TableAnswer | None:
-    if not attempts:
+    if not attempts or _is_better_quoted(attempts[0], selection):
         return None
     best = attempts[0]
-    is_calculation = isinstance(best.outcome, Outcome) and not best.outcome.is_lookup
-    is_sure = is_calculation and not best.reading.left_over and best.reading.anchors > bool(best.reading.counted)
-    if selection.answered and not _leads_with_a_row(selection) and not is_sure:
-        return None
-    if best.reading.left_over and not asks_to_compute(best.reading.text):
-        return None
     if isinstance(best.outcome, Unclear):
-        is_about_it = len(best.reading.left_over) <= _MOST_LEFT_OVER and not (
-            selection.answered and not asks_to_compute(best.reading.text) and not best.reading.named
-        )
-        return _asking_back(best.outcome, language) if is_about_it else None
-    rivals = {
-        each.outcome.result: each for each in attempts if each.fit == best.fit and isinstance(each.outcome, Outcome)
-    }
+        return _asking_back(best.outcome, language)
+    equals = [each for each in attempts if each.fit == best.fit]
+    rivals = {each.outcome.result: each.found.name for each in equals if isinstance(each.outcome, Outcome)}
     if len(rivals) > 1:
-        return _asking_back(Unclear("which_table", tuple(each.found.name for each in rivals.values())), language)
+        return _asking_back(Unclear("which_table", tuple(rivals.values())), language)
     answer = _answer(best.found, best.outcome, language)
     if answer and best.reading.left_over:
         answer.warnings.append(translate("table.passed_over", language, words=", ".join(best.reading.left_over)))
     return answer
+
+
+def _is_better_quoted(attempt: _Attempt, selection: Selection) -> bool:
+    """Prose that answers gives way only to a calculation in which every word of the question has its part."""
+    reading, outcome = attempt.reading, attempt.outcome
+    computes = asks_to_compute(reading.text)
+    if selection.answered and not _leads_with_a_row(selection):
+        is_calculation = isinstance(outcome, Outcome) and not outcome.is_lookup
+        return not (is_calculation and not reading.left_over and (reading.named or reading.filters))
+    if isinstance(outcome, Outcome):
+        return bool(reading.left_over) and not computes
+    if outcome.message == "no_such_row":
+        return not selection.answered
+    return len(reading.left_over) > _MOST_LEFT_OVER or not (computes or reading.named)
 
 
 def _asking_back(unclear: Unclear, language: Language) -> TableAnswer:
@@ -191,7 +208,7 @@ def _answer(found: FoundTable, outcome: Outcome, language: Language, by_model: b
     if not evidence:
         return None
     result = outcome.result
-    if units := cue("units_note").search(found.table.title):
+    if outcome.is_amount and (units := cue("units_note").search(found.table.title)):
         result += f" ({units.group().strip('() ')})"
     problem = found.entry.problem
     notes = [translate("table.partly_read", language, detail=problem.detail)] if problem else []

@@ -15,6 +15,7 @@ from evidencekit.language.dates import MONTHS
 from evidencekit.language.wordlists import pattern, table
 
 _MISSING = pattern("tables.missing")
+_ORDINAL = pattern("tables.ordinal")
 _NOTE_MARK = re.compile(r"\[\^\w+\]|(?<!^10)\^\d+|[*†‡]+$|(?<!^10)[⁰¹²³⁴-⁹]+$")
 _AMOUNT = re.compile(
     r"(?P<open>\()?(?P<sign>[-+−–])?\s?(?P<before>[A-Z]{0,2}[$€£¥₹₩]|[A-Z]{3} )?\s?(?P<late_sign>[-−(])?"
@@ -27,6 +28,7 @@ _YEAR_FIRST = re.compile(r"(\d{4})\s?[-/.年]\s?(\d\d?)(?:\s?[-/.月]\s?(\d\d?)�
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?: \d.*)?")
 _NAMES_A_MONTH = re.compile(rf"(?=.*\d\d)(?=.*\b(?:{'|'.join(month[:3] for month in MONTHS)})).{{6,30}}$", re.I)
 _SCALES: dict[str, int] = {"k": 1000, "m": 10**6, "万": 10**4, "亿": 10**8, **table("quantities")["scales"]}
+_COUNTED_IN = re.compile("(?:thousand|million|billion)s?|[万亿]", re.I)
 _MOSTLY = 0.7  # of a column's filled cells
 _SAMPLE = 200
 HOURS = " h"
@@ -41,6 +43,7 @@ class Numbers:
     after: str = ""  # as in 5%
     is_grouped: bool = False  # its thousands are marked
     has_decimal_comma: bool = False
+    places: int = 0  # decimal places, if every cell has as many
     doubt: str = ""  # a cell that could be read in two ways
     units: tuple[str, ...] = ()  # if its cells are not all in one
 
@@ -71,6 +74,8 @@ def numbers_in(shown: Sequence[str], exact: Sequence[str], prefers_comma: bool =
     digits = {amount["digits"] for amount in amounts if amount}
     if any(len(each) > 1 and each[0] == "0" and each.isdecimal() for each in digits):
         return None  # 00742 is a name
+    if any(amount and _ORDINAL.fullmatch(amount["after"] or "") for amount in amounts[:_SAMPLE]):
+        return None
     numbers = _style_of(digits, prefers_comma)
     if numbers is None:
         return None
@@ -97,7 +102,10 @@ def _style_of(digits: set[str], prefers_comma: bool) -> Numbers | None:
     has_comma = len(only_comma) > len(only_point) or (prefers_comma and not is_settled)
     doubts = [] if is_settled or prefers_comma else sorted(each for each in digits if "." in each)
     is_grouped = any(("." if has_comma else ",") in each for each in digits)
-    return Numbers([], is_grouped=is_grouped, has_decimal_comma=has_comma, doubt="".join(doubts[:1]))
+    places = {len(each.partition("," if has_comma else ".")[2]) for each in digits}
+    numbers = Numbers([], is_grouped=is_grouped, has_decimal_comma=has_comma, doubt="".join(doubts[:1]))
+    numbers.places = places.pop() if len(places) == 1 else 0
+    return numbers
 
 
 def _scale(after: str) -> tuple[int, str]:
@@ -106,6 +114,12 @@ def _scale(after: str) -> tuple[int, str]:
     if word.lower() in _SCALES and word != "m":
         return _SCALES[word.lower()], ""
     return (_SCALES[word[0]], word[1:]) if word[:1] in ("万", "亿") else (1, after)
+
+
+def scale_in(heading: str) -> int:
+    """Return what a table's figures are counted in, by a heading such as "in thousands" or "万元"."""
+    found = _COUNTED_IN.search(heading)
+    return _SCALES[found.group().lower().removesuffix("s")] if found else 1
 
 
 def _plain(value: str) -> Decimal | None:

@@ -1,6 +1,7 @@
 """Run a plan, and say what came of it."""
 
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Any
 
 from evidencekit.answering.tables.engine import Engine
@@ -27,6 +28,7 @@ class Outcome:
     columns: list[Column]  # whose cells were computed with, or looked up
     warnings: list[str] = field(default_factory=list)
     is_lookup: bool = False
+    is_amount: bool = True  # so that the units in the table's title apply to it
 
 
 def outcome_of(plan: Plan, frame: Frame, engine: Engine, language: Language) -> Outcome:
@@ -38,26 +40,34 @@ def outcome_of(plan: Plan, frame: Frame, engine: Engine, language: Language) -> 
         plan = replace(plan, operation="lookup")
     if plan.may_mean_a_row:
         return _either_way(plan, frame, engine, language)
-    phraser = Phraser(plan, frame, language)
+    phraser = Phraser(plan, frame, language, is_of_one_row=len(rows) == 1)
     query = query_of(plan)
     result = engine.run(query)
     if isinstance(result, Failure) or not result.rows:
         raise NotComputable
     outcome = Outcome(phraser.what(), "", query, rows, rows, plan.targets, is_lookup=plan.operation == "lookup")
+    is_relative = plan.comparison in ("growth", "share", "ratio") or plan.operation in ("count", "distinct")
+    outcome.is_amount = not is_relative and all(_is_amount(column) for column in plan.targets)
     _fill_in(outcome, phraser, result.rows, engine)
     if not outcome.result:
         raise NotComputable
     compared = [each.field.column for each in plan.filters if each.field.column.numbers]
     outcome.warnings = [] if outcome.is_lookup else cautions(frame, [*plan.targets, *compared], rows, language)
+    if plan.operation == "distinct" and plan.filters and not plan.group and result.rows[0][0] != len(rows):
+        outcome.warnings.append(phraser.say("or_else", what=phraser.say("count"), result=len(rows)))
     return outcome
+
+
+def _is_amount(column: Column) -> bool:
+    return column.is_measure and column.numbers is not None and column.numbers.after != "%"
 
 
 def _fill_in(outcome: Outcome, phraser: Phraser, results: list[tuple[Any, ...]], engine: Engine) -> None:
     plan = phraser.plan
     if plan.operation == "lookup":
-        _look_up(outcome, phraser)
+        _look_up(outcome, phraser, results)
     elif ranks_rows(plan):
-        outcome.cited = [row[0] for row in _leaders(results, plan.limit)]
+        outcome.cited = [row[0] for row in _leaders(results, plan)]
         outcome.result = phraser.cells(outcome.cited, plan.targets, plan.shown)
     elif plan.group:
         _by_group(outcome, phraser, results, engine)
@@ -67,25 +77,32 @@ def _fill_in(outcome: Outcome, phraser: Phraser, results: list[tuple[Any, ...]],
         outcome.result = phraser.figures(results[0])
 
 
-def _look_up(outcome: Outcome, phraser: Phraser) -> None:
+def _look_up(outcome: Outcome, phraser: Phraser, results: list[tuple[Any, ...]]) -> None:
     targets = phraser.plan.targets
     if len(outcome.rows) > MOST_LISTED and targets[0].is_measure:
         raise Unclear("which_operation", (targets[0].name,))
     is_several = len(outcome.rows) > 1 and targets[0].is_measure
     if any(column.shown[row] for column in targets for row in outcome.rows):
-        outcome.result = phraser.cells(outcome.rows, targets, [phraser.frame.label] if is_several else [])
+        outcome.result = phraser.cells(outcome.rows, targets, [phraser.frame.label(outcome.rows)] if is_several else [])
+    if is_several and len(targets) == 1 and _is_amount(targets[0]) and outcome.result:
+        total = sum(Decimal(repr(value)) for (value,) in results if value is not None)
+        outcome.result += phraser.say("together", total=targets[0].written(float(total)))
 
 
-def _leaders(ranked: list[tuple[Any, ...]], limit: int) -> list[tuple[Any, ...]]:
+def _leaders(ranked: list[tuple[Any, ...]], plan: Plan) -> list[tuple[Any, ...]]:
     """Return the first rows, and those that tie with the last of them."""
-    last = ranked[:limit][-1][1]
-    return [row for at, row in enumerate(ranked) if at < limit or row[1] == last]
+    if plan.place > len(ranked):
+        raise NotComputable
+    if plan.place > 1:
+        return [row for row in ranked if row[1] == ranked[plan.place - 1][1]]
+    last = ranked[: plan.limit][-1][1]
+    return [row for at, row in enumerate(ranked) if at < plan.limit or row[1] == last]
 
 
 def _by_group(outcome: Outcome, phraser: Phraser, groups: list[tuple[Any, ...]], engine: Engine) -> None:
     plan = phraser.plan
     if plan.order and plan.group:
-        groups = _leaders(groups, plan.limit)
+        groups = _leaders(groups, plan)
         winners = Filter(plan.group, "=", [name for name, *_ in groups[:MOST_LISTED]])
         condition = condition_of(replace(plan, filters=[*plan.filters, winners]))
         outcome.cited = engine.row_numbers(source_of(plan), condition)

@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import cache
 from itertools import pairwise
 
+from evidencekit.answering.tables.cells import scale_in
 from evidencekit.answering.tables.frame import Column, Frame
 from evidencekit.answering.tables.mentions import Named, Value
 from evidencekit.answering.tables.plans import Field, Filter, NotComputable, Unclear
@@ -95,6 +96,8 @@ class Conditions:
             number = float(Decimal(figures[0].value)) * (-1 if found.group()[0] in "-−" else 1)
             if field := self._field_for(number, found, named):
                 text = found.group()
+                if figures[0].scaled:  # "over 3 million", of a table that is in millions
+                    number /= scale_in(" ".join([field.column.written(0), field.column.name, about]))
                 self._add(field, text if field.column.is_text else number, *found.span())
             elif found.group().removesuffix("年") not in about:
                 raise NotComputable
@@ -104,12 +107,16 @@ class Conditions:
         last = self.filters[-1] if self.filters else None
         if last and last.field.column.numbers and _TO.fullmatch(self._between(last, start)):
             return last.field
-        numeric = [each for each in named if each.column.numbers and not each.column.is_year]
+        is_compared = self._relation(start, end, use=False) != "=" or self._opens_range(start, end)
+        for each in named:
+            if not each.column.is_measure and each.distance(start, end) <= 2 and found.group() in each.column.shown:
+                each.is_used = True  # "order 2024" is no year
+                return Field(each.column)
+        numeric = [each for each in named if each.column.is_measure]
         nearest = min(
             numeric, key=lambda each: (each.distance(start, end) > 1, self._gap(each, start, end)), default=None
         )
-        is_compared = self._relation(start, end, use=False) != "=" or self._opens_range(start, end)
-        is_year = number in _YEARS and found.group()[:4].isdecimal()
+        is_year = number in _YEARS and found.group()[:4].isdecimal() and not self._names_a_row(found.group())
         if is_year and (year := self._years(named)) and not (is_compared and self._is_amount(start, nearest)):
             return year
         if nearest and (is_compared or self._holds(nearest, number, start, end)):
@@ -121,6 +128,9 @@ class Conditions:
             return Field(self._frame.measures[0])
         holding = [each for each in self._frame.columns if not each.is_measure and found.group() in each.shown]
         return Field(holding[0]) if len(holding) == 1 and not is_compared else None
+
+    def _names_a_row(self, written: str) -> bool:
+        return any(not (each.is_measure or each.is_year) and written in each.shown for each in self._frame.columns)
 
     def _between(self, earlier: Filter, start: int) -> str:
         return self._wording.rest[earlier.start : start].lstrip("\0")

@@ -1,6 +1,7 @@
 """A table made ready for calculation: its columns have kinds, and its totals are told from its data."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -67,7 +68,8 @@ class Column:
         if style.after == HOURS:
             minutes = round(abs(number) * 60)
             return f"{'-' if number < 0 else ''}{minutes // 60}:{minutes % 60:02}"
-        digits = plain_number(abs(number), places, grouped=style.is_grouped)
+        whole, _, fraction = plain_number(abs(number), places, grouped=style.is_grouped).partition(".")
+        digits = f"{whole}.{fraction.ljust(style.places, '0')}".removesuffix(".")
         return f"{'-' if number < 0 else ''}{style.before}{digits}{style.after}"
 
 
@@ -97,11 +99,10 @@ class Frame:
         """The columns of amounts."""
         return [column for column in self.columns if column.is_measure]
 
-    @cached_property
-    def label(self) -> Column:
-        """The column that best tells the rows apart."""
+    def label(self, rows: Sequence[int] = ()) -> Column:
+        """Return the column that best tells these rows apart, or else all rows."""
         naming = [column for column in self.columns if not column.is_measure] or self.columns
-        return max(naming, key=lambda column: (len(set(column.shown)), column.is_text))
+        return max(naming, key=lambda column: (len({column.shown[row] for row in rows or self.data}), column.is_text))
 
     def _totals(self) -> set[int]:
         totals: set[int] = set()

@@ -9,6 +9,7 @@ from evidencekit.answering.tables.wording import Token, Wording, is_cue, is_fill
 from evidencekit.language.scripts import has_han
 
 _UNIT = re.compile(r"[(（\[].*?[)）\]]")
+_ADJECTIVE_ENDINGS = ("n", "an", "ese", "ern")  # European, Japanese, Northern
 _LONGEST_VALUE = 12  # tokens
 _SHORTEST_ABBREVIATION = 3  # letters, as "pop" for "population"
 _SHORT_CODE = 3  # letters: "IN" and "OR" are states only in capitals
@@ -70,7 +71,8 @@ def take_values(wording: Wording, frame: Frame) -> list[Value]:
             if keys not in cells or written != wording.text[start:end] or _is_common_word(written, cells[keys], at):
                 continue
             if not _names_a_column(tokens, at, length, names, cells[keys]):
-                values.append(Value(dict(cells[keys]), start, end))
+                as_written = {column: each for column, each in cells[keys].items() if written in each}
+                values.append(Value(as_written or dict(cells[keys]), start, end))
                 wording.use(start, end)
     return sorted(values, key=lambda value: value.start)
 
@@ -104,16 +106,20 @@ def take_parts_of_values(wording: Wording, frame: Frame) -> list[Value]:
     for word in wording.words():
         if len(word.key) < (2 if has_han(word.key) else _SHORT_CODE) or word.key[0].isdecimal():
             continue
-        keys = keys_of(word.key)
         cells = {}
         for column in (column for column in frame.columns if column.is_text):
-            holding = [cell for cell in dict.fromkeys(column.shown) if word.key.lower() in cell.lower()]
-            if holding := [cell for cell in holding if set(keys) <= set(keys_of(cell))]:
+            if holding := [cell for cell in dict.fromkeys(column.shown) if _is_named_by(cell, word.key)]:
                 cells[column] = holding
         if len(cells) == 1:
             values.append(Value(cells, word.start, word.end))
             wording.use(word.start, word.end)
     return values
+
+
+def _is_named_by(cell: str, word: str) -> bool:
+    if word.lower() in cell.lower():
+        return set(keys_of(word)) <= set(keys_of(cell))
+    return len(cell) > _SHORT_CODE and word[0].isupper() and word.removeprefix(cell) in _ADJECTIVE_ENDINGS
 
 
 def take_columns(wording: Wording, frame: Frame) -> list[Named]:
@@ -154,6 +160,9 @@ def _match(column: Column, tokens: list[Token], wording: Wording) -> tuple[froze
             if _is_same(key, token, wording) and (not has_han(key) or _has_neighbour(own, at, tokens, position)):
                 held.add(token)
                 matched.add(at)
+    runs = [tokens[at : at + len(own)] for at in range(len(tokens))]
+    in_one_piece = {token for run in runs if [token.key for token in run] == own for token in run}
+    held = in_one_piece or held
     written = [wording.text[token.start : token.end] for token in sorted(held, key=lambda token: token.start)]
     is_whole = len(matched) == len(own)
     is_only_numbers = all(word.isdecimal() and len(word) < 4 for word in written)

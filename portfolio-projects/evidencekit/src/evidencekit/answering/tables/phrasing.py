@@ -23,6 +23,7 @@ class Phraser:
     plan: Plan
     frame: Frame
     language: Language
+    is_of_one_row: bool = False
 
     def say(self, key: str, **values: object) -> str:
         """Return a message about tables."""
@@ -32,11 +33,16 @@ class Phraser:
         """Name what was computed, with its conditions."""
         plan = self.plan
         names = ", ".join(column.name for column in plan.targets)
-        what = self.say(plan.operation, column=names) if plan.comparison != "range" else names
+        is_read_off = plan.operation == "lookup" or (self.is_of_one_row and plan.operation == "sum" and plan.comparison)
+        what = names if is_read_off or plan.comparison == "range" else self.say(plan.operation, column=names)
         if plan.group:
             what = self.say(f"{plan.order}_group" if plan.order else "by", what=what, group=self._field(plan.group))
+        if plan.place > 1:
+            what = self.say("place", what=what, place=plan.place)
         if plan.comparison:
             what = self.say(plan.comparison, what=what)
+        if is_read_off and plan.filters and all(map(_is_a_name, plan.filters)):
+            return ", ".join([*(str(each.values[0]) for each in plan.filters), what])
         if plan.filters:
             what = self.say("where", what=what, conditions=self.say("and").join(map(self._condition, plan.filters)))
         return what
@@ -101,6 +107,8 @@ class Phraser:
                 [self.say("highest"), self.say("lowest")] if plan.comparison == "range" else [*names, self.say("all")]
             )
         sides = [(value, f"{self.figure(value, column)} ({name})") for value, name in zip(values, names, strict=True)]
+        if plan.comparison == "ratio":
+            return f"{plain_number(first / second, _PLACES)} = {sides[0][1]} / {sides[1][1]}" if second else None
         if plan.comparison == "share":
             return f"{plain_number(100 * first / second, 2)}% = {sides[0][1]} / {sides[1][1]}" if second else None
         if plan.comparison in ("change", "growth") or first < second:
@@ -110,6 +118,10 @@ class Phraser:
         if plan.comparison != "growth":
             return f"{self.figure(gap, column)} = {minuend} − {subtrahend}"
         return f"{plain_number(100 * gap / abs(earlier), 2)}% = {minuend} / {subtrahend} − 1" if earlier > 0 else None
+
+
+def _is_a_name(condition: Filter) -> bool:
+    return condition.relation == "=" and len(condition.values) == 1 and isinstance(condition.values[0], str)
 
 
 def _exact(number: float) -> Decimal:

@@ -6,7 +6,7 @@ from typing import Literal
 from evidencekit.answering.tables.frame import Column
 
 Operation = Literal["lookup", "sum", "average", "median", "count", "distinct", "max", "min"]
-Comparison = Literal["difference", "change", "growth", "range", "share"]
+Comparison = Literal["difference", "change", "growth", "range", "share", "ratio"]
 Part = Literal["", "year", "month", "month_of_year"]
 _PARTS = {"year": "CAST(substr({}, 1, 4) AS INTEGER)", "month": "substr({}, 1, 7)", "": "{}"}
 _PARTS["month_of_year"] = "CAST(substr({}, 6, 2) AS INTEGER)"
@@ -59,6 +59,7 @@ class Plan:
     shown: list[Column] = field(default_factory=list)  # of the rows that rank first
     order: Literal["", "max", "min"] = ""
     limit: int = 1
+    place: int = 1  # 2 for "the second highest"
     comparison: Comparison | None = None
     sides: list[Filter] = field(default_factory=list)  # that are compared; with none, the two targets are
     with_totals: bool = False

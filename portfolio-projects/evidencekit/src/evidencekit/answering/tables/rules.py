@@ -11,6 +11,7 @@ from evidencekit.answering.tables.wording import OPERATIONS, cue, is_cue
 
 _BESIDE = 5  # characters between a cue and the column that it is about
 _MOST_CHOICES = 8
+_NAMES_ROWS = 0.6  # different values for each row, in a column that says what the rows are
 
 
 def plan_for(reading: Reading, frame: Frame) -> Plan:
@@ -28,7 +29,7 @@ class _Planner:
         self._free = [each for each in reading.named if not each.is_used]
 
     def plan(self) -> Plan:
-        if self._asks("difference") or self._asks("change"):
+        if self._asks("difference") or self._asks("change") or self._asks("ratio"):
             plan = self._comparison()
         elif self._asks("max") or self._asks("min"):
             plan = self._ranking()
@@ -38,7 +39,15 @@ class _Planner:
             plan = self._plain()
         plan.filters = merged([each for each in self._reading.filters if each not in plan.sides])
         plan.with_totals = any(map(self._names_a_total, self._reading.filters))
+        if self._leaves_a_column_out(plan):
+            raise NotComputable
         return plan
+
+    def _leaves_a_column_out(self, plan: Plan) -> bool:
+        """A category that is named and plays no part shows a form that the rules do not know."""
+        fields = [each.field for each in [*plan.filters, *plan.sides]] + ([plan.group] if plan.group else [])
+        used = {*plan.targets, *plan.shown, *(field.column for field in fields), self._frame.label()}
+        return any(each.is_whole and each.column.is_text and each.column not in used for each in self._reading.named)
 
     def _names_a_total(self, condition: Filter) -> bool:
         cells = {condition.field.column.shown[row] for row in self._frame.totals}
@@ -96,6 +105,8 @@ class _Planner:
         return None
 
     def _time(self, period: str) -> Field:
+        if named := [each for each in self._frame.columns if not each.dates and cue(period).fullmatch(each.name)]:
+            return Field(named[0])
         columns = [each for each in self._frame.columns if each.dates or (each.is_year and period != "month")]
         if not columns:
             raise NotComputable
@@ -109,11 +120,20 @@ class _Planner:
             return subject
         if self._asks("when"):
             return self._time("day")
+        texts = [column for column in self._frame.columns if column.is_text]
+        if self._asks("who") and texts:
+            people = [column for column in texts if cue("person").search(column.name)]
+            return Field(max(people or texts, key=lambda column: len(set(column.shown))))
         naming = [each for each in self._free if not each.column.is_measure]
         if naming:
             return Field(self._one(naming[-1]))
-        is_asked = self._asks("who") or self._asks("listing") or (self._asks("which") and self._reading.counted)
-        return Field(self._frame.label) if is_asked else None
+        is_asked = self._asks("listing") or (self._asks("which") and self._reading.counted)
+        if not is_asked:
+            return None
+        label = self._frame.label()
+        if len(texts) > 1 and len(set(label.shown)) < _NAMES_ROWS * len(self._frame.data) + 1:
+            raise Unclear("which_column", tuple(column.name for column in texts[:_MOST_CHOICES]))
+        return Field(label)
 
     def _aggregate(self) -> Operation | None:
         if self._asks("median"):
@@ -127,6 +147,8 @@ class _Planner:
         if group and group.column.is_measure and not self._named_amounts():
             raise NotComputable
         operation = self._aggregate()
+        if group and operation == "average" and not self._repeats(group):
+            group = None  # "per order", where each row is one
         is_count = self._asks("count") and operation in (None, "sum")
         if is_count and (not self._named_amounts() or self._asks("distinct")):
             return self._count(group)
@@ -141,7 +163,7 @@ class _Planner:
         """No operation is named, but for one that may be in a column's name, as in "Total sales"."""
         amounts = self._amounts()
         is_rate = any(column.numbers and column.numbers.after == "%" for column in amounts)
-        asks_how_much = (is_count or "how much" in self._lowered) and not is_rate
+        asks_how_much = (is_count or cue("how_much").search(self._lowered)) and not is_rate
         in_a_name = [name for name in OPERATIONS if cue(name).search(self._reading.text)]
         if in_a_name and in_a_name[0] in ("max", "min"):
             return Plan("max" if in_a_name[0] == "max" else "min", amounts[:1])
@@ -172,13 +194,14 @@ class _Planner:
         plan = self._ranked(subject, order)
         plan.order = "max" if order == "max" else "min"
         plan.limit = self._reading.limit
+        plan.place = self._reading.place
         return plan
 
     def _among(self) -> Field | None:
         """In "who sold more, Ann or Bo?" the rivals name their own column."""
         counts = Counter(each.field for each in self._reading.filters if each.relation == "=")
         rivals = [field for field, count in counts.items() if count > 1]
-        return rivals[0] if rivals and self._asks("which") else None
+        return rivals[0] if rivals and self._says("higher", "lower", "larger", "smaller", "bigger", "更") else None
 
     def _ranked(self, subject: Field | None, order: Operation) -> Plan:
         amounts = self._named_amounts()
@@ -193,18 +216,18 @@ class _Planner:
             return Plan(operation or "sum", [amount], group=subject, may_mean_a_row=operation is None)
         if operation in ("average", "median"):
             raise NotComputable
-        return Plan(order, [amount], shown=[subject.column if subject else self._frame.label])
+        return Plan(order, [amount], shown=[subject.column if subject else self._frame.label()])
 
     def _counts_something(self) -> bool:
-        return bool(self._asks("count") or self._reading.left_over or not self._frame.measures) or self._says(
-            "rows", "records", "entries", "记录"
-        )
+        """Say whether "most" is of rows, as in "most airports", and not of an amount that goes unsaid."""
+        has_a_noun = self._reading.left_over or self._reading.title_words or self._says("rows", "records", "记录")
+        return bool(self._asks("count") or has_a_noun or not self._frame.measures)
 
     def _figure_of_the_best(self, amounts: list[Named], order: Operation) -> Plan:
         """In "the price of the car with the most power", the ranked column is the one beside the cue."""
         start, end = self._reading.cues[order][0]
         ranked, other = sorted(amounts, key=lambda each: each.distance(start, end))
-        return Plan(order, [self._one(ranked)], shown=[self._one(other), self._frame.label])
+        return Plan(order, [self._one(ranked)], shown=[self._one(other), self._frame.label()])
 
     def _says(self, *words: str) -> bool:
         return any(word in self._lowered for word in words)
@@ -234,7 +257,7 @@ class _Planner:
             plan = Plan(operation, self._amounts(), sides=sides)
         if len(plan.targets) > 1 if sides else len(plan.targets) != 2:
             raise NotComputable
-        plan.comparison = "difference"
+        plan.comparison = "ratio" if self._asks("ratio") else "difference"
         if self._asks("change") or self._asks("percent"):
             plan.comparison = "growth" if self._asks("percent") else "change"
             is_newer_first = self._says("比", " than ", "compared", " over ", " from ") and not self._says(
