@@ -28,7 +28,8 @@ def table_length(lines: list[Line], start: int) -> int:
     """Return how many lines from `start` form a table: several lines of several cells, and their wrapped text."""
     widest = lines[start]
     if len(widest) < 2:
-        return 0
+        below = table_length(lines, start + 1) if _is_lone_group(lines[start : start + 3]) else 0
+        return below + 1 if below else 0
     body: list[Line] = []
     bottom = merged(widest).bottom
     for line in islice(lines, start + 1, None):
@@ -44,6 +45,13 @@ def table_length(lines: list[Line], start: int) -> int:
     while body and len(body[-1]) == 1 and _gap(([lines[start], *body])[-2], body[-1]) > _WRAP_GAP:
         body.pop()
     return 1 + len(body) if any(len(line) > 1 for line in body) else 0
+
+
+def _is_lone_group(lines: list[Line]) -> bool:
+    """Say whether one name stands close over some years, as "Sales" does over 2023 and 2024."""
+    if len(lines) < 3 or len(lines[1]) < 2 or not _names_groups(*lines) or _gap(lines[0], lines[1]) > _WRAP_GAP:
+        return False
+    return lines[0][0].left > lines[1][0].right and any(is_figure(cell.text) for cell in lines[1])
 
 
 def _gap(upper: Line, lower: Line) -> float:
@@ -67,7 +75,7 @@ def aligned_rows(lines: list[Line], rules: Sequence[Rule]) -> list[Row]:
     has_groups = len(lines) > 2 and _names_groups(lines[0], lines[1], lines[2])
     body = lines[1:] if has_groups else lines
     columns = _columns(body)
-    rows = [_group_row(lines[0], columns)] if has_groups else []
+    rows = [_group_row(lines[0], lines[1], columns)] if has_groups else []
     for cells in _unwrapped(body, columns, rules):
         by_column: list[list[Cell]] = [[] for _ in columns]
         for cell in cells:
@@ -82,11 +90,12 @@ def _names_groups(upper: Line, lower: Line, below: Line) -> bool:
     return are_names and has_figures_below and len(upper) < len(lower)
 
 
-def _group_row(line: Line, columns: list[_Column]) -> Row:
+def _group_row(line: Line, under: Line, columns: list[_Column]) -> Row:
     """Put each group's name over its columns: those to its right if it is set left, or else those nearest to it."""
     row = Row([""] * len(columns), box=area_of(line))
     is_set_left = all(any(abs(cell.left - column.left) < cell.size / 2 for column in columns) for cell in line)
     spans: dict[int, list[int]] = {}
+    periods = [_column_of(cell, columns) for cell in under if is_figure(cell.text)]
     for at, column in enumerate(columns):
         if is_set_left:
             owners = [number for number, cell in enumerate(line) if cell.left < column.right][-1:]
@@ -97,6 +106,8 @@ def _group_row(line: Line, columns: list[_Column]) -> Row:
             owners = [1] if at and owners == [0] and line[0].left < columns[0].right and len(line) > 1 else owners
         for owner in owners:
             spans.setdefault(owner, []).append(at)
+    if len(line) == 1 and periods:
+        spans = {0: periods}
     for number, cell in enumerate(line):
         first, *others = spans.get(number, [_column_of(cell, columns)])
         row.cells[first] = f"{row.cells[first]} {cell.text}".strip()

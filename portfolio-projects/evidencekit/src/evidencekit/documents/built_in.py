@@ -146,7 +146,7 @@ class OldExcel(Reader):
 
     def read(self, file: RawFile) -> Document:
         """Read the rows of each visible sheet."""
-        from evidencekit.documents.excel import read_xls
+        from evidencekit.documents.old_excel import read_xls
 
         return read_xls(file.data, file.url)
 

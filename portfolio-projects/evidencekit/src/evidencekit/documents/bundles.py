@@ -108,6 +108,7 @@ def read_epub(file: RawFile) -> Document:
     path = next(container.iter("{*}rootfile")).get("full-path", "")
     package = parse_xml(archive.read(path))
     files = {item.get("id"): unquote(item.get("href", "")) for item in package.iter("{*}item")}
+    css = b" ".join(archive.read(name) for name in archive.namelist() if name.endswith(".css")).decode("latin-1")
     blocks: list[Block] = []
     notes = []
     for name in dict.fromkeys(files.get(entry.get("idref"), "") for entry in package.iter("{*}itemref")):
@@ -115,7 +116,7 @@ def read_epub(file: RawFile) -> Document:
         if member not in archive.namelist():
             notes.append(f"its chapter {one_line(name)} is missing")
             continue
-        chapter = read_html(RawFile(archive.read(member), name).text, file.url, whole=True)
+        chapter = read_html(RawFile(archive.read(member), name).text, file.url, whole=True, css=css)
         blocks += [replace(block, anchor="") for block in chapter.blocks]
         if "img" in chapter.traits and PICTURES_NOT_READ not in notes:
             notes.append(PICTURES_NOT_READ)

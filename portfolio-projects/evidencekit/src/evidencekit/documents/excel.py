@@ -1,4 +1,4 @@
-"""Excel's workbooks: XLSX by openpyxl, and the older XLS by xlrd."""
+"""XLSX, by openpyxl."""
 
 import io
 import re
@@ -10,20 +10,20 @@ from typing import Any
 
 from lxml import etree
 
-from evidencekit.core.outcomes import UnreadableError
 from evidencekit.core.text import one_line
 from evidencekit.documents.archive import count_in, local_name, open_archive
 from evidencekit.documents.grid import Merge
-from evidencekit.documents.limits import MAX_CELLS, MAX_COLUMNS, at_most
+from evidencekit.documents.limits import MAX_CELLS, at_most
 from evidencekit.documents.model import Block, Document
-from evidencekit.documents.number_formats import EPOCH_1900, EPOCH_1904, Shown, shown
+from evidencekit.documents.number_formats import Shown, shown
 from evidencekit.documents.office_parts import side_blocks, unread_parts
-from evidencekit.documents.sheets import MAX_ROWS, Sheet, column_letters, hidden_note, workbook_blocks
+from evidencekit.documents.sheets import MAX_ROWS, Sheet, hidden_note, workbook_blocks
 
 # Excel shows these built-in formats in its reader's locale, so ours is the one that no reader can mistake.
-_LOCAL_FORMATS = {14: "yyyy-mm-dd", 22: "yyyy-mm-dd hh:mm"} | dict.fromkeys([*range(27, 32), 36, 57, 58], "yyyy-mm-dd")
+LOCAL_FORMATS = {14: "yyyy-mm-dd", 22: "yyyy-mm-dd hh:mm"} | dict.fromkeys([*range(27, 32), 36, 57, 58], "yyyy-mm-dd")
 _LISTED_CELLS = 5
-_DRAWN_OBJECT = re.compile(rb"\x5d\x00..\x15\x00\x12\x00[^\x14]", re.S)  # an OBJ record, but for a filter's arrow
+_MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K\w{6}|\d+|[A-Z])')
+_MARGINS = tuple(f"{{*}}{page}{edge}" for page in ("odd", "even", "first") for edge in ("Header", "Footer"))
 _EMPTY = Shown("", "")
 
 
@@ -33,6 +33,7 @@ class _Survey:
 
     merges: list[Merge] = field(default_factory=list)
     unsaved: dict[str, str] = field(default_factory=dict)  # formulas with no result, by their cells
+    margins: list[str] = field(default_factory=list)
 
 
 def read_xlsx(data: bytes, url: str) -> Document:
@@ -45,17 +46,19 @@ def read_xlsx(data: bytes, url: str) -> Document:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of features that it would lose on saving
         book: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        sheets, unsaved = _sheets_of(book, archive)
+        sheets, surveys = _sheets_of(book, archive)
     hidden = [one_line(sheet.title) for sheet in book.worksheets if sheet.sheet_state != "visible"]
+    unsaved = [f"{sheet.name}!{cell}" for sheet, survey in zip(sheets, surveys, strict=True) for cell in survey.unsaved]
+    margins = margin_blocks([margin for survey in surveys for margin in survey.margins])
     notes = hidden_note(hidden) + _unsaved_note(unsaved) + unread_parts(archive)
     book.close()
-    return Document(url, "", workbook_blocks(sheets) + side_blocks(archive), notes=notes)
+    return Document(url, "", workbook_blocks(sheets) + side_blocks(archive) + margins, notes=notes)
 
 
-def _sheets_of(book: Any, archive: zipfile.ZipFile) -> tuple[list[Sheet], list[str]]:
+def _sheets_of(book: Any, archive: zipfile.ZipFile) -> tuple[list[Sheet], list[_Survey]]:
     book._date_formats = set()  # so that a date stays the number that its format is applied to
     sheets: list[Sheet] = []
-    unsaved: list[str] = []
+    surveys = []
     for source in book.worksheets:
         if source.sheet_state != "visible":
             continue
@@ -66,8 +69,8 @@ def _sheets_of(book: Any, archive: zipfile.ZipFile) -> tuple[list[Sheet], list[s
             cells = [_cell(cell, survey, book.epoch) for cell in row]
             sheet.add([cell.text for cell in cells], [cell.value for cell in cells])
         sheets.append(sheet)
-        unsaved += [f"{sheet.name}!{cell}" for cell in survey.unsaved]
-    return sheets, unsaved
+        surveys.append(survey)
+    return sheets, surveys
 
 
 def _survey(archive: zipfile.ZipFile, part: str) -> _Survey:
@@ -76,13 +79,17 @@ def _survey(archive: zipfile.ZipFile, part: str) -> _Survey:
     survey = _Survey()
     zeros: dict[str, str] = {}
     rows = results = 0
-    for _, element in etree.iterparse(archive.open(part), tag=("{*}row", "{*}mergeCell"), resolve_entities=False):
+    for _, element in etree.iterparse(
+        archive.open(part), tag=("{*}row", "{*}mergeCell", *_MARGINS), resolve_entities=False
+    ):
         if local_name(element) == "row":
             rows += 1
             at_most(MAX_ROWS, rows, "rows in a sheet")
             for formula in element.iter("{*}f"):
                 results += _note_formula(formula, survey.unsaved, zeros)
             element.clear()
+        elif local_name(element) != "mergeCell":
+            survey.margins.append(element.text or "")
         else:
             left, top, right, bottom = (edge or 1 for edge in range_boundaries(element.get("ref", "")))
             survey.merges.append(Merge(top - 1, left - 1, bottom - 1, right - 1))
@@ -113,7 +120,7 @@ def _cell(cell: Any, survey: _Survey, epoch: datetime) -> Shown:
         return Shown(str(cell.value).upper(), "")
     if not isinstance(cell.value, int | float):
         return Shown(str(cell.value).removesuffix(" 00:00:00"), "")
-    return shown(cell.value, _LOCAL_FORMATS.get(cell.style_array.numFmtId) or cell.number_format, epoch)
+    return shown(cell.value, LOCAL_FORMATS.get(cell.style_array.numFmtId) or cell.number_format, epoch)
 
 
 def _unsaved_note(cells: list[str]) -> list[str]:
@@ -123,46 +130,7 @@ def _unsaved_note(cells: list[str]) -> list[str]:
     return [f"formulas with no saved result ({len(cells):,}): {listed}; open the file in a spreadsheet and save it"]
 
 
-def read_xls(data: bytes, url: str) -> Document:
-    """Read every visible sheet of a workbook from before 2007."""
-    import xlrd
-
-    try:
-        book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
-    except xlrd.XLRDError as error:
-        if "encrypted" in str(error):
-            raise UnreadableError("encrypted", "it needs a password; save a copy without one") from error
-        raise
-    sheets: list[Sheet] = []
-    comments = []
-    for source in book.sheets():
-        if source.visibility:
-            continue
-        at_most(MAX_COLUMNS, source.ncols, "columns")
-        sheet = Sheet(one_line(source.name), cells=sheets[-1].cells if sheets else 0)
-        sheet.merges = [Merge(top, left, below - 1, after - 1) for top, below, left, after in source.merged_cells]
-        for row in source.get_rows():
-            cells = [_old_cell(cell, book) for cell in row]
-            sheet.add([cell.text for cell in cells], [cell.value for cell in cells])
-        sheets.append(sheet)
-        for (row, column), note in source.cell_note_map.items():
-            place = f"comment on {sheet.name}, {column_letters(column)}{row + 1}"
-            comments.append(Block("text", one_line(note.text), level=1, location=place))
-    notes = hidden_note([one_line(sheet.name) for sheet in book.sheets() if sheet.visibility])
-    if len(_DRAWN_OBJECT.findall(data)) > len(comments):
-        notes.append("text boxes and charts in it were not read; save it as XLSX")
-    return Document(url, "", workbook_blocks(sheets) + comments, notes=notes)
-
-
-def _old_cell(cell: Any, book: Any) -> Shown:
-    import xlrd
-
-    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
-        return Shown("TRUE" if cell.value else "FALSE", "")
-    if cell.ctype == xlrd.XL_CELL_ERROR:
-        return Shown(xlrd.error_text_from_code.get(cell.value, "#N/A"), "")
-    if cell.ctype not in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
-        return Shown(cell.value, "")
-    key = book.xf_list[cell.xf_index].format_key
-    code = _LOCAL_FORMATS.get(key) or book.format_map[key].format_str or ""
-    return shown(cell.value, code, EPOCH_1904 if book.datemode else EPOCH_1900)
+def margin_blocks(margins: list[str]) -> list[Block]:
+    """Return the words that are printed at the head and the foot of each page, without the codes among them."""
+    texts = dict.fromkeys(one_line(_MARGIN_CODE.sub(" ", margin)) for margin in margins)
+    return [Block("text", text, level=1, location="page margin") for text in texts if text not in ("", "Page")]

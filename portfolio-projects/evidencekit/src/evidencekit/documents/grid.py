@@ -105,8 +105,9 @@ def header_position(rows: Sequence[Row]) -> int:
     """Return how many rows of titles and notes stand above a table."""
     widest = max(row.filled for row in rows[:_TOP_ROWS])
     for at, row in enumerate(rows):
-        is_title = row.filled == 1 and widest > 1 and not _heads_next(rows[at : at + 2])
-        is_full = row.filled >= _HEADER_FILL * widest or (row.filled >= widest - 1 and not row.cells[0])
+        lacks_only_a_corner = row.filled >= widest - 1 and not row.cells[0]
+        is_title = row.filled == 1 < widest and not lacks_only_a_corner and not _heads_next(rows[at : at + 2])
+        is_full = row.filled >= _HEADER_FILL * widest or lacks_only_a_corner
         if not is_title and (is_full or row.is_header or _heads_next(rows[at : at + 2])):
             return at
     return 0

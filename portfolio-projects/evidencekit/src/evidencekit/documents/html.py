@@ -11,6 +11,7 @@ from evidencekit.documents.articles import article_blocks
 from evidencekit.documents.hiding import hidden_elements
 from evidencekit.documents.html_blocks import blocks_of
 from evidencekit.documents.html_details import details_of
+from evidencekit.documents.html_raised import mark_raised
 from evidencekit.documents.html_tables import NUMBERED
 from evidencekit.documents.html_text import Element, text_of
 from evidencekit.documents.limits import MAX_HTML_TAGS, at_most
@@ -51,14 +52,15 @@ def parse_html(source: str) -> Element:
     return tree
 
 
-def read_html(source: str, url: str, *, whole: bool = False) -> Document:
-    """Read a page's main content. With `whole`, only navigation is dropped, even from an article."""
+def read_html(source: str, url: str, *, whole: bool = False, css: str = "") -> Document:
+    """Read a page's main content. With `whole`, only navigation is dropped. `css` is that of its linked sheets."""
     tree = parse_html(source)
     title = text_of(tree.find(".//title"))
     links = _links(tree, url)
     traits = _traits(tree, source)
     generator = " ".join(tree.xpath("descendant::meta[@name='generator']/@content | /html/head/script/@src"))
     details = details_of(tree)
+    mark_raised(tree, " ".join(style.text or "" for style in tree.iter("style")) + css)
     hidden = strip_unseen(tree)
     if scan_injection(hidden[:_SCANNED]):
         traits.add("injection")

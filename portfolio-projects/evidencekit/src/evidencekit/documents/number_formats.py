@@ -124,7 +124,7 @@ def _digits(number: Decimal, tokens: list[str]) -> str:
     whole, _, fraction = f"{rounded:f}".partition(".")
     fraction = fraction.rstrip("0").ljust(decimals.count("0"), "0")
     whole = _whole_part(whole, tokens[: tokens.index(".")] if "." in tokens else tokens)
-    return f"{whole}.{fraction}" if fraction else whole or "0"
+    return f"{whole}.{fraction}" if fraction else whole or ("" if "?" in tokens else "0")
 
 
 def _whole_part(digits: str, tokens: list[str]) -> str:

@@ -10,6 +10,7 @@ from lxml import etree
 from evidencekit.core.outcomes import UnreadableError
 from evidencekit.core.text import one_line
 from evidencekit.documents.archive import check_tags, local_name, open_archive, parse_xml
+from evidencekit.documents.excel import margin_blocks
 from evidencekit.documents.grid import Merge
 from evidencekit.documents.html import office_blocks
 from evidencekit.documents.html_text import Element
@@ -21,6 +22,7 @@ from evidencekit.documents.sheets import Sheet, hidden_note, workbook_blocks
 from evidencekit.documents.slides import on_slide
 
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_FIELDS = ("sheet-name", "page-number", "page-count", "title", "date", "time", "file-name")
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
@@ -102,7 +104,16 @@ def read_ods(data: bytes, url: str) -> Document:
     notes = hidden_note(reader.hidden) + (unread_parts(archive) if archive else [])
     if reader.unsaved:
         notes.append(f"formulas with no saved result ({reader.unsaved:,}); open the file in a spreadsheet and save it")
-    return Document(url, "", workbook_blocks(reader.sheets) + reader.remarks + _objects(archive), notes=notes)
+    blocks = workbook_blocks(reader.sheets) + reader.remarks + _objects(archive)
+    if archive and "styles.xml" in archive.namelist():
+        blocks += _printed_margins(parse_xml(archive.read("styles.xml")))
+    return Document(url, "", blocks, notes=notes)
+
+
+def _printed_margins(styles: Element) -> list[Block]:
+    etree.strip_elements(styles, *(f"{{*}}{name}" for name in _FIELDS), with_tail=False)
+    texts = ["".join(line.itertext()).strip("()/, ") for line in styles.iterfind(".//{*}master-page//{*}p")]
+    return margin_blocks(texts)
 
 
 class _SheetReader:

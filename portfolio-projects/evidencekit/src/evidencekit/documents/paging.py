@@ -28,8 +28,9 @@ def unpaged(pages: list[Page], turns: list[int]) -> list[Block]:
     running = _take_running_heads(pages)
     for earlier, later in pairwise(pages):
         if earlier and later:
-            _continue_table(earlier[-1], later)
-            _continue_sentence(earlier, later)
+            last = next((block for block in reversed(earlier) if not _is_footnote(block)), earlier[-1])
+            _continue_table(last, later)
+            _continue_sentence(last, later[0])
     blocks = [block for page in pages for block in page if block.text] + running
     _mend_words(blocks)
     for block in blocks:
@@ -40,7 +41,7 @@ def unpaged(pages: list[Page], turns: list[int]) -> list[Block]:
 
 def _height(block: Block) -> int | None:
     """Return where a block stands, if that is in the margin at the head or the foot."""
-    if block.box is None or block.kind != "text" or len(block.text) > _LONGEST_RUNNING:
+    if block.box is None or block.kind == "row" or len(block.text) > _LONGEST_RUNNING:
         return None
     _, top, _, bottom = block.box
     return round(100 * top) if bottom < _HEAD_MARGIN or top > _FOOT_MARGIN else None
@@ -49,6 +50,8 @@ def _height(block: Block) -> int | None:
 def _patterns(block: Block) -> set[str]:
     """Return a text as it is, and with each number in turn taken for the page's."""
     found = {block.text}
+    if block.kind == "heading" and block.box and block.box[1] < _HEAD_MARGIN:
+        return found  # "Chapter 2" may well be on page 2
     for number in _NUMBER.finditer(block.text):
         offset = int(number.group()) - (block.page or 0)
         found.add(f"{block.text[: number.start()]}\0{offset}\0{block.text[number.end() :]}")
@@ -63,12 +66,20 @@ def _take_running_heads(pages: list[Page]) -> list[Block]:
     repeated = [each for each in marginal if any(repeats[_height(each), one] >= needed for one in _patterns(each))]
     heights = Counter(map(_height, repeated))
     # A book's head names the section, so it changes too often to repeat; but it keeps its place.
-    running = repeated + [block for block in marginal if heights[_height(block)] > max(needed, len(pages) / 4)]
+    in_their_place = [block for block in marginal if heights[_height(block)] > max(needed, len(pages) / 4)]
+    running = repeated + [block for block in in_their_place if block.kind == "text"]
     taken = set(map(id, running))
     for page in pages:
         page[:] = [block for block in page if id(block) not in taken]
     kept = {_NUMBER.sub("", block.text).strip(): block for block in reversed(running)}
-    return [replace(block, level=1) for words, block in reversed(kept.items()) if any(map(str.isalpha, words))]
+    return [
+        replace(block, kind="text", level=1) for words, block in reversed(kept.items()) if any(map(str.isalpha, words))
+    ]
+
+
+def _is_footnote(block: Block) -> bool:
+    is_short = len(block.text) < _SHORTEST_PROSE
+    return block.kind == "text" and (block.text[:1].isdecimal() or (is_short and _height(block) is not None))
 
 
 def _continue_table(last: Block, page: Page) -> None:
@@ -86,10 +97,8 @@ def _continue_table(last: Block, page: Page) -> None:
         block.columns = last.columns
 
 
-def _continue_sentence(earlier: Page, later: Page) -> None:
-    """Move the end of a sentence to the page where it began, past any footnotes."""
-    first = later[0]
-    last = next((block for block in reversed(earlier) if not block.text[:1].isdecimal()), earlier[-1])
+def _continue_sentence(last: Block, first: Block) -> None:
+    """Move the end of a sentence to the page where it began."""
     if first.kind == last.kind == "text" and len(last.text) > _SHORTEST_PROSE and runs_on(last.text, first.text):
         _, end = next(iter(sentence_spans(first.text)), (0, 0))
         last.text = unwrap(last.text, first.text[:end])

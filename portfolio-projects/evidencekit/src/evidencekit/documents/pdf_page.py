@@ -40,7 +40,8 @@ class UprightPage:
     def __init__(self, page: Any) -> None:
         self._page = page
         self._source = page.get_textpage()
-        self._words = list(_WORD.finditer(self._characters()))
+        self._text = self._characters()
+        self._words = list(_WORD.finditer(self._text))
         self._quarters = self._direction()
         self.turns = page.get_rotation() // 90 - self._quarters
         self._origin = (0.0, 0.0)
@@ -107,7 +108,9 @@ class UprightPage:
             if is_figure(before.text) and raw.FPDFText_IsGenerated(self._source, start - 1)
         ]
         places = Counter(left for left, _ in after_figures)
-        return {start for left, start in after_figures if places[left] > 1}
+        spaces = (start - 1 for _, start in words[1:] if self._text[start - 1] == " ")
+        draws_its_spaces = not all(raw.FPDFText_IsGenerated(self._source, at) for at in spaces)  # TeX does not
+        return {start for left, start in after_figures if draws_its_spaces or places[left] > 1}
 
     def _adjoins(self, last: Cell, cell: Cell) -> bool:
         if not -_WORD_OVERLAP * cell.size < cell.left - last.right < _WORD_GAP * max(cell.size, last.size):
@@ -161,7 +164,8 @@ class UprightPage:
 def _extend(cell: Cell, word: Cell) -> None:
     if word.size > cell.size and len(cell.text) < len(word.text):  # it began with a note's mark or a bullet
         cell.top, cell.bottom, cell.size = word.top, word.bottom, word.size
-    cell.text = glue(cell.text, word.text)
+    touches = word.left - cell.right < 0.1 * word.size and word.text[:1] in ".,;:)"  # after a raised mark
+    cell.text = cell.text + word.text if touches else glue(cell.text, word.text)
     cell.right = word.right
     cell.words += 1
 

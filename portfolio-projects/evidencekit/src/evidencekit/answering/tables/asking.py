@@ -94,7 +94,7 @@ def only_quoted(question: str, selection: Selection) -> list[str]:
         cue(name).search(question) for name in ("sum", "average", "median", "max", "min", "difference", "ratio")
     )
     quotes_several = len([item for item in selection.evidence[:2] if "row" in item.flags]) > 1
-    wants = wants or (quotes_several and cue("count").search(question) is not None)
+    wants = wants or (quotes_several and any(cue(name).search(question) for name in ("count", "which", "who")))
     if selection.answered and wants and _leads_with_a_row(selection):
         return [translate("table.only_quoted", language_of(question))]
     return []
@@ -191,10 +191,17 @@ def _is_better_quoted(attempt: _Attempt, selection: Selection) -> bool:
         is_calculation = isinstance(outcome, Outcome) and not outcome.is_lookup
         return not (is_calculation and not reading.left_over and (reading.named or reading.filters))
     if isinstance(outcome, Outcome):
-        return bool(reading.left_over) and not computes
+        return bool(reading.left_over) and not computes and not _quotes_the_same_row(attempt, selection)
     if outcome.message == "no_such_row":
         return not selection.answered
     return len(reading.left_over) > _MOST_LEFT_OVER or not (computes or reading.named)
+
+
+def _quotes_the_same_row(attempt: _Attempt, selection: Selection) -> bool:
+    if not isinstance(attempt.outcome, Outcome) or len(attempt.outcome.rows) != 1:
+        return False
+    cells = attempt.found.table.rows[attempt.outcome.rows[0]].cells
+    return any(all(cell in item.text for cell in cells) for item in selection.evidence[:1])
 
 
 def _asking_back(unclear: Unclear, language: Language) -> TableAnswer:

@@ -49,6 +49,15 @@ class Grid:
     rows: list[list[list[Words]]]
 
 
+def characters_in(flow: Sequence[Styled | Grid]) -> set[str]:
+    """Return every character that is to be drawn."""
+    characters: set[str] = set()
+    for part in flow:
+        for stretches in [cell for row in part.rows for cell in row] if isinstance(part, Grid) else [part.words]:
+            characters.update(*(text for text, _ in stretches))
+    return characters
+
+
 def flow_of(report: Report) -> Iterator[Styled | Grid]:
     """Yield what stands on the pages, from top to bottom."""
     yield _plain("title", report.title)
