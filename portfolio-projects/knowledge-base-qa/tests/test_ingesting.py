@@ -20,7 +20,7 @@ from .support import LEAVE, handbook, save_table
         ((";", "gbk", ""), "row 3"),
         (("\t", "utf-16", ""), "row 3"),
         ((";", "utf-8-sig", "Sales report, final;;;\r\n\r\n"), "row 5"),
-        ("xlsx", "Sheet, row 5"),
+        ("xlsx", "Sheet, row 5, D5"),
         ("docx", "table 1, row 3"),
     ],
     ids=str,
@@ -29,7 +29,7 @@ def test_one_table_gives_one_answer_however_it_was_saved(kb, tmp_path, style, lo
     kb("ingest", save_table(tmp_path / "t.csv", style))
     answer = kb("ask", "What were sales in March?")
     assert (answer["answer"], answer["evidence"][0]["location"]) == (
-        "Month: March; Region: 华北; Sales: 150 [1]",
+        "March, Sales: 150 [1]",
         location,
     )
 

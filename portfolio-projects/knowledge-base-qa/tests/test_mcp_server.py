@@ -63,3 +63,11 @@ def test_a_deep_researcher_asks_the_knowledge_base(kb, folder, tmp_path):
         result = world.run_json(tmp_path, "What do staff get?", "--depth", "deep", "--no-memory", **settings)
     assert "25 days" in result["summary"] and [item["via"] for item in result["evidence"]] == ["kb"]
     assert any("25 days" in text for prompt in mock.prompts for text in prompt.said_by("tool"))
+
+
+def test_research_gets_a_sum_from_the_knowledge_base(kb, folder, tmp_path):
+    kb("ingest", folder)
+    (tmp_path / "other.txt").write_text("Nothing of note.")
+    question = "What are the total sales?"
+    result = world.run_json(tmp_path, question, "--source", tmp_path / "other.txt", KB_COMMAND="kb-qa mcp")
+    assert result["summary"].startswith("Sum of Sales: 270") and {item["via"] for item in result["evidence"]} == {"kb"}

@@ -51,6 +51,7 @@ def test_the_knowledge_bases_keys_and_feedback_open(tmp_path):
     store = open_repository(tmp_path / "kb-home")
     (rating,) = store.feedback()
     assert [key["name"] for key in store.all_keys()] == ["team"] and store.answer(rating["id"]).answer == "25 days. [1]"
+    assert [kept["id"] for kept in store.conversations(None, "", 10, 0)] == [rating["id"]]
     store.database.close()
 
 

@@ -1,4 +1,7 @@
 import io
+import logging
+import re
+import subprocess
 from pathlib import Path
 
 import docx
@@ -8,6 +11,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from coursekit.pages import page
+from evidencekit.documents import read_file
+from evidencekit.documents.libreoffice import find_libreoffice
+from evidencekit.documents.tables import tables_of
 from research_assistant.api import Report, Result, export
 from research_assistant.domain.report import (
     Bullets,
@@ -76,3 +82,36 @@ def test_our_own_markdown_is_never_parsed(cli, ask, docs, monkeypatch):
     for kind in ("html", "docx", "pdf", "md"):
         assert cli(QUESTION, "--source", docs, "--out", f"report.{kind}").code == 0
     assert ask("verify", "report.md") == {"ok": True, "quotes": 1, "sentences": 1, "problems": []}
+
+
+NAMES = "王𠮷, Łukasz, 김민수, ₹500"
+
+
+def with_names(kind):
+    table = Table(["姓名", "Fee"], [[Paragraph([Text(NAMES)]), Paragraph([Text("12%")])]])
+    report = Report("名单", "zh", [Section("Findings", [table])])
+    return export(
+        Result(
+            run_id="r", question="q", status="complete", engine="e", report=report, markdown=report_markdown(report)
+        ),
+        kind,
+    )
+
+
+@pytest.mark.only_on("linux", reason="CI installs Noto's fonts and LibreOffice there")
+@pytest.mark.parametrize("kind", ["pdf", "docx"])
+def test_an_export_carries_its_font_and_its_table_and_gives_the_same_characters(kind, tmp_path):
+    (path := tmp_path / f"report.{kind}").write_bytes(with_names(kind))
+    if kind == "docx":
+        profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+        subprocess.run([find_libreoffice(), profile, "--headless", "--convert-to", "pdf", path], check=True)
+    shown = tmp_path / "report.pdf"
+    assert re.search(rb"/FontName ?/\w+\+Report", shown.read_bytes()) and b"STSong" not in shown.read_bytes()
+    (table,) = tables_of(read_file(shown))
+    assert (table.columns, table.rows[0].cells) == (("姓名", "Fee"), (NAMES, "12%"))
+
+
+def test_with_no_font_a_pdf_says_so_and_shows_no_wrong_character(monkeypatch, caplog):
+    monkeypatch.setattr("research_assistant.report.formats.fonts._FOLDERS", ())
+    monkeypatch.setattr(logging.getLogger("research_assistant"), "propagate", True)
+    assert "王[U+20BB7]" in text_of(with_names("pdf"), "pdf") and "No font here has" in caplog.text

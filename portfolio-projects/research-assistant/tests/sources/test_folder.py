@@ -46,10 +46,9 @@ def test_no_answer_cites_nothing(cli, docs):
 
 
 def test_a_table_row_comes_with_its_column_names(ask, docs):
-    assert (
-        "Plan: Team; Seats: 50; Monthly price: 180 dollars"
-        in ask("How many seats has the Team plan?", "--source", docs)["summary"]
-    )
+    result = ask("How many seats has the Team plan?", "--source", docs)
+    assert "Seats: 50" in result["summary"]
+    assert "Plan: Team; Seats: 50; Monthly price: 180 dollars" in result["markdown"]
 
 
 def test_an_answer_deep_in_a_page_is_found_under_its_heading(ask, docs):

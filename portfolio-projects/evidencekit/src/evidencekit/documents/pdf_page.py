@@ -89,7 +89,10 @@ class UprightPage:
         lines: list[Line] = []
         for cell, start in words:
             last = lines[-1][-1] if lines else None
-            if last and self._is_raised(last, cell):
+            if last and _follows_a_mark(last, cell):
+                last.text += cell.text
+                last.right = cell.right
+            elif last and self._is_raised(last, cell):
                 last.text += f"^{cell.text}"
                 last.right = cell.right
             elif last is None or abs(cell.bottom - last.bottom) > _SAME_LINE * max(cell.size, last.size):
@@ -161,11 +164,16 @@ class UprightPage:
                 yield from _strokes_of(pdfium.PdfObject(part, page=self._page))
 
 
+def _follows_a_mark(cell: Cell, word: Cell) -> bool:
+    """PDFium puts a break after raised text, even before a full stop."""
+    is_beside = abs(word.left - cell.right) < _TOUCHING * word.size and abs(word.bottom - cell.bottom) < word.size
+    return is_beside and word.text[:1] in ".,;:)" and "^" in cell.text[-5:]
+
+
 def _extend(cell: Cell, word: Cell) -> None:
     if word.size > cell.size and len(cell.text) < len(word.text):  # it began with a note's mark or a bullet
         cell.top, cell.bottom, cell.size = word.top, word.bottom, word.size
-    touches = word.left - cell.right < 0.1 * word.size and word.text[:1] in ".,;:)"  # after a raised mark
-    cell.text = cell.text + word.text if touches else glue(cell.text, word.text)
+    cell.text = glue(cell.text, word.text)
     cell.right = word.right
     cell.words += 1
 

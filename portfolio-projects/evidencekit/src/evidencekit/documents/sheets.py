@@ -111,15 +111,11 @@ def _is_wordy(cell: str) -> bool:
 
 def _titled(rows: list[Row]) -> list[Block]:
     start = header_position(rows)
-    end = len(rows)
-    is_wide = max(row.filled for row in rows) > 2
-    while is_wide and rows[end - 1].filled == 1 and not rows[end - 1].above and end > start + 2:
-        end -= 1
     above = [text_block(row) for row in rows[:start]]
     title = " ".join(block.text for block in above)
     if 0 < len(title) <= _LONGEST_TITLE:
         above = [Block("heading", title, 2)]
-    return [*above, *table_blocks(rows[start:end]), *map(text_block, rows[end:])]
+    return [*above, *table_blocks(rows[start:])]
 
 
 def _delimiter(source: str) -> str:

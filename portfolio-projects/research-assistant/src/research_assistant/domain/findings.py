@@ -8,6 +8,8 @@ from evidencekit.citations.prose import Section
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Unread
 
+ASKS_BACK = "table_question"  # the kind of the notice that holds a question back
+
 
 @dataclass(frozen=True)
 class Notice:

@@ -25,7 +25,7 @@ _LIBRARIES = {"docx": "docx", "pdf": "reportlab"}
 def require(kind: str) -> None:
     """Raise `UsageError` if this format needs an extra that is not installed."""
     if kind in _LIBRARIES:
-        require_extra(f"Writing .{kind}", "export", _LIBRARIES[kind])
+        require_extra(f"Writing .{kind}", "export", _LIBRARIES[kind], "fontTools")
 
 
 def export(result: Result, kind: str) -> bytes:

@@ -9,7 +9,7 @@ from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Unread
 from evidencekit.core.text import clip, squeeze
 from evidencekit.language.scripts import Language
-from research_assistant.domain.findings import Calculation, Conflict, Notice
+from research_assistant.domain.findings import ASKS_BACK, Calculation, Conflict, Notice
 from research_assistant.domain.report import (
     Address,
     Bullets,
@@ -116,7 +116,8 @@ def _understanding(material: Material) -> list[Part]:
 
 def _summary(material: Material) -> list[Part]:
     if not material.summary:
-        return [paragraph(say(material.status, material.language))]
+        questions = [notice.detail for notice in material.notices if notice.kind == ASKS_BACK]
+        return [paragraph(" ".join(questions) or say(material.status, material.language))]
     blocks: list[Part] = []
     for has_place, claims in groupby(material.summary, key=lambda claim: claim.place is not None):
         if has_place:

@@ -35,6 +35,9 @@ class Sources(Protocol):
     async def look(self, part: SubQuestion, characters: int, wider: bool) -> Found:
         """Return quotes for a sub-question, of about `characters` in all."""
 
+    async def compute(self, question: str) -> Found | None:
+        """Return a result, if a table among all that was gathered plainly answers a question."""
+
     async def is_withdrawn(self, item: Evidence) -> bool:
         """Say whether this run has read the place that `item` came from, and its words are gone."""
 

@@ -3,13 +3,11 @@
 from dataclasses import replace
 
 from evidencekit.answering.tables.asking import TableAnswer
-from evidencekit.citations.check import quotation
+from evidencekit.citations.check import quotation, renumbered
 from evidencekit.citations.prose import Section
 from evidencekit.language.messages import translate
 from evidencekit.language.scripts import Language
-from research_assistant.domain.findings import Calculation, Found, Notice
-
-ASKS_BACK = "table_question"  # the kind of the notice that holds a question back
+from research_assistant.domain.findings import ASKS_BACK, Calculation, Found, Notice
 
 
 def computed_finding(found: Found, answer: TableAnswer, language: Language) -> Found:
@@ -26,6 +24,20 @@ def computed_finding(found: Found, answer: TableAnswer, language: Language) -> F
     heading = translate("table.rows" if answer.count == len(rows) else "table.some_rows", language)
     section = Section(heading, [quotation(row.text, row) for row in rows])
     return replace(found, evidence=rows, answered=True, sections=[section], calculations=[calculation])
+
+
+def with_computed(notes: Found, computed: Found) -> Found:
+    """Add a computed result and its rows to what a researcher found."""
+    new = {old: old + len(notes.evidence) for old in range(1, len(computed.evidence) + 1)}
+    rows = [renumbered(claim, new) for section in computed.sections for claim in section.claims]
+    return replace(
+        notes,
+        evidence=notes.evidence + computed.evidence,
+        answered=notes.answered or computed.answered,
+        notices=notes.notices + computed.notices,
+        sections=[*notes.sections, Section("", rows)],
+        calculations=notes.calculations + [item.renumbered(new) for item in computed.calculations],
+    )
 
 
 def is_from_a_table(found: Found) -> bool:

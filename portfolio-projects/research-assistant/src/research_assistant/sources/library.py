@@ -50,6 +50,12 @@ class Library:
             found = _with_advice(found, advised)
         return found
 
+    async def compute(self, question: str) -> Found | None:
+        """Return a result, if a table among all that was gathered plainly answers a question."""
+        elsewhere = Selection([], answered=True)  # a researcher has read the prose
+        answer = await table_answer(self.indexes, question, elsewhere, self.client)
+        return computed_finding(Found(), answer, self.request.language) if answer and answer.evidence else None
+
     async def deepen(self, part: SubQuestion, found: Found) -> Found:
         """Let each source that can go on from what was found do so."""
         for source in self.sources:

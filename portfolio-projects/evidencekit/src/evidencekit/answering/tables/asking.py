@@ -141,7 +141,7 @@ def _attempt(found: FoundTable, question: str) -> _Attempt:
     reading = read_question(question, found.frame, found.name)
     names = _unknown_names(reading)
     asks_for_a_figure = any(each.column.is_measure for each in reading.named)
-    if names == reading.left_over != [] and asks_for_a_figure and not reading.filters:
+    if names == reading.left_over != [] and asks_for_a_figure and not (reading.filters or reading.unclear):
         return _Attempt(found, reading, Unclear("no_such_row", tuple(names)))
     if not (reading.anchors or reading.guesses) or not (reading.unclear or _may_pass_over(reading)):
         raise NotComputable

@@ -53,6 +53,9 @@ def outcome_of(plan: Plan, frame: Frame, engine: Engine, language: Language) -> 
         raise NotComputable
     compared = [each.field.column for each in plan.filters if each.field.column.numbers]
     outcome.warnings = [] if outcome.is_lookup else cautions(frame, [*plan.targets, *compared], rows, language)
+    if plan.operation == "count" and frame.headings and not plan.filters:
+        example = frame.table.rows[min(frame.headings)].cells[0]
+        outcome.warnings.append(phraser.say("headings", count=len(frame.headings), example=example))
     if plan.operation == "distinct" and plan.filters and not plan.group and result.rows[0][0] != len(rows):
         outcome.warnings.append(phraser.say("or_else", what=phraser.say("count"), result=len(rows)))
     return outcome

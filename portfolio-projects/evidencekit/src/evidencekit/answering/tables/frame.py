@@ -91,8 +91,8 @@ class Frame:
         self.doubtful_totals: list[int] = []  # rows that call themselves totals, and are counted since they are none
         self.totals = self._totals()
         is_wide = len(table.columns) > 2
-        headings = {at for at, row in enumerate(table.rows) if is_wide and _is_heading(row.cells)}
-        self.data = [at for at in range(len(table.rows)) if at not in self.totals and at not in headings]
+        self.headings = {at for at, row in enumerate(table.rows) if is_wide and _is_heading(row.cells)}
+        self.data = [at for at in range(len(table.rows)) if at not in self.totals and at not in self.headings]
 
     @property
     def measures(self) -> list[Column]:

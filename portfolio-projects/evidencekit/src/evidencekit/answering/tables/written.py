@@ -1,6 +1,7 @@
 """With a model: it writes the query. It never sees the result, so the figure is always the engine's."""
 
 import asyncio
+import math
 
 from pydantic import BaseModel
 
@@ -70,7 +71,7 @@ def _described(found: FoundTable, question: str) -> str:
     lines = [f"{found.name}; {len(frame.data)} rows, and {len(frame.totals)} of totals"]
     for column in frame.columns:
         kind = "number" if column.numbers else "date" if column.dates else "text"
-        values = [str(value) for value in dict.fromkeys(column.values) if value is not None]
+        values = [_written(value) for value in dict.fromkeys(column.values) if value is not None]
         asked = [value for value in values if column.is_text and len(value) > 1 and value.lower() in question.lower()]
         examples = list(dict.fromkeys([*asked, *values]))[: _EXAMPLES if column.is_text else 3]
         unit = f" in {column.written(1)}" if column.numbers and column.written(1) != "1" else ""
@@ -105,15 +106,18 @@ def _run(query: str, found: FoundTable, question: str) -> Outcome | Failure:
     return outcome
 
 
-def _listed(result: Result, language: Language) -> str:
-    def written(value: object) -> str:
-        return plain_number(value, _PLACES) if isinstance(value, int | float) else clip(one_line(str(value)), _LONGEST)
+def _written(value: object) -> str:
+    if isinstance(value, int | float) and math.isfinite(value):
+        return plain_number(value, _PLACES)
+    return clip(one_line(str(value)), _LONGEST)
 
+
+def _listed(result: Result, language: Language) -> str:
     names = [clip(one_line(name), 60) for name in result.names]
     lines = []
     for row in result.rows[:MOST_LISTED]:
         named = [(name, value) for name, value in zip(names, row, strict=True) if name != ROW and value is not None]
-        lines.append(", ".join(f"{name}: {written(value)}" for name, value in named))
+        lines.append(", ".join(f"{name}: {_written(value)}" for name, value in named))
     if len(result.rows) > MOST_LISTED:
         lines.append(translate("table.more", language))
     return "; ".join(lines)

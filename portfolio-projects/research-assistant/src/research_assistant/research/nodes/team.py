@@ -1,6 +1,7 @@
 """The inner graph's steps: split the question, research each part, and summarise."""
 
 from dataclasses import replace
+from functools import reduce
 from itertools import accumulate
 
 from langgraph.runtime import Runtime
@@ -15,7 +16,7 @@ from research_assistant.research.context import RunContext
 from research_assistant.research.deep.digging import dig
 from research_assistant.research.dossier import compile_dossier
 from research_assistant.research.state import Branch, Task, TeamState
-from research_assistant.sources.computed import is_from_a_table
+from research_assistant.sources.computed import is_from_a_table, with_computed
 
 _FEWEST_QUOTES = 2
 _CHARACTERS_A_WORD = {"en": 6, "zh": 2}
@@ -88,13 +89,17 @@ async def _research(task: Task, run: RunContext) -> Found:
     dug = Found()
     if task.turns and run.client and run.desk:
         dug = await dig(task, run, run.client, run.desk)
+        for question in task.questions:
+            if computed := await run.sources.compute(question):
+                dug = with_computed(dug, computed)
+                dug = replace(dug, unanswered=[other for other in dug.unanswered if other != question])
     if dug.evidence or dug.unanswered:
         return dug
     # Without tools, or with a model that kept no notes, each question is looked up as in any other run.
     share = task.characters // len(task.questions)
     looks = [await _look(replace(task, part=SubQuestion(each), characters=share), run) for each in task.questions]
-    return Found(
-        evidence=[item for found in looks for item in found.evidence],
+    together = Found(
+        evidence=[item for found in looks if not found.calculations for item in found.evidence],
         answered=any(found.answered for found in looks),
         looked=any(found.looked for found in looks),
         unread=[item for found in [dug, *looks] for item in found.unread],
@@ -102,6 +107,7 @@ async def _research(task: Task, run: RunContext) -> Found:
         browsed=[url for found in looks for url in found.browsed],
         unanswered=[question for question, found in zip(task.questions, looks, strict=True) if not found.evidence],
     )
+    return reduce(with_computed, [found for found in looks if found.calculations], together)
 
 
 async def _look(task: Task, run: RunContext) -> Found:
