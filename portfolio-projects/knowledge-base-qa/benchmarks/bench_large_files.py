@@ -122,7 +122,7 @@ def measure(data: Path | None) -> list[Figure]:
             folder / "long.csv",
         ]
         refusals = [_kb(file, "ingest", file, cap=_CAP) for file in too_large]
-    exact = f"{Decimal(sum(_cents(100_000))) / 100:,.2f}"
+    exact = f"{Decimal(sum(_cents(100_000))) / 100:,}"
     result = asked.output["calculations"][0]["result"]
     print(*(f"{run.seconds:.1f} s: {run.output['unread']}" for run in refusals), sep="\n")
     refused = len([run for run in refusals if "memory" not in str(run.output) and "too_large" in str(run.output)])

@@ -126,6 +126,13 @@ def test_a_firm_called_total_counts_and_dates_that_could_be_either_way_round_are
     assert "day or the month" in kb("ask", "What is the sum of cost in March?", code=3)["asks"]
 
 
+def test_a_row_of_units_is_no_data_and_a_count_of_days_is_a_date(kb, tmp_path):
+    (path := tmp_path / "t.csv").write_text("Name,Date,Cost\n,,EUR\nAnn,45306,5\nBob,45345,7\nCyd,45346,9\n")
+    kb("ingest", path)
+    answer = kb("ask", "What is the total cost in February?")
+    assert (results(answer), answer["warnings"]) == (["16"], []) and "Cost / EUR" in answer["answer"]
+
+
 def test_a_sum_uses_a_sheets_unrounded_values_and_is_exact(kb, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Meter", "Reading"])
@@ -135,7 +142,7 @@ def test_a_sum_uses_a_sheets_unrounded_values_and_is_exact(kb, tmp_path):
     book.save(path := tmp_path / "t.xlsx")
     kb("ingest", path)
     (calculation,) = kb("ask", "What is the total reading?")["calculations"]
-    assert (calculation["result"], calculation["rows"], calculation["count"]) == ("312.0", "2–3001", 3000)
+    assert (calculation["result"], calculation["rows"], calculation["count"]) == ("312", "2–3001", 3000)
 
 
 def model_that_writes(hosted, *replies):

@@ -119,7 +119,9 @@ def _header_depth(rows: Sequence[Row], expects_header: bool) -> int:
         return 0
     depth = 1
     while depth < min(_MOST_HEADER_ROWS, len(rows) - 1):
-        if not rows[depth].is_header and not _heads_next(rows[depth - 1 : depth + 1]):
+        if not (
+            rows[depth].is_header or _heads_next(rows[depth - 1 : depth + 1]) or _gives_units(rows[depth : depth + 2])
+        ):
             break
         depth += 1
     return depth
@@ -154,11 +156,21 @@ def _heads_next(pair: Sequence[Row]) -> bool:
     return has_gap_above and (has_gap_below or has_repeats or not upper.cells[0])
 
 
+def _gives_units(pair: Sequence[Row]) -> bool:
+    """Say whether a row has no name of its own, and only a word or a sign above each figure, such as "kg" or "$"."""
+    units, first = pair[0].cells, pair[1].cells
+    stacked = [(unit, cell) for unit, cell in zip(units, first, strict=False) if unit]
+    is_over_figures = all(not has_digit(unit.replace("000", "")) and is_figure(cell) for unit, cell in stacked)
+    return not units[0] and bool(first[0]) and bool(stacked) and is_over_figures
+
+
 def _column_names(header: Sequence[Row], width: int) -> tuple[str, ...]:
     if not header:
         return ()
     levels = [_spread(row, below, width) for row, below in zip_longest(header, header[1:])]
-    names = [LEVELS.join(dict.fromkeys(filter(None, stack))) for stack in zip(*levels, strict=True)]
+    names = [
+        LEVELS.join(dict.fromkeys(name for name in stack if name.strip("-–"))) for stack in zip(*levels, strict=True)
+    ]
     while names and not names[-1]:
         names.pop()
     return tuple(names)

@@ -11,7 +11,7 @@ import zipfile
 from lxml import etree
 
 from evidencekit.core.text import one_line
-from evidencekit.documents.archive import check_tags, open_archive, parse_xml
+from evidencekit.documents.archive import check_tags, local_name, open_archive, parse_xml
 from evidencekit.documents.html import office_blocks, parse_html
 from evidencekit.documents.html_text import Element
 from evidencekit.documents.limits import MAX_COLUMNS, MAX_WORD_TAGS, at_most
@@ -29,6 +29,8 @@ _STYLE_MAP = "\n".join(
 )
 _TEXT_PARTS = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
 _NOT_A_WORD = re.compile(r"\[\^\w+\]|[\W_]")
+_LOOKS = ("proofErr", "lastRenderedPageBreak", "tcW", "tcBorders", "tcMar", "shd", "spacing", "ind", "jc", "tabs")
+MAX_CONTENT_ELEMENTS = 600_000  # mammoth takes about 1 kB of memory for each
 _OFF = ("0", "false")
 
 
@@ -44,6 +46,7 @@ def read_docx(data: bytes, url: str) -> Document:
     for part in parts.values():
         notes += _drop_unseen(part)
         _rewrite(part, clauses)
+        _slim(part)
     no_pictures = mammoth.images.img_element(lambda image: {})
     converted = mammoth.convert_to_html(
         _repacked(archive, parts), style_map=_STYLE_MAP, convert_image=no_pictures, include_embedded_style_map=False
@@ -115,6 +118,26 @@ def _rewrite_paragraph(paragraph: Element, clauses: Clauses, word: str) -> None:
     if outline in tuple("012345"):  # a heading in a style of the writer's own
         etree.strip_elements(settings, "{*}pStyle")
         etree.SubElement(settings, f"{word}pStyle").set(f"{word}val", f"Outline{int(outline) + 1}")
+
+
+def _slim(part: Element) -> None:
+    """Drop looks, and join the runs that only looks kept apart. They are most of a file, and of mammoth's time."""
+    etree.strip_elements(part, *(f"{{*}}{name}" for name in _LOOKS))
+    for look in part.findall(".//{*}r/{*}rPr"):
+        if look.find("{*}vertAlign") is None and look.find("{*}rStyle") is None:
+            look.tag = "unwanted"
+    etree.strip_elements(part, "unwanted")
+    for run in list(part.iter("{*}r")):
+        before = run.getprevious()
+        if before is not None and before.tag == run.tag and _is_only_text(before) and _is_only_text(run):
+            run[0].text = (before[0].text or "") + (run[0].text or "")
+            before.tag = "unwanted"
+    etree.strip_elements(part, "unwanted")
+    at_most(MAX_CONTENT_ELEMENTS, int(part.xpath("count(//*)")), "pieces of text; split it")
+
+
+def _is_only_text(run: Element) -> bool:
+    return len(run) == 1 and local_name(run[0]) == "t"
 
 
 def _mark_notes(page: Element) -> None:

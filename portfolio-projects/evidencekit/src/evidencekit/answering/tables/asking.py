@@ -69,7 +69,8 @@ async def table_answer(
     is_usable: Callable[[Entry], bool] = lambda entry: True,
 ) -> TableAnswer | None:
     """Compute an answer from a table. None if no table is meant, or the prose in `selection` answers better."""
-    if len(question) > _LONGEST_QUESTION:
+    is_in_prose = selection.answered and not any("row" in item.flags for item in selection.evidence[:2])
+    if len(question) > _LONGEST_QUESTION or (is_in_prose and not asks_to_compute(question)):
         return None
     tables = [each for each in await asyncio.to_thread(tables_for, indexes, question) if is_usable(each.entry)]
     attempts = await asyncio.to_thread(_attempts, tables, question)

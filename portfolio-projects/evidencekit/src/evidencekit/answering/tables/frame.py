@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from evidencekit.answering.tables.cells import HOURS, Dates, Numbers, dates_in, is_missing, numbers_in
+from evidencekit.documents import number_formats
 from evidencekit.documents.sheets import column_letters
 from evidencekit.documents.tables import Table
 from evidencekit.language.wordlists import pattern
@@ -16,6 +17,8 @@ _IS_TOTAL = re.compile(rf"(?:{_TOTALS.pattern})\s*(?:[:：]|[(（].*)?", re.I)
 _NAMES_A_TOTAL = re.compile(rf"^(?:{_TOTALS.pattern})(?![a-z])|(?<![a-z])(?:{_TOTALS.pattern})\W*$", re.I)
 _IDENTIFIER = pattern("tables.identifier")
 _YEAR = pattern("tables.year")
+_DATE = pattern("tables.date")
+_SERIAL = re.compile(r"[2-5]\d{4}")  # 1954 to 2064
 _LABEL_COLUMNS = 3  # a total's label is in one of the first
 _ROUNDING = 0.005  # of a total: printed figures are rounded
 _YEARS = range(1900, 2101)
@@ -69,7 +72,8 @@ class Column:
             minutes = round(abs(number) * 60)
             return f"{'-' if number < 0 else ''}{minutes // 60}:{minutes % 60:02}"
         whole, _, fraction = plain_number(abs(number), places, grouped=style.is_grouped).partition(".")
-        digits = f"{whole}.{fraction.ljust(style.places, '0')}".removesuffix(".")
+        cents = style.places if style.before else 0
+        digits = f"{whole}.{fraction.ljust(cents, '0')}".removesuffix(".")
         return f"{'-' if number < 0 else ''}{style.before}{digits}{style.after}"
 
 
@@ -146,6 +150,11 @@ def _is_heading(cells: tuple[str, ...]) -> bool:
     return bool(cells[0]) and not any(cells[1:])
 
 
+def _from_serials(texts: list[str]) -> list[str]:
+    """A sheet that has lost its formats holds each date as a count of days."""
+    return [number_formats.shown(int(text), "yyyy-mm-dd").value if _SERIAL.fullmatch(text) else text for text in texts]
+
+
 def _columns(table: Table) -> list[Column]:
     columns = []
     exact = []
@@ -160,7 +169,7 @@ def _columns(table: Table) -> list[Column]:
             row.values[position] if position < len(row.values) else cell
             for row, cell in zip(table.rows, shown, strict=True)
         ]
-        column = Column(name, position, shown, dates=dates_in(values))
+        column = Column(name, position, shown, dates=dates_in(_from_serials(values) if _DATE.search(name) else values))
         column.numbers = None if column.dates else numbers_in(shown, values)
         columns.append(column)
         exact.append(values)

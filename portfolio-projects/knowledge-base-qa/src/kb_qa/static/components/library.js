@@ -106,7 +106,9 @@ function FileLine({ file, isChosen, onToggle, onDelete }) {
 function Problem({ problem }) {
   const [reason, ...detail] = problem.split(": ");
   const verdict = reason === "partly_read" ? text.partlyRead : text.notRead;
-  return html`<div class="wide warn note">${filled(verdict, { detail: detail.join(": ") })}</div>`;
+  return html`<div class="wide warn note">
+    ${filled(verdict, { detail: text.reasons[reason] ?? detail.join(": ") })}
+  </div>`;
 }
 
 /** @param {Omit<Shared, "status"> & {onChanged: () => void}} props */

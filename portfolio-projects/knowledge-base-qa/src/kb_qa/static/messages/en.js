@@ -46,5 +46,6 @@ export default {
   removeCollection: "Remove the collection “{collection}”",
   cancel: "Cancel",
   dismiss: "Dismiss",
+  reasons: /** @type {Record<string, string>} */ ({}), // the server's own words are English
   stages: { waiting: "Waiting", sending: "Sending", reading: "Reading", embedding: "Indexing", done: "Done" },
 };

@@ -47,5 +47,11 @@ export default {
   removeCollection: "解散文档集“{collection}”",
   cancel: "取消",
   dismiss: "知道了",
+  reasons: {
+    unsupported: "格式不支持；如果是文档，请另存为 PDF、DOCX、XLSX 或文本",
+    encrypted: "文件有密码；请另存一份不带密码的",
+    corrupt: "文件已损坏，或者与扩展名不符；请重新保存",
+    empty: "里面没有文字",
+  },
   stages: { waiting: "等待中", sending: "上传中", reading: "读取中", embedding: "建立索引", done: "完成" },
 };
