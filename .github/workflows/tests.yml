@@ -22,6 +22,9 @@ jobs:
       - name: Add the second loopback address that the browser tests forbid
         if: runner.os == 'macOS'
         run: sudo ifconfig lo0 alias 127.0.0.2 up
+      - name: Install LibreOffice and fonts, for the tests of documents
+        if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends libreoffice-writer libreoffice-calc libreoffice-impress fonts-noto-cjk fonts-dejavu-core
       - name: Tests, lessons, badges and generated text
         run: python run.py test
       - name: ruff, mypy, import-linter, the starters, Prettier and TypeScript
