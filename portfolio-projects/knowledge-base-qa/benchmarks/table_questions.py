@@ -28,8 +28,7 @@ def best(rows: list[Row], group: str, column: str, figure: Callable[[Any], Any],
     return pick(groups, key=lambda name: figure(groups[name]))
 
 
-def development(tables: dict[str, list[Row]]) -> list[Case]:
-    """The questions that the rules were worked on with."""
+def _first_round(tables: dict[str, list[Row]]) -> list[Case]:
     cars, barley, iris, stocks = (tables[name] for name in ("cars", "barley", "iris", "stocks"))
     weather, power, crimea = tables["seattle-weather"], tables["iowa-electricity"], tables["crimea"]
     airports, burtin = tables["airports"], tables["burtin"]
@@ -105,8 +104,7 @@ def development(tables: dict[str, list[Row]]) -> list[Case]:
     ]
 
 
-def held_out(tables: dict[str, list[Row]]) -> list[Case]:
-    """Written once the rules were done. Nothing was changed to suit them."""
+def _second_round(tables: dict[str, list[Row]]) -> list[Case]:
     cars, barley, iris, stocks = (tables[name] for name in ("cars", "barley", "iris", "stocks"))
     weather, power, crimea = tables["seattle-weather"], tables["iowa-electricity"], tables["crimea"]
     airports, burtin = tables["airports"], tables["burtin"]
@@ -182,3 +180,77 @@ def held_out(tables: dict[str, list[Row]]) -> list[Case]:
 
 def _generation(row: Row) -> float:
     return float(row["net_generation"])
+
+
+def development(tables: dict[str, list[Row]]) -> list[Case]:
+    """The questions that the rules were worked on with."""
+    return _first_round(tables) + _second_round(tables)
+
+
+def held_out(tables: dict[str, list[Row]]) -> list[Case]:
+    """Written once the rules were done. Nothing was changed to suit them."""
+    cars, barley, iris, stocks = (tables[name] for name in ("cars", "barley", "iris", "stocks"))
+    weather, power, crimea = tables["seattle-weather"], tables["iowa-electricity"], tables["crimea"]
+    airports, burtin = tables["airports"], tables["burtin"]
+    in_2015, japanese = dated(weather, "date", "2015"), [row for row in cars if row["Origin"] == "Japan"]
+    nuclear = of(power, "net_generation", source="Nuclear Energy")
+    return [
+        ("What is the top horsepower of any Japanese car?", max(of(japanese, "Horsepower"))),
+        (
+            "How many cars have an acceleration of at least 20?",
+            len([each for each in of(cars, "Acceleration") if each >= 20]),
+        ),
+        ("Give me the average weight for cars with 6 cylinders.", mean(of(cars, "Weight_in_lbs", Cylinders=6))),
+        ("Which car has the largest displacement in Japan?", best(japanese, "Name", "Displacement", max).split()[0]),
+        ("How many cars are not from the USA?", len(cars) - len(of(cars, "Name", Origin="USA"))),
+        ("What is the mean yield of Velvet in 1932?", mean(of(barley, "yield", variety="Velvet", year=1932))),
+        ("Which site has the highest average yield?", best(barley, "site", "yield", mean)),
+        ("How many sites are in the barley table?", len(set(of(barley, "site")))),
+        (
+            "Sum the yield for Morris and Duluth.",
+            sum(of(barley, "yield", site="Morris") + of(barley, "yield", site="Duluth")),
+        ),
+        ("How many fog days were there in 2015?", len(of(in_2015, "date", weather="fog"))),
+        ("What was the wettest day's precipitation in 2015?", max(of(in_2015, "precipitation"))),
+        ("How many days had a temp_min below 0?", len([each for each in of(weather, "temp_min") if each < 0])),
+        ("Average temp_max for August 2013", mean(of(dated(weather, "date", "2013/08"), "temp_max"))),
+        ("Which weather has the highest average wind?", best(weather, "weather", "wind", mean)),
+        ("How much net generation did Nuclear Energy have in 2009?", nuclear[8]),
+        (
+            "What was the total net generation after 2015?",
+            sum(row["net_generation"] for row in power if row["year"] > "2016"),
+        ),
+        ("What is the median price of AMZN?", median(of(stocks, "price", symbol="AMZN"))),
+        (
+            "When did IBM have its highest price?",
+            best([row for row in stocks if row["symbol"] == "IBM"], "date", "price", max),
+        ),
+        ("How many airports are there in Houston?", len(of(airports, "name", city="Houston"))),
+        ("What state is DEN in?", of(airports, "state", iata="DEN")[0]),
+        ("What is the lowest longitude of any airport?", min(of(airports, "longitude"))),
+        ("Total of disease in 1854 in the Crimea", sum(of(dated(crimea, "date", "1854"), "disease"))),
+        ("What is the average of wounds?", mean(of(crimea, "wounds"))),
+        ("Which bacteria has the highest Neomycin?", best(burtin, "Bacteria", "Neomycin", max)),
+        ("变色鸢尾的花萼长度中位数是多少？", median(of(iris, "sepalLength", species="versicolor"))),
+        ("花瓣宽度大于等于2的样本有多少个？", len([each for each in of(iris, "petalWidth") if each >= 2])),
+        ("哪个品种的平均花萼宽度最大？", CHINESE[best(iris, "species", "sepalWidth", mean)]),
+        ("山鸢尾最长的花瓣长度是多少？", max(of(iris, "petalLength", species="setosa"))),
+        ("产地是欧洲的车有几辆？", len(of(cars, "Name", Origin="Europe"))),
+        ("日本汽车的最大重量是多少磅？", max(of(japanese, "Weight_in_lbs"))),
+        ("美国和日本的平均马力差多少？", mean(of(cars, "Horsepower", Origin="USA")) - mean(of(japanese, "Horsepower"))),
+        ("8缸车的平均重量是多少？", mean(of(cars, "Weight_in_lbs", Cylinders=8))),
+        ("2015年的平均风速是多少？", mean(of(in_2015, "wind"))),
+        ("最高气温超过30度的有多少天？", len([each for each in of(weather, "temp_max") if each > 30])),
+        ("2012年2月29日的降水量是多少？", of(weather, "precipitation", date="2012/02/29")[0]),
+        ("降水量最多的是哪一天？", best(weather, "date", "precipitation", max)),
+        (
+            "2014年上半年的降水量合计是多少？",
+            sum(row["precipitation"] for row in weather if "2014" < row["date"] < "2014/07"),
+        ),
+        ("核能发电量的最大值是多少？", max(nuclear)),
+        (
+            "2016年哪种能源的发电量最少？",
+            CHINESE[best(dated(power, "year", "2016"), "source", "net_generation", sum, min)],
+        ),
+        ("核能2017年的发电量比2001年多多少？", nuclear[-1] - nuclear[0]),
+    ]

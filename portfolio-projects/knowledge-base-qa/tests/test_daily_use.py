@@ -1,7 +1,9 @@
 import http.client
 import json
+import sqlite3
 import threading
 import time
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -11,6 +13,7 @@ from playwright.async_api import expect
 from coursekit.mock import CHAT_PATH
 from coursekit.pages import Reply, json_reply
 from coursekit.serving import Served, browser_page
+from kb_qa.api import KnowledgeBase
 
 from .support import COMMAND, LEAVE
 
@@ -253,7 +256,7 @@ async def test_a_cancelled_replacement_leaves_the_old_version(slow_embeddings):
         await expect(tab.get_by_role("progressbar")).to_have_count(0)
         await tab.wait_for_timeout(1000)
         release.set()
-    eventually(lambda: stored.read_text() == "The first version.")
+    assert upload(server, "b.txt", "This waits its turn.").status == 201 and stored.read_text() == "The first version."
     eventually(
         lambda: [hit["text"] for hit in server.call("GET", "/api/search?q=version").json] == ["The first version."]
     )
@@ -291,3 +294,46 @@ async def test_the_page_is_a_daily_tool(folder, server, tmp_path):
         await tab.locator(".line", has_text="sales.csv").get_by_role("button", name="Delete").click()
         await expect(tab.get_by_text("This answer was withdrawn")).to_be_visible()
         await expect(tab.locator("summary")).to_have_text("1 document")
+
+
+def test_forgetting_a_folder_spares_uploads_and_no_file_of_the_users_is_ours(kb, folder, server, tmp_path):
+    stored = Path(upload(server, "a.txt", "Uploaded.").json["source"])
+    (own := stored.with_name("mine.txt")).write_text("The user's own.")
+    kb("ingest", folder, own)
+    kb("forget", "", code=2)
+    assert server.call("DELETE", "/api/documents?source=.").status == 404
+    assert upload(server, "mine.txt", "Other.", "&replace=true").status == 400
+    assert kb("forget", tmp_path) == {"forgotten": 3}
+    assert names(kb("documents")) == ["a.txt"] and stored.exists() and own.read_text() == "The user's own."
+
+
+async def test_a_folder_that_is_forgotten_while_it_is_read_stays_out(folder):
+    with KnowledgeBase() as base:
+        steps = []
+
+        def forget_at_first(*step):
+            if not steps:
+                base.forget(folder)
+            steps.append(step)
+
+        await base.ingest([folder], progress=forget_at_first)
+        assert steps and base.documents() == []
+
+
+def test_an_upload_of_the_first_release_is_replaced_under_its_new_name(kb, start, tmp_path):
+    (old := tmp_path / "kb-home" / "uploads" / "leave-policy.txt").parent.mkdir(parents=True)
+    old.write_text("Employees get 25 days of annual leave.")
+    kb("ingest", old.parent)
+    with closing(sqlite3.connect(tmp_path / "kb-home" / "kb.sqlite")) as db:
+        tables = "".join(f"DROP TABLE {name};" for name in ("uploads", "forgotten", "collections"))
+        columns = "".join(
+            f"DROP INDEX answers_by_{name}; ALTER TABLE answers DROP {name};" for name in ("conversation", "turn")
+        )
+        db.executescript(f"{tables}{columns} UPDATE alembic_version SET version_num = '0001';")
+    server = start()
+    newer = "Employees get 30 days of annual leave."
+    assert [upload(server, "Leave Policy.txt", newer, options).status for options in ("", "&replace=true")] == [
+        409,
+        201,
+    ]
+    assert names(kb("documents")) == ["Leave Policy.txt"] and not old.exists()

@@ -1,3 +1,4 @@
+import asyncio
 import json
 from decimal import Decimal
 
@@ -16,6 +17,7 @@ from evidencekit.answering.tables.reading import read_question
 from evidencekit.answering.tables.rules import plan_for
 from evidencekit.documents import read_bytes
 from evidencekit.documents.tables import tables_of
+from kb_qa.api import KnowledgeBase
 
 ORDERS = """Orders in 2024
 
@@ -211,3 +213,47 @@ def test_any_wording_is_computed_asked_about_or_declined(words):
     except (NotComputable, Unclear):
         return
     assert outcome.result and set(outcome.cited) <= set(outcome.rows) <= set(frame.data)
+
+
+STATEMENT = """The total fee is $100,000. Acme has 1,250 employees.
+
+# Income (in millions of dollars)
+
+| Item | 2024 | 2023 |
+| --- | --- | --- |
+| Revenue | 1,200 | 1,000 |
+| Costs | (900) | (800) |
+| Margin | 25% | 20% |
+
+# Largest offices
+
+| Office | Employees | Fee | Opened | Remote |
+| --- | --- | --- | --- | --- |
+| London | 300 | 10 | 2015-03-01 | Yes |
+| of which Soho | 20 | 5 | 2019-01-01 | No |
+| Paris | 200 | 7 | 2011-06-30 | No |
+"""
+
+
+def test_a_statement_keeps_its_units_and_what_the_prose_states_is_not_overruled(kb, tmp_path):
+    (path := tmp_path / "report.md").write_text(STATEMENT)
+    kb("ingest", path)
+    assert results(kb("ask", "How did revenue change from 2023 to 2024?")) == [
+        "200 = 1,200 (2024) − 1,000 (2023) (in millions of dollars)"
+    ]
+    assert results(kb("ask", "What was the margin in 2023?")) == ["20%"]
+    assert results(kb("ask", "Which office opened earliest?")) == ["2011-06-30 (Office: Paris)"]
+    assert results(kb("ask", "What is the sum of employees of remote offices?")) == ["300"]
+    assert results(kb("ask", "What is the sum of employees?")) == ["500"]
+    for question, stated in [("What is the total fee?", "$100,000"), ("How many employees are there?", "1,250")]:
+        answer = kb("ask", question)
+        assert stated in answer["answer"] + "".join(answer["warnings"])
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["How many orders were in the North or had over 30 units?", "How many orders have higher revenue than Carol Diaz?"],
+)
+def test_a_form_that_the_rules_do_not_know_is_not_computed(kb, orders, question):
+    with KnowledgeBase() as base:
+        assert asyncio.run(base.ask(question)).calculations == []

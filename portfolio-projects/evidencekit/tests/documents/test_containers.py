@@ -274,6 +274,8 @@ def test_a_raised_digit_in_plain_text_is_not_a_larger_figure():
 @pytest.mark.parametrize(
     ("number", "code", "text"),
     [
+        (-500, "#,##0;[Red]#,##0", "-500"),
+        (123456, '0\\.0,"万"', "12.3万"),
         (2.675, "0.00", "2.68"),
         (-5, "[$€-407] #,##0;[Red]-[$€-407] #,##0", "-€ 5"),
         (0, '_($* #,##0.00_);_($* (#,##0.00);_($* "-"??_);_(@_)', "$-"),
@@ -299,3 +301,27 @@ def test_any_sheet_keeps_every_cell(rows):
     document = read("a.csv", "sep=,\n" + "\n".join(map(",".join, rows)))
     cells = sorted(cell for row in rows for cell in row if cell)
     assert sorted(document.text.split()) == cells if isinstance(document, Document) else cells == []
+
+
+@pytest.mark.parametrize(
+    ("xml", "text"),
+    [
+        ('<w:r><w:t>$250</w:t></w:r><w:r><w:rPr><w:position w:val="6"/></w:rPr><w:t>1</w:t></w:r>', "$250^1"),
+        ('<w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>m</w:t></w:r><w:r><w:t>g</w:t></w:r>', "μg"),
+        (
+            "<m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>a+b</m:t></m:r></m:den></m:f></m:oMath>",
+            "1/(a+b)",
+        ),
+    ],
+)
+def test_raised_text_symbols_and_formulas_in_word_keep_their_meaning(xml, text):
+    document = docx.Document()
+    document.element.body.insert(0, docx.oxml.parse_xml(f"<w:p {docx.oxml.ns.nsdecls('w', 'm')}>{xml}</w:p>"))
+    document.save(stream := io.BytesIO())
+    assert read("a.docx", stream.getvalue()).text == text
+
+
+def test_a_raised_mark_in_a_cell_does_not_join_its_figure():
+    with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
+        book.add_worksheet().write_rich_string(0, 0, "$250", book.add_format({"font_script": 1}), "1")
+    assert read("a.xlsx", stream.getvalue()).text == "$250^1"

@@ -187,3 +187,38 @@ def test_wherever_text_stands_none_of_it_is_lost(placed, level, upright):
         block.text for block in page_blocks([cells], 1, 800, 800, rules=Rules(tuple(level), tuple(upright)))
     )
     assert [each for each in wanted if each not in text] == []
+
+
+def test_a_forms_entries_are_read_and_struck_text_is_named():
+    def page(canvas):
+        canvas.drawString(72, 700, "Monthly rent:")
+        canvas.acroForm.textfield(name="rent", value="1450", x=170, y=694, height=20)
+        canvas.drawString(72, 600, "The fee is $500 $400 a year.")
+        canvas.line(72 + canvas.stringWidth("The fee is "), 604, 72 + canvas.stringWidth("The fee is $500"), 604)
+
+    document = read(drawn(page))
+    assert "1450" in document.text and "The fee is $400 a year." in document.text
+    assert document.notes == ["struck-through text was left out on pages: 1"]
+
+
+def test_invoice_numbers_and_amounts_that_happen_to_repeat_stay_on_their_pages():
+    def page(number, amount):
+        return lambda canvas: [
+            canvas.drawString(72, y, text) for y, text in [(810, f"Invoice {number}"), (40, f"Due: {amount}")]
+        ]
+
+    document = read(drawn(*(page(5001 + at, amount) for at, amount in enumerate([120, 95, 120, 120]))))
+    assert [block.page for block in document.blocks] == [1, 1, 2, 2, 3, 3, 4, 4]
+
+
+def test_a_statement_with_its_signs_set_apart_and_a_long_name_keeps_its_rows():
+    table = [
+        ["", "", "2024", "", "2023"],
+        ["Revenue", "$", "1,200", "$", "1,000"],
+        ["Research, net"],
+        ["of grants", "", "100", "", "90"],
+    ]
+    assert named_rows(read(drawn(lambda canvas: rows(canvas, table, lefts=(72, 260, 300, 400, 440))))) == [
+        {"": "Revenue", "2024": "$1,200", "2023": "$1,000"},
+        {"": "Research, net of grants", "2024": "100", "2023": "90"},
+    ]

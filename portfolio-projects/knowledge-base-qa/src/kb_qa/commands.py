@@ -125,7 +125,7 @@ def feedback(kb: KnowledgeBase, arguments: Namespace) -> None:
 
 def forget(kb: KnowledgeBase, arguments: Namespace) -> None:
     """Take a file or a folder out."""
-    count = kb.forget(Path(arguments.path))
+    count = kb.shelf.forget(arguments.path)
     out_either(arguments.json, {"forgotten": count}, f"Forgot {count} files.")
 
 

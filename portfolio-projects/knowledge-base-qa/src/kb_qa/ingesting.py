@@ -18,14 +18,19 @@ Step = tuple[str, int, int]  # stage, done, total
 
 def wanted_files(root: Path, store: Repository) -> Listing:
     """List a root's files, but for those that were forgotten and have not been ingested by name since."""
-    is_wanted = dict.fromkeys(store.roots(), True) | dict.fromkeys(store.forgotten(), False)
+    roots = store.roots()
+    is_wanted = dict.fromkeys(roots, True) | dict.fromkeys(store.forgotten(), False)
 
     def wants(path: Path) -> bool:
         return next((is_wanted[place] for place in (path, *path.parents) if place in is_wanted), True)
 
     listing = list_files(root) if root.exists() else Listing()
-    listing.files = list(filter(wants, listing.files))
-    listing.skipped = [item for item in listing.skipped if wants(Path(source_of(item.url)))]
+    for inner in roots:  # what was ingested by name counts, even if its folder would pass it over
+        if inner != root and inner.is_relative_to(root) and inner.exists():
+            listing.files += list_files(inner).files
+    listing.files = list(filter(wants, dict.fromkeys(listing.files)))
+    named = {path.as_uri() for path in listing.files}
+    listing.skipped = [item for item in listing.skipped if wants(Path(source_of(item.url))) and item.url not in named]
     return listing
 
 
@@ -58,7 +63,11 @@ class Ingestion:
                 pass  # nobody is shown this progress
 
     def _read(self, root: Path, read: ReadFile) -> Iterator[Step]:
+        forgotten = self.store.forgotten()
         for state in sync_folder(self.index, root, stamp(system_clock()), read, wanted_files(root, self.store)):
+            if self.store.forgotten() != forgotten:  # something was deleted meanwhile, and must not be read back in
+                yield from self._read(root, read)
+                return
             yield "reading", state.done, state.total
         # The last state that is yielded has the totals.
         self.report.indexed += state.indexed

@@ -103,6 +103,7 @@ class Answer(BaseModel):
             engine=self.engine,
             answer=translate("answer.withdrawn", language_of(self.question)),
             conversation=self.conversation,
+            scope=self.scope,
             is_withdrawn=True,
         )
 

@@ -31,7 +31,7 @@ from kb_qa.computed import with_computed
 from kb_qa.config import Settings
 from kb_qa.ingesting import Ingestion
 from kb_qa.keys import ApiKeys
-from kb_qa.records import Answer, Ingested, Scope
+from kb_qa.records import Answer, Ingested, Scope, source_of
 from kb_qa.searching import Search, is_stale, mismatch
 from kb_qa.shelf import Shelf
 from kb_qa.streaming import Heard, Teller
@@ -200,8 +200,16 @@ class KnowledgeBase:
             teller.tell([sentence for sentence in answer.claims if sentence.is_shown])
         worth_caching = not answer.warnings and not answer.cached
         await asyncio.to_thread(self.store.save, answer, caller, key if worth_caching else None)
+        answer = await asyncio.to_thread(self._unless_deleted, answer)
         self._log(trace.line(answer, caller))
         return answer
+
+    def _unless_deleted(self, answer: Answer) -> Answer:
+        """A document can be deleted while an answer that quotes it is being written."""
+        gone = {item.url for item in answer.evidence + answer.nearest if self.index.entry(item.url) is None}
+        for url in gone:
+            self.store.withdraw_answers(Path(source_of(url)))
+        return answer.withdrawn() if gone else answer
 
     async def _answer(
         self, question: str, parts: list[SubQuestion], search: Search, trace: _Trace, teller: Teller | None

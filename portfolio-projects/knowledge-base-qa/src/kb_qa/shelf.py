@@ -16,7 +16,7 @@ _LONGEST_NAME = 80
 
 @dataclass(frozen=True)
 class Shelf:
-    """The documents of one knowledge base. `uploads` is the folder of those that it keeps a copy of."""
+    """The documents of one knowledge base. `uploads` is the folder that it keeps its own copies in."""
 
     store: Repository
     index: PassageIndex
@@ -25,6 +25,7 @@ class Shelf:
     def documents(self) -> list[dict[str, Any]]:
         """List every file, with what went wrong in reading it."""
         members = self.store.collections()
+        ours = self.store.uploads()
         listed = []
         for key, entry in sorted(self.index.entries().items()):
             path = Path(source_of(key))
@@ -33,7 +34,7 @@ class Shelf:
                     "source": str(path),
                     "passages": entry.passages,
                     "problem": str(entry.problem) if entry.problem else None,
-                    "uploaded": path.parent == self.uploads,
+                    "uploaded": path in ours,
                     "collections": [name for name, paths in members.items() if any(map(path.is_relative_to, paths))],
                 }
             )
@@ -42,7 +43,8 @@ class Shelf:
     def named(self, name: str) -> list[Path]:
         """Return the documents that have this file name."""
         paths = (Path(source_of(key)) for key in self.index.entries())
-        return sorted(path for path in paths if path.name == name)
+        sent_as = self.store.uploads()
+        return sorted(path for path in paths if name in (path.name, sent_as.get(path)))
 
     def find(self, given: str | Path) -> Path:
         """Return the file or folder that a path, or the name shown for a document, stands for."""
@@ -54,7 +56,11 @@ class Shelf:
                 root.is_relative_to(path) for root in self.store.roots()
             ):
                 return path
-        namesakes = self.named(str(given))
+        return self.by_name(str(given))
+
+    def by_name(self, given: str) -> Path:
+        """Return the one document that has this name."""
+        namesakes = self.named(given)
         if len(namesakes) > 1:
             raise UsageError(f"several documents are named {given}; give one of {', '.join(map(str, namesakes))}")
         if not namesakes:
@@ -64,12 +70,13 @@ class Shelf:
     def forget(self, given: str | Path) -> int:
         """Take a file or a folder out for good, with the answers that quote it. Only our own copies are deleted."""
         root = self.find(given)
-        keys = [key for key in self.index.entries() if is_under(key, root)]
-        self.store.forget(root)
-        for path in (Path(source_of(key)) for key in keys):
-            if path.parent == self.uploads:
-                path.unlink(missing_ok=True)
-        self.store.withdraw_answers(root)
+        ours = [path for path in self.store.uploads() if path.is_relative_to(root)]
+        spared = [] if root.is_relative_to(self.uploads) else ours  # a folder that only happens to hold our home
+        keys = {key for key in self.index.entries() if is_under(key, root)} - {path.as_uri() for path in spared}
+        self.store.forget(root, spared)
+        for path in set(ours) - set(spared):
+            path.unlink(missing_ok=True)
+        self.store.withdraw_answers(root, spared)
         self.index.remove(keys)
         return len(keys)
 
@@ -99,12 +106,17 @@ class Shelf:
             raise NotFoundError(f"there is no collection named {name}")
         return members
 
+    def _chosen(self, given: list[str]) -> list[Path]:
+        """A conversation outlives some of its documents, so a path that has been forgotten is no error."""
+        gone = set(map(str, self.store.forgotten()))
+        return [Path(each) if each in gone else self.find(each) for each in given]
+
     def view(self, scope: Scope) -> PassageIndex:
         """Return the index as far as a question is limited to it."""
         if not scope.collection and not scope.documents:
             return self.index
         keys = set(self.index.entries())
-        for paths in (scope.collection and self._members(scope.collection), list(map(self.find, scope.documents))):
+        for paths in (scope.collection and self._members(scope.collection), self._chosen(scope.documents)):
             if paths:
                 keys = {key for key in keys if any(is_under(key, Path(path)) for path in paths)}
         view = self.index.only(keys)

@@ -1,6 +1,7 @@
 """What cannot be rebuilt from the documents: which folders they are in, collections, keys, answers and feedback."""
 
 import secrets
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ answers = table(
     "answers", *map(column, ("id", "cache_key", "caller", "at", "conversation", "turn")), column("answer", JSON)
 )
 forgotten = table("forgotten", column("path"))
+uploads = table("uploads", column("path"), column("name"))
 collections = table("collections", column("name"), column("path"))
 feedback = table("feedback", column("answer_id"), column("helpful", Boolean), column("comment"))
 
@@ -42,13 +44,25 @@ class Repository(BaseUnitOfWork):
         """Return the files and folders that stay out until they are ingested by name."""
         return [Path(row.path) for row in self.database.rows(select(forgotten))]
 
-    def forget(self, path: Path) -> None:
-        """Record that a path is to stay out, in place of all that was recorded of it and of what is under it."""
+    def forget(self, path: Path, spared: list[Path]) -> None:
+        """Record that a path is to stay out, with all that is under it but for the files in `spared`."""
         with self.database.write() as db:
-            for records in (roots, forgotten, collections):
-                under = [each for each in db.scalars(select(records.c.path)) if Path(each).is_relative_to(path)]
+            for records in (roots, collections, uploads):
+                known = map(Path, db.scalars(select(records.c.path)))
+                under = [str(each) for each in known if each.is_relative_to(path) and each not in spared]
                 db.execute(delete(records).where(records.c.path.in_(under)))
+            db.execute(delete(forgotten).where(forgotten.c.path == str(path)))
             db.execute(insert(forgotten).values(path=str(path)))
+
+    def uploads(self) -> dict[Path, str | None]:
+        """Return the files that are our own copies, each with the name that it was sent under."""
+        return {Path(row.path): row.name for row in self.database.rows(select(uploads))}
+
+    def add_upload(self, path: Path, name: str) -> None:
+        """Record that a file is our own copy."""
+        with self.database.write() as db:
+            db.execute(delete(uploads).where(uploads.c.path == str(path)))
+            db.execute(insert(uploads).values(path=str(path), name=name))
 
     def collections(self) -> dict[str, list[Path]]:
         """Return each collection's files and folders."""
@@ -103,13 +117,14 @@ class Repository(BaseUnitOfWork):
         place = {"conversation": answer.conversation or answer.id, "turn": turn}
         self.database.change(insert(answers).values(answer=answer.model_dump(mode="json"), **row, **place))
 
-    def withdraw_answers(self, path: Path) -> None:
-        """Empty the answers that quote a file, or any file of a folder."""
+    def withdraw_answers(self, path: Path, spared: Sequence[Path] = ()) -> None:
+        """Empty the answers that quote a file, or any file of a folder but those in `spared`."""
+        kept = {each.as_uri() for each in spared}
         mentioning = cast(answers.c.answer, Text).contains(path.as_uri(), autoescape=True)
         with self.database.write() as db:
             for row in db.execute(select(answers.c.id, answers.c.answer).where(mentioning)).all():
                 answer = Answer.model_validate(row.answer)
-                if any(is_under(item.url, path) for item in answer.evidence + answer.nearest):
+                if any(is_under(item.url, path) and item.url not in kept for item in answer.evidence + answer.nearest):
                     emptied = answer.withdrawn().model_dump(mode="json")
                     db.execute(update(answers).where(answers.c.id == row.id).values(answer=emptied, cache_key=None))
 

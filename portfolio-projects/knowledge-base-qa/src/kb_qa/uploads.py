@@ -3,19 +3,27 @@
 import asyncio
 import re
 import unicodedata
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from pathlib import Path, PurePosixPath
+
+import numpy as np
 
 from evidencekit.core.clock import stamp, system_clock
 from evidencekit.core.evidence import digest
-from evidencekit.core.files import write_atomically
+from evidencekit.core.files import slug, write_atomically
 from evidencekit.core.outcomes import Failure, UsageError
 from evidencekit.core.text import one_line
 from evidencekit.documents import Document, read_bytes
 from evidencekit.documents.folders import is_passed_over
 from evidencekit.documents.formats import UNSUPPORTED, format_of
-from evidencekit.retrieval.folder_sync import fingerprint, index_file
+from evidencekit.models.local.encoder import Vectors
+from evidencekit.retrieval.dense import DenseIndex, Embedder
+from evidencekit.retrieval.folder_sync import fingerprint
+from evidencekit.retrieval.index import PassageIndex
+from kb_qa.embedders import EmbeddingError
 from kb_qa.records import Ingested
+from kb_qa.searching import mismatch
 from kb_qa.service import KnowledgeBase, Progress
 from kb_qa.shelf import collection_name
 
@@ -35,6 +43,7 @@ class CancelledUploadError(UsageError):
 class Upload:
     """One file on its way in."""
 
+    name: str  # as it was sent
     path: Path
     data: bytes
     overwrite: bool = False
@@ -50,8 +59,27 @@ class Upload:
         self.progress(stage, done, total)
 
 
+def _own_name(sent: str) -> PurePosixPath:
+    return PurePosixPath(PurePosixPath(unicodedata.normalize("NFC", one_line(sent)).replace("\\", "/")).name)
+
+
+class _Remembering:
+    """An embedder that is asked for each text only once."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self.name = embedder.name
+        self.speaks = embedder.speaks
+        self._embedder = embedder
+        self._known: dict[str, Vectors] = {}
+
+    def embed(self, texts: list[str]) -> Vectors:
+        if fresh := [text for text in texts if text not in self._known]:
+            self._known.update(zip(fresh, self._embedder.embed(fresh), strict=True))
+        return np.stack([self._known[text] for text in texts])
+
+
 class Uploads:
-    """Files are taken one at a time. One that fails or is cancelled leaves all as it was."""
+    """Files are taken one at a time. The slow work comes first, so one that fails or is cancelled changes nothing."""
 
     def __init__(self, kb: KnowledgeBase) -> None:
         self._kb = kb
@@ -60,7 +88,7 @@ class Uploads:
 
     def path_for(self, name: str) -> Path:
         """Return where a file of this name is kept. No two names share a place, and none leads out of the folder."""
-        given = PureWindowsPath(unicodedata.normalize("NFC", one_line(name)))  # it takes both kinds of slash
+        given = _own_name(name)
         if format_of(given.name) is None:
             raise UsageError(f"{given.name} could not be read ({UNSUPPORTED})")
         suffix = "".join(given.suffixes[-2:]) if given.suffix == ".gz" else given.suffix
@@ -71,59 +99,74 @@ class Uploads:
         return self._folder / f"{safe}{suffix}"
 
     async def add(self, upload: Upload) -> Ingested:
-        """Read a file, and only then store it in place of any that it replaces."""
+        """Read and embed a file, and only then store it in place of any that it replaces."""
         collections = [collection_name(upload.collection)] if upload.collection else []
         async with self._turn:
+            if problem := await asyncio.to_thread(mismatch, self._kb.dense):
+                raise UsageError(problem)
             earlier = await asyncio.to_thread(upload.path.read_bytes) if upload.path.exists() else None
             replaced = await asyncio.to_thread(self._replaced, upload, earlier)
             upload.report("reading", 0, 1)
             document = await asyncio.to_thread(read_bytes, upload.data, upload.path.as_uri())
             if isinstance(document, Failure):
                 raise UsageError(f"{upload.path.name} could not be read ({document})")
-            upload.report("reading", 1, 1)
-            try:
-                await asyncio.to_thread(self._store, upload, document)
-                report = await self._kb.ingest([upload.path], progress=upload.report)
-                upload.report("done", 1, 1)
-            except Exception:
-                await asyncio.to_thread(self._restore, upload.path, earlier)
-                raise
+            embedder = await self._embedded(upload, document)
+            upload.report("done", 1, 1)
+            await asyncio.to_thread(self._store, upload, document, embedder)
             await asyncio.to_thread(self._settle, upload.path, replaced, collections)
+            report = await self._kb.catch_up([upload.path])  # a vision model reads its figures now
         report.indexed, report.unchanged = (0, 1) if earlier == upload.data else (1, 0)
         return report
 
     def _replaced(self, upload: Upload, earlier: bytes | None) -> list[Path]:
-        """Return the folders' files that an upload is to stand in for."""
-        name = upload.path.name
+        """Return the other documents that an upload is to stand in for."""
+        name = _own_name(upload.name)
+        ours = self._kb.store.uploads()
         if earlier is not None:
+            if upload.path not in ours:
+                raise UsageError(f"{upload.path} is a file of your own, and is not overwritten; rename the upload")
             if earlier != upload.data and not upload.overwrite:
                 raise NameTakenError(f"{name} was uploaded before; send replace=true to overwrite it")
             return []
-        namesakes = [] if upload.keep_both else [path for path in self._kb.shelf.named(name) if path != upload.path]
-        if namesakes and not upload.overwrite:
-            raise NameTakenError(f"{name} is also in {namesakes[0].parent}; send replace=true, or keep_both=true")
+        namesakes = [path for path in self._kb.shelf.named(str(name)) if path != upload.path]
+        as_first_released = self._folder / f"{slug(name.stem)}{name.suffix.lower()}"
+        if as_first_released in ours and ours[as_first_released] is None:
+            namesakes.append(as_first_released)
+        if upload.keep_both or not namesakes:
+            return []
+        if not upload.overwrite:
+            raise NameTakenError(f"{namesakes[0]} has the same name; send replace=true, or keep_both=true")
         if len(namesakes) > 1:
             raise UsageError(f"{len(namesakes)} documents are named {name}; delete the one to replace, and keep both")
         return namesakes
 
-    def _store(self, upload: Upload, document: Document) -> None:
+    async def _embedded(self, upload: Upload, document: Document) -> Embedder | None:
+        """Embed a document in an index of its own, and return an embedder that remembers its vectors."""
+        if self._kb.dense is None:
+            return None
+        embedder = _Remembering(self._kb.dense.embedder)
+        with closing(PassageIndex()) as scratch:
+            await asyncio.to_thread(scratch.put, document.url, document)
+            steps = DenseIndex(scratch, embedder).fill()
+            try:
+                while step := await asyncio.to_thread(next, steps, None):
+                    upload.report("embedding", *step)
+            except EmbeddingError:
+                return None  # the ingest that follows tries again, and warns
+        return embedder
+
+    def _store(self, upload: Upload, document: Document, embedder: Embedder | None) -> None:
+        self._kb.store.add_upload(upload.path, str(_own_name(upload.name)))
         write_atomically(upload.path, upload.data)
+        self._kb.store.set_root(upload.path)
         document.accessed_at = stamp(system_clock())
         self._kb.index.put(upload.path.as_uri(), document, fingerprint(upload.path))
-
-    def _restore(self, path: Path, earlier: bytes | None) -> None:
-        if earlier is None:
-            path.unlink(missing_ok=True)
-            self._kb.index.remove([path.as_uri()])
-            self._kb.store.set_root(path, kept=False)
-        else:
-            write_atomically(path, earlier)
-            index_file(self._kb.index, path, stamp(system_clock()))
+        if embedder:
+            with suppress(EmbeddingError):
+                list(DenseIndex(self._kb.index, embedder).fill())
 
     def _settle(self, path: Path, replaced: list[Path], collections: list[str]) -> None:
         store = self._kb.store
-        store.set_root(self._folder)
-        store.set_root(path, kept=False)
         for old in replaced:
             collections += [name for name, paths in store.collections().items() if any(map(old.is_relative_to, paths))]
             self._kb.shelf.forget(old)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import Depends, FastAPI, HTTPException, Query, Request
@@ -37,7 +38,8 @@ def add_documents(app: FastAPI, kb: KnowledgeBase, follower: Follower) -> None:
     @app.delete("/api/documents")
     def delete(source: str) -> dict[str, int]:
         """Take a document out for good, by its name or path. A file in one of your folders is left as it is."""
-        return {"forgotten": kb.shelf.forget(source)}
+        is_a_name = source.strip() and not Path(source).is_absolute()  # the server's working folder means nothing here
+        return {"forgotten": kb.shelf.forget(kb.shelf.by_name(source) if is_a_name else source)}
 
     @app.get("/api/status")
     def status() -> dict[str, Any]:
@@ -65,12 +67,12 @@ def add_documents(app: FastAPI, kb: KnowledgeBase, follower: Follower) -> None:
 def add_uploads(app: FastAPI, kb: KnowledgeBase) -> None:
     """Add the routes that take files."""
     uploads = Uploads(kb)
-    under_way: set[asyncio.Task[Ingested]] = set()  # a cancelled one still has to undo its work
+    under_way: set[asyncio.Task[Ingested]] = set()  # one outlives its request
 
     async def received(
         name: str, request: Request, replace: bool = False, keep_both: bool = False, collection: str = ""
     ) -> Upload:
-        return Upload(uploads.path_for(name), await request.body(), replace, keep_both, collection)
+        return Upload(name, uploads.path_for(name), await request.body(), replace, keep_both, collection)
 
     @app.post("/api/documents", status_code=201)
     async def upload(file: Annotated[Upload, Depends(received)]) -> dict[str, Any]:

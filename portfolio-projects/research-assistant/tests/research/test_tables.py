@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-
 SALES = "Region,Units,Revenue\nNorth,10,1025\nSouth,5,50\nNorth,8,80\nTotal,23,1155\n"
 NORTH = "What is the total revenue in the North?"
 

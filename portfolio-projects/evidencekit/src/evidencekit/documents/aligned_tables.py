@@ -171,6 +171,8 @@ def _goes_on(line: Line, upper: Line, row: list[Cell], columns: list[_Column]) -
     gap = _gap(upper, line)
     if gap < -_WRAP_GAP / 2 and not own & {_column_of(cell, columns) for cell in upper}:
         return True  # cells that are centred on a taller one
+    if taken == {0} and 0 in own and line[0].text[:1].islower():
+        return True  # the figures stand on the last line of a long name
     if gap > _WRAP_GAP or any(is_figure(cell.text) for cell in line):
         return False
     starts_a_name = 0 in own and not line[0].text[:1].islower()

@@ -18,9 +18,11 @@ from evidencekit.documents.model import Block, Document
 from evidencekit.documents.number_formats import Shown, shown
 from evidencekit.documents.office_parts import side_blocks, unread_parts
 from evidencekit.documents.sheets import MAX_ROWS, Sheet, hidden_note, workbook_blocks
+from evidencekit.language.markup import needs_caret
 
 # Excel shows these built-in formats in its reader's locale, so ours is the one that no reader can mistake.
 LOCAL_FORMATS = {14: "yyyy-mm-dd", 22: "yyyy-mm-dd hh:mm"} | dict.fromkeys([*range(27, 32), 36, 57, 58], "yyyy-mm-dd")
+LOCAL_FORMATS[44] = "$#,##0.00;$(#,##0.00);$-"  # openpyxl's copy of it has lost its semicolons
 _LISTED_CELLS = 5
 _MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K\w{6}|\d+|[A-Z])')
 _MARGINS = tuple(f"{{*}}{page}{edge}" for page in ("odd", "even", "first") for edge in ("Header", "Footer"))
@@ -45,7 +47,7 @@ def read_xlsx(data: bytes, url: str) -> Document:
     count_in(archive, parts, b"<c ", MAX_CELLS, "cells")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of features that it would lose on saving
-        book: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        book: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, rich_text=True)
         sheets, surveys = _sheets_of(book, archive)
     hidden = [one_line(sheet.title) for sheet in book.worksheets if sheet.sheet_state != "visible"]
     unsaved = [f"{sheet.name}!{cell}" for sheet, survey in zip(sheets, surveys, strict=True) for cell in survey.unsaved]
@@ -118,9 +120,19 @@ def _cell(cell: Any, survey: _Survey, epoch: datetime) -> Shown:
         return _EMPTY
     if isinstance(cell.value, bool):
         return Shown(str(cell.value).upper(), "")
+    if isinstance(cell.value, list):
+        return Shown(_rich_text(cell.value), "")
     if not isinstance(cell.value, int | float):
         return Shown(str(cell.value).removesuffix(" 00:00:00"), "")
     return shown(cell.value, LOCAL_FORMATS.get(cell.style_array.numFmtId) or cell.number_format, epoch)
+
+
+def _rich_text(runs: list[Any]) -> str:
+    text = ""
+    for run in runs:
+        is_raised = not isinstance(run, str) and run.font.vertAlign == "superscript"
+        text += f"^{run}" if is_raised and needs_caret(text, str(run)) else str(run)
+    return text
 
 
 def _unsaved_note(cells: list[str]) -> list[str]:

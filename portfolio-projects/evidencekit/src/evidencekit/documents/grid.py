@@ -129,7 +129,8 @@ def _header_depth(rows: Sequence[Row], expects_header: bool) -> int:
 
 def _looks_like_header(rows: Sequence[Row], expects_header: bool) -> bool:
     first, second = rows[0].cells, rows[1].cells
-    if not all(map(is_name, first)):
+    is_a_form = len(first) == 2 and all(row.cells[0].endswith((":", "：")) for row in rows[:2])
+    if is_a_form or not all(map(is_name, first)):
         return False
     if expects_header or _heads_next(rows[:2]):
         return True

@@ -32,6 +32,9 @@ def blocks_of(root: Element) -> list[Block]:
         before = raised.xpath("string(preceding-sibling::node()[1])") or _before_its_parent(raised)
         if needs_caret(before, text_of(raised)):
             raised.text = "^" + printable(raised.text or "")
+    for lowered in root.iter("sub"):
+        if text_of(lowered)[-1:].isdecimal() and (lowered.tail or "")[:1].isdecimal():
+            lowered.tail = " " + printable(lowered.tail or "")  # or log₂8 would read as log28
     etree.strip_tags(root, *_INLINE)
     return _Walker().walk(root)
 

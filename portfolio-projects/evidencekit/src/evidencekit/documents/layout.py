@@ -28,6 +28,7 @@ _PARAGRAPH_GAP = 0.55  # at most, between two lines of one paragraph
 _SPACED_GAP = 1.6  # the same, where a sentence goes on: contracts and drafts are double-spaced
 _STRETCHED = 5  # single characters, spaced like words
 _SENTENCE = 8  # words
+_SIGNS = tuple("$€£¥")
 _NO_RULES = Rules()
 
 
@@ -90,7 +91,7 @@ class _Page:
         self._read_text(text)
 
     def _read_text(self, cells: list[Cell]) -> None:
-        lines = [[merged(line)] if _is_prose(line) else line for line in lines_of(cells)]
+        lines = [[merged(line)] if _is_prose(line) else line for line in map(_with_signs_joined, lines_of(cells))]
         at = 0
         while at < len(lines):
             length = table_length(lines, at)
@@ -135,6 +136,17 @@ class _Page:
         if numbered := _NUMBERED_HEADING.match(line.text):
             return min(numbered[1].count(".") + 1, 6)
         return 1 if line.size > self._body_size * _TITLE_SIZE else 2
+
+
+def _with_signs_joined(line: Line) -> Line:
+    """A statement sets a currency's sign apart from its figure."""
+    cells: Line = []
+    for cell in line:
+        if cells and cells[-1].text in _SIGNS:
+            sign = cells.pop()
+            cell = replace(cell, text=sign.text + cell.text)
+        cells.append(cell)
+    return cells
 
 
 def _is_prose(line: Line) -> bool:

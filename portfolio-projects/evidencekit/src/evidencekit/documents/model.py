@@ -45,6 +45,11 @@ class Block:
         return self.kind == "row" and self.cells == self.columns
 
     @property
+    def has_unnamed_symbols(self) -> bool:
+        """Whether it has characters that mean something only in one font. A first one is taken for a bullet."""
+        return not self.text.isascii() and any("\ue000" <= character <= "\uf8ff" for character in self.text[1:])
+
+    @property
     def named_cells(self) -> list[tuple[str, str]]:
         """Each cell after its column's name, which is "" where the table gives none."""
         names = [*self.columns, *[""] * len(self.cells)]

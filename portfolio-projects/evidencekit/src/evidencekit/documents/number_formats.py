@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 _TOKEN = re.compile(r'"[^"]*"?|[\\_*].|\[[^\]]*\]|general|am/pm|y+|m+|d+|h+|s+|a{3,4}|e[+-]|.', re.I | re.S)
@@ -74,7 +75,8 @@ def _section_for(number: Decimal, code: str) -> tuple[list[str], bool]:
             if condition is None or _COMPARISONS[condition[1]](number, Decimal(condition[2])):
                 return tokens, number < 0 and not {"-", "\\-", "(", "\\("} & set(tokens)
     if number < 0 and len(sections) > 1:
-        return sections[1], False
+        shows_its_sign = any(mark in "".join(map(_literal, sections[1])) for mark in "-−(▲△")
+        return sections[1], not shows_its_sign  # text cannot be red
     if number == 0 and len(sections) > 2:
         return sections[2], False
     return sections[0], number < 0
@@ -89,7 +91,7 @@ def _literal(token: str) -> str:
 
 
 def _is_of_time(token: str) -> bool:
-    return token[0].lower() in "ymdhs" or _ELAPSED.fullmatch(token) is not None
+    return token[0].lower() in "ymdhs" or token.startswith("aaa") or _ELAPSED.fullmatch(token) is not None
 
 
 def _as_number(number: Decimal, tokens: list[str], is_signed: bool) -> Shown:
@@ -106,6 +108,9 @@ def _as_number(number: Decimal, tokens: list[str], is_signed: bool) -> Shown:
         last += 1
     before, after = ("".join(map(_literal, part)) for part in (tokens[:first], tokens[last:]))
     digits = _digits(abs(number), tokens[first:last])
+    if "." not in tokens and {"\\.", '"."'} & set(tokens):  # a point that is only drawn, as in 0\.0,"万"
+        drawn = max(at for at, token in enumerate(tokens) if token in ("\\.", '"."'))
+        number = number.scaleb(-len([token for token in tokens[drawn:] if token in _DIGITS]))
     sign = "-" if is_signed and digits.strip("0.,") else ""
     return Shown(f"{sign}{before}{digits}{after}".strip(), f"{number:f}")
 
@@ -116,9 +121,9 @@ def _digits(number: Decimal, tokens: list[str]) -> str:
         return f"{number:f}"
     if "/" in tokens and pattern.endswith("?"):
         return _fraction(number, pattern)
-    mantissa, _, exponent = pattern.partition("e")
-    decimals = [mark for mark in mantissa.partition(".")[2] if mark in _DIGITS]
-    if exponent[:1] in ("+", "-"):
+    mantissa = list(takewhile(lambda token: token.lower() not in ("e+", "e-"), tokens))
+    decimals = [token for token in dropwhile(lambda token: token != ".", mantissa) if token in _DIGITS]
+    if mantissa != tokens:
         return f"{float(number):.{len(decimals)}E}"
     rounded = number.quantize(Decimal(1).scaleb(-len(decimals)), context=_ROUNDING)
     whole, _, fraction = f"{rounded:f}".partition(".")

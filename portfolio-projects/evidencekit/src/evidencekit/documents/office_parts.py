@@ -9,6 +9,7 @@ from evidencekit.documents.archive import local_name, parse_xml
 from evidencekit.documents.grid import Row, table_blocks
 from evidencekit.documents.html_text import Element
 from evidencekit.documents.model import Block
+from evidencekit.documents.number_formats import shown
 
 _PLACES = {
     "header": re.compile(r"word/header\d*\.xml"),
@@ -70,7 +71,15 @@ def _chart_rows(chart: Element, place: str) -> list[Block]:
 
 def _points(series: Element, axis: str) -> dict[str, str]:
     points = series.iterfind(f"{{*}}{axis}//{{*}}pt")
-    return {point.get("idx", ""): one_line(point.findtext("{*}v") or "") for point in points}
+    code = series.findtext(f"{{*}}{axis}//{{*}}formatCode")  # only numbers have one
+    return {point.get("idx", ""): _as_shown(one_line(point.findtext("{*}v") or ""), code) for point in points}
+
+
+def _as_shown(value: str, code: str | None) -> str:
+    try:
+        return shown(float(value), code).text if code else value
+    except ValueError:
+        return value
 
 
 def unread_parts(archive: zipfile.ZipFile) -> list[str]:

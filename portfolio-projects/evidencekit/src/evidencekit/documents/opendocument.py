@@ -54,6 +54,8 @@ def read_opendocument(data: bytes, url: str) -> Document:
         blocks += on_slide(_slide(page, converter), number)
     blocks += _objects(archive)
     notes = converter.notes + (unread_parts(archive) if archive else [])
+    if any(block.has_unnamed_symbols for block in blocks):
+        notes.append("symbols with no Unicode meaning could not be read; save it as DOCX")
     return Document(url, first_heading(blocks[:1]), blocks, notes=notes)
 
 
@@ -92,7 +94,9 @@ def _objects(archive: zipfile.ZipFile | None) -> list[Block]:
             root = parse_xml(archive.read(name))
             body = root.find(f"{_OFFICE}body")
             found = office_blocks(Converter([root]).html(root if body is None else body))
-            blocks += _placed(found, "chart")
+            if formula := one_line(root.findtext(".//{*}annotation") or "") if local_name(root) == "math" else "":
+                found = [Block("text", formula)]
+            blocks += _placed(found, "formula" if formula else "chart")
     return blocks
 
 

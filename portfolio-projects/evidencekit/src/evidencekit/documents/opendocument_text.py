@@ -24,7 +24,7 @@ _TAGS = {
 _SPACES = ("s", "tab")
 _NEVER_SHOWN = {
     *("tracked-changes", "covered-table-cell", "binary-data", "forms", "creator", "date", "creator-initials"),
-    *("note-citation", "title", "desc", "table-of-content-source", "number", "script"),
+    *("note-citation", "title", "desc", "table-of-content-source", "page-number", "number", "script"),
 }
 _SET_ASIDE = ("note", "annotation", "frame", "custom-shape")  # they stand inside a paragraph, and are no part of it
 _LEVEL_NUMBER = re.compile(r"%(\d+)%")

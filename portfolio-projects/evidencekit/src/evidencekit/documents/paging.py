@@ -14,6 +14,8 @@ from evidencekit.language.sentences import sentence_spans
 _HEAD_MARGIN = 0.12  # of the page's height
 _FOOT_MARGIN = 0.88
 _FEWEST_REPEATS = 3
+_BOOK = 10  # pages
+_FRONT_MATTER = 100  # pages before page 1, at most; a number further from the page's is an invoice's
 _LONGEST_RUNNING = 200  # characters
 _SHORTEST_PROSE = 40
 _NUMBER = re.compile(r"\d{1,9}")
@@ -54,7 +56,8 @@ def _patterns(block: Block) -> set[str]:
         return found  # "Chapter 2" may well be on page 2
     for number in _NUMBER.finditer(block.text):
         offset = int(number.group()) - (block.page or 0)
-        found.add(f"{block.text[: number.start()]}\0{offset}\0{block.text[number.end() :]}")
+        if abs(offset) <= _FRONT_MATTER:
+            found.add(f"{block.text[: number.start()]}\0{offset}\0{block.text[number.end() :]}")
     return found
 
 
@@ -64,17 +67,26 @@ def _take_running_heads(pages: list[Page]) -> list[Block]:
     repeats = Counter((_height(block), pattern) for block in marginal for pattern in _patterns(block))
     needed = max(2, min(_FEWEST_REPEATS, len(pages)))
     repeated = [each for each in marginal if any(repeats[_height(each), one] >= needed for one in _patterns(each))]
-    heights = Counter(map(_height, repeated))
+    constant = set(map(id, repeated))
+    varying = {(_height(each), _words(each)) for each in marginal if id(each) not in constant}
+    repeated = [
+        each for each in repeated if not _words(each) or (_height(each), _words(each)) not in varying
+    ]  # "Net pay: 1,200" is no head
     # A book's head names the section, so it changes too often to repeat; but it keeps its place.
-    in_their_place = [block for block in marginal if heights[_height(block)] > max(needed, len(pages) / 4)]
-    running = repeated + [block for block in in_their_place if block.kind == "text"]
-    taken = set(map(id, running))
+    heights = Counter(map(_height, repeated))
+    usual = {height for height, count in heights.items() if count > max(_BOOK, len(pages) / 4)}
+    changing = [
+        each for each in marginal if _height(each) in usual and each.kind == "text" and id(each) not in constant
+    ]
+    taken = set(map(id, repeated + changing))
     for page in pages:
         page[:] = [block for block in page if id(block) not in taken]
-    kept = {_NUMBER.sub("", block.text).strip(): block for block in reversed(running)}
-    return [
-        replace(block, kind="text", level=1) for words, block in reversed(kept.items()) if any(map(str.isalpha, words))
-    ]
+    kept = [*{_words(block): block for block in reversed(repeated)}.values(), *changing]
+    return [replace(block, kind="text", level=1) for block in kept if any(map(str.isalpha, block.text))]
+
+
+def _words(block: Block) -> str:
+    return "".join(filter(str.isalpha, block.text))
 
 
 def _is_footnote(block: Block) -> bool:

@@ -29,6 +29,9 @@ def read_pdf(data: bytes, url: str) -> Document:
             raise UnreadableError("needs_ocr", NEEDS_OCR)
         notes += _note("scanned pages need the ocr extra", layer.scans)
     notes += _note(PICTURES_ON_PAGES, layer.pictures)
+    notes += _note("struck-through text was left out on pages", layer.struck)
+    with_symbols = [block.page or 0 for page in layer.pages for block in page if block.has_unnamed_symbols]
+    notes += _note("symbols with no Unicode meaning could not be read on pages", list(dict.fromkeys(with_symbols)))
     title = "" if layer.title.lower() == "untitled" else layer.title
     return Document(url, title, unpaged(layer.pages, layer.turns), notes=notes)
 

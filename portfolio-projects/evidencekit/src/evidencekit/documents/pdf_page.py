@@ -6,7 +6,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -24,6 +24,7 @@ _FONT_IN_LINE = 0.85  # a font's size, as a share of its line's height
 _SMALLEST_FONT = 3  # points; some writers scale a 1-point font instead
 _THICKEST_RULE = 3  # points
 _MOST_SEGMENTS = 20_000  # on a page; more is a drawing
+_MOST_RAISED = 2  # parts of one word
 _SAMPLED_WORDS = 30  # to tell which way the text runs
 
 # In multiples of the font's size.
@@ -32,6 +33,7 @@ _WORD_OVERLAP = 0.7
 _WORD_GAP = 1.05
 _RAISED = 0.2
 _TOUCHING = 0.3
+_THROUGH = 0.17  # from a word's middle; an underline is further
 
 
 class UprightPage:
@@ -50,6 +52,7 @@ class UprightPage:
         self.width = right - left
         self.height = bottom - top
         self.rules = self._drawn_lines()
+        self.has_struck_text = False
 
     def close(self) -> None:
         """Let go of the page's text."""
@@ -85,6 +88,7 @@ class UprightPage:
     def lines(self) -> list[Line]:
         """Return the runs of words, in the order that they were drawn."""
         words = [(self._cell(word), word.start()) for word in self._words]
+        words = self._without_struck(words)
         seams = self._seams(words)
         lines: list[Line] = []
         for cell, start in words:
@@ -102,6 +106,19 @@ class UprightPage:
             else:  # a gap, or a cell that overflowed
                 lines[-1].append(cell)
         return lines
+
+    def _without_struck(self, words: list[tuple[Cell, int]]) -> list[tuple[Cell, int]]:
+        """Drop the characters that a line runs through, if it is no longer than they are."""
+        for rule in self.rules.level:
+            crossed = [(cell, start) for cell, start in words if _strikes(rule, cell)]
+            if not crossed or sum(cell.right - cell.left + cell.size for cell, _ in crossed) < rule.end - rule.start:
+                continue
+            self.has_struck_text = True
+            for cell, start in crossed:
+                boxes = [self._box(start + at) for at in range(len(cell.text.replace("^", "")))]
+                is_kept = [not rule.start < (left + right) / 2 < rule.end for left, _, right, _ in boxes]
+                cell.text = "".join(compress(cell.text.replace("^", ""), is_kept))
+        return [(cell, start) for cell, start in words if cell.text]
 
     def _seams(self, words: list[tuple[Cell, int]]) -> set[int]:
         """Return the words that start a column just after a figure that is set right, as in a printed sheet."""
@@ -133,6 +150,8 @@ class UprightPage:
         if size <= _SMALLEST_FONT or not 0.5 < (bottom - top) / size < 2:
             size = max(bottom - top, 1.0) * _FONT_IN_LINE
         text = self._with_carets(word, size) if has_digit(word.group()[1:]) else word.group()
+        if text.count("^") > _MOST_RAISED:  # it is slanted, as on a chart's axis
+            text = word.group()
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return Cell(printable(text.replace("\ufffe", "-").replace("\x02", "-")), left, top, right, bottom, size)
 
@@ -162,6 +181,11 @@ class UprightPage:
             part = raw.FPDFPage_GetObject(self._page, number)
             if raw.FPDFPageObj_GetType(part) == raw.FPDF_PAGEOBJ_PATH:
                 yield from _strokes_of(pdfium.PdfObject(part, page=self._page))
+
+
+def _strikes(rule: Rule, cell: Cell) -> bool:
+    is_through = abs(rule.at - cell.middle) < _THROUGH * (cell.bottom - cell.top)
+    return is_through and min(rule.end, cell.right) - max(rule.start, cell.left) > cell.size / 2
 
 
 def _follows_a_mark(cell: Cell, word: Cell) -> bool:

@@ -84,7 +84,7 @@ def text_layer(data: bytes) -> TextLayer:
     if "reason" in found:
         raise UnreadableError(found["reason"], found["detail"])
     pages = [[_block(fields) for fields in page] for page in found["pages"]]
-    return TextLayer(found["title"], pages, found["scans"], found["turns"], found["pictures"])
+    return TextLayer(found["title"], pages, found["scans"], found["turns"], found["pictures"], found["struck"])
 
 
 def _block(fields: dict[str, Any]) -> Block:

@@ -33,6 +33,7 @@ class TextLayer:
     scans: list[int] = field(default_factory=list)  # page numbers
     turns: list[int] = field(default_factory=list)  # see `UprightPage`
     pictures: list[int] = field(default_factory=list)  # the other pages on which pictures take much room
+    struck: list[int] = field(default_factory=list)  # the pages with text that is struck through
 
 
 def open_pdf(data: bytes) -> Any:
@@ -51,13 +52,18 @@ def read_layer(data: bytes, allow_time: Callable[[], None]) -> TextLayer:
     with open_pdf(data) as pdf:
         if len(pdf) > MAX_PAGES:
             raise UnreadableError("too_large", f"it has more than {MAX_PAGES} pages")
+        has_form = pdf.get_formtype() == raw.FORMTYPE_ACRO_FORM
+        if has_form:
+            pdf.init_forms()
         layer = TextLayer(printable(squeeze(pdf.get_metadata_value("Title"))))
         for number in range(1, len(pdf) + 1):
             allow_time()
-            page = pdf[number - 1]
+            page = _filled_in(pdf, number) if has_form else pdf[number - 1]
             upright = UprightPage(page)
             blocks = page_blocks(upright.lines(), number, upright.width, upright.height, rules=upright.rules)
             upright.close()
+            if upright.has_struck_text:
+                layer.struck.append(number)
             layer.pages.append(blocks)
             layer.turns.append(upright.turns)
             share = _share_of_pictures(page)
@@ -67,6 +73,14 @@ def read_layer(data: bytes, allow_time: Callable[[], None]) -> TextLayer:
                 layer.pictures.append(number)
             page.close()
     return layer
+
+
+def _filled_in(pdf: Any, number: int) -> Any:
+    """Return a page with what was typed into its form drawn on it, where the text is found."""
+    page = pdf[number - 1]
+    raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+    page.close()
+    return pdf[number - 1]
 
 
 def _is_scan(share_of_pictures: float, blocks: list[Block]) -> bool:

@@ -13,6 +13,8 @@ from evidencekit.documents.model import Block, Document, first_heading
 from evidencekit.documents.office_parts import paragraphs_in, part_blocks, side_blocks, unread_parts
 from evidencekit.language.markup import needs_caret
 
+_NEAR = 360_000  # a centimetre, in PowerPoint's units
+_LOOKED_AHEAD = 12  # shapes
 _READ_IN_PLACE = ("/chart", "/diagramData", "/comments")  # how the types of such relationships end
 
 
@@ -66,11 +68,23 @@ def _slide_blocks(slide: Any) -> Iterator[Block]:
 
 
 def _in_order(shapes: Any) -> Iterator[Any]:
-    for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
+    """Go from the top down and from the left, but keep a card whole: a label follows the figure just above it."""
+    waiting = sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0))
+    shape = None
+    while waiting:
+        shape = next((other for other in waiting[:_LOOKED_AHEAD] if shape and _is_just_under(other, shape)), waiting[0])
+        waiting.remove(shape)
         if hasattr(shape, "shapes"):
             yield from _in_order(shape.shapes)
         else:
             yield shape
+
+
+def _is_just_under(lower: Any, upper: Any) -> bool:
+    if None in (lower.top, upper.top, upper.height):
+        return False
+    gap = lower.top - upper.top - upper.height
+    return bool(abs(lower.left - upper.left) < _NEAR and abs(lower.width - upper.width) < _NEAR and abs(gap) < _NEAR)
 
 
 def _paragraphs(holder: Element, place: str = "") -> list[Block]:

@@ -18,6 +18,7 @@ from evidencekit.documents.limits import MAX_COLUMNS, MAX_WORD_TAGS, at_most
 from evidencekit.documents.model import Block, Document, first_heading
 from evidencekit.documents.office_parts import paragraphs_in, side_blocks, unread_parts
 from evidencekit.documents.word_numbering import Clauses, attribute
+from evidencekit.documents.word_runs import spell_out_runs
 
 _STYLE_MAP = "\n".join(
     [
@@ -88,12 +89,7 @@ def _drop_unseen(part: Element) -> list[str]:
 def _rewrite(part: Element, clauses: Clauses) -> None:
     word = str(part.tag).rpartition("}")[0] + "}"
     etree.strip_tags(part, "{*}fldSimple", "{*}dir", "{*}bdo")  # wrappers that would be dropped with their text
-    for formula in list(part.iter("{*}oMath")):
-        text = " ".join(piece.text or "" for piece in formula.iter("{*}t"))
-        formula.clear()
-        formula.tag = f"{word}r"
-        etree.SubElement(formula, f"{word}t").text = text
-    etree.strip_tags(part, "{*}oMathPara")
+    spell_out_runs(part, word)
     for paragraph in part.iter(f"{word}p"):
         _rewrite_paragraph(paragraph, clauses, word)
     for row in part.iter(f"{word}tr"):

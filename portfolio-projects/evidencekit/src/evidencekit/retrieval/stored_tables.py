@@ -30,7 +30,8 @@ def packed_tables(document: Document) -> list[PackedTable]:
         data = json.dumps([table.title, table.columns, table.rows], ensure_ascii=False).encode("utf-8", "replace")
         names = terms(" ".join([file_name(document.url), table.title, table.rows[0].location, *table.columns]))
         cells = {cell for row in islice(table.rows, _SEARCHED_CELLS) for cell in row.cells}
-        words = dict.fromkeys(terms(" ".join(sorted(filter(is_name, cells)))))
+        codes = [cell.lower() for cell in cells if cell.isupper() and cell.isalpha()]  # IT and OR are stop words
+        words = dict.fromkeys(terms(" ".join(sorted(filter(is_name, cells)))) + sorted(codes))
         packed.append(PackedTable(zlib.compress(data, 1), " ".join(names), " ".join(words)))
     return packed
 

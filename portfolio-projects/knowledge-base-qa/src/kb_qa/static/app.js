@@ -24,11 +24,18 @@ function App() {
   const status = useStatus();
   const files = useLoaded(() => /** @type {Promise<ListedFile[]>} */ (api("/documents")), status.data?.generation);
   const collections = [...new Set(files.data?.flatMap((file) => file.collections))].sort();
+  const sources = files.data?.map((file) => file.source);
+  const generation = `${status.data?.generation} ${sources}`;
+
+  useEffect(() => {
+    const isThere = (/** @type {string} */ chosen) => sources?.some((source) => source.startsWith(chosen)) ?? true;
+    if (!scope.documents.every(isThere)) setScope({ ...scope, documents: scope.documents.filter(isThere) });
+  }, [generation]);
 
   return html`<${Frame} name="kb-qa">
     <h1>${text.title}</h1>
     <p class="soft">${text.promise}</p>
-    <${Conversation} scope=${scope} onScope=${setScope} collections=${collections} fileCount=${files.data?.length} />
+    <${Conversation} scope=${scope} onScope=${setScope} collections=${collections} generation=${generation} />
     <${Library} files=${files} status=${status.data} scope=${scope} onScope=${setScope} collections=${collections} />
   <//>`;
 }

@@ -1,7 +1,9 @@
-"""Forgotten paths, collections and conversations."""
+"""Uploads, forgotten paths, collections and conversations."""
+
+from pathlib import Path
 
 from alembic import op
-from sqlalchemy import Column, Integer, Text
+from sqlalchemy import Column, Integer, Text, text
 
 revision = "0002"
 down_revision = "0001"
@@ -16,3 +18,12 @@ def upgrade() -> None:
     op.execute("UPDATE answers SET conversation = id, turn = rowid")
     op.create_index("answers_by_conversation", "answers", ["conversation"])
     op.create_index("answers_by_turn", "answers", ["turn"])
+    uploads = op.create_table("uploads", Column("path", Text, primary_key=True), Column("name", Text))
+    op.bulk_insert(uploads, [{"path": str(path)} for path in _earlier_uploads()])  # their given names were not kept
+
+
+def _earlier_uploads() -> list[Path]:
+    db = op.get_bind()
+    folder = Path(db.execute(text("PRAGMA database_list")).all()[0].file).resolve().parent / "uploads"
+    was_used = db.scalar(text("SELECT count(*) FROM roots WHERE path = :path"), {"path": str(folder)})
+    return sorted(path for path in folder.glob("*") if path.is_file()) if was_used else []

@@ -33,7 +33,7 @@ def explain(notice: Notice, language: Language) -> str:
 def calculation_sentence(item: Calculation, language: Language) -> str:
     """State what was computed, and its result."""
     if item.working and not item.label:  # a model's query names its own results
-        return say("queried", language, detail=item.result)
+        return say("queried", language, detail=f"{item.result} {item.unit}".strip())
     operation, *sides = item.label.split("|")
     label = item.label or say("result", language)
     if sides:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from evidencekit.answering.tables.asking import TableAnswer
 from evidencekit.citations.check import quotation, renumbered
 from evidencekit.citations.prose import Section
+from evidencekit.documents.grid import is_figure
 from evidencekit.language.messages import translate
 from evidencekit.language.scripts import Language
 from research_assistant.domain.findings import ASKS_BACK, Calculation, Found, Notice
@@ -20,7 +21,9 @@ def computed_finding(found: Found, answer: TableAnswer, language: Language) -> F
     rows = [replace(item, id=number) for number, item in enumerate(answer.evidence, 1)]
     sources = {f"row_{row.id}": row.id for row in rows}
     label = answer.what.replace("|", "¦")
-    calculation = Calculation(label, answer.query, {}, sources, answer.result, working=answer.working(language))
+    first, _, rest = answer.result.partition(" ")
+    result, unit = (first, rest) if is_figure(first) else (answer.result, "")
+    calculation = Calculation(label, answer.query, {}, sources, result, unit, answer.working(language))
     heading = translate("table.rows" if answer.count == len(rows) else "table.some_rows", language)
     section = Section(heading, [quotation(row.text, row) for row in rows])
     return replace(found, evidence=rows, answered=True, sections=[section], calculations=[calculation])

@@ -11,14 +11,15 @@ from evidencekit.answering.tables.engine import Engine
 from evidencekit.answering.tables.plans import NotComputable, Unclear
 from evidencekit.answering.tables.reading import Reading, asks_to_compute, read_question
 from evidencekit.answering.tables.rules import plan_for
-from evidencekit.answering.tables.wording import Wording, cue, synonyms
+from evidencekit.answering.tables.wording import Wording, cue, synonyms, tokens_of
 from evidencekit.answering.tables.written import write_query
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Failure
-from evidencekit.core.text import has_digit
+from evidencekit.core.text import clip, has_digit
 from evidencekit.language.messages import translate
 from evidencekit.language.negation import is_negated
 from evidencekit.language.scripts import Language, has_han, language_of
+from evidencekit.language.sentences import sentences
 from evidencekit.language.terms import is_chinese_name, words
 from evidencekit.models.client import ModelClient
 from evidencekit.retrieval.index import Entry, PassageIndex
@@ -72,10 +73,15 @@ async def table_answer(
     is_in_prose = selection.answered and not any("row" in item.flags for item in selection.evidence[:2])
     if len(question) > _LONGEST_QUESTION or (is_in_prose and not asks_to_compute(question)):
         return None
+    stated = _stated(question, selection)
+    if stated and selection.answered and not _leads_with_a_row(selection):
+        return None
     tables = [each for each in await asyncio.to_thread(tables_for, indexes, question) if is_usable(each.entry)]
     attempts = await asyncio.to_thread(_attempts, tables, question)
     language = language_of(question)
-    warnings = []
+    warnings = [translate("table.also_stated", language, sentence=clip(stated, _LONGEST_QUESTION))] if stated else []
+    if client and attempts and _quotes_the_same_row(attempts[0], selection) and not attempts[0].reading.left_over:
+        return None  # the model is given that row, and needs no query to read it
     if client and (offered := _for_a_model(tables, attempts, selection, question)):
         written = await write_query(question, offered, client)
         if written is None or isinstance(written, str):
@@ -108,6 +114,7 @@ def _leads_with_a_row(selection: Selection) -> bool:
 def tables_for(indexes: Sequence[PassageIndex], question: str) -> list[FoundTable]:
     """Return the tables that share most words with a question."""
     wanted = sorted(words(" ".join([Wording.of(question).text, *_other_words(question)])))
+    wanted += [word.key.lower() for word in tokens_of(question) if question[word.start : word.end].isupper()]
     return [FoundTable(table, entry, index) for index in indexes for entry, table in index.tables(wanted, _CANDIDATES)]
 
 
@@ -164,8 +171,19 @@ def _unknown_names(reading: Reading) -> list[str]:
 def _may_pass_over(reading: Reading) -> bool:
     """A name, a number or a denial that was not understood changes the question. A verb or a noun mostly does not."""
     rest = " ".join(reading.left_over)
-    changes_it = _unknown_names(reading) or has_digit(rest) or is_negated(rest)
+    changes_it = _unknown_names(reading) or has_digit(rest) or is_negated(rest) or _compares(reading)
     return len(reading.left_over) <= _MOST_LEFT_OVER and not changes_it
+
+
+def _compares(reading: Reading) -> bool:
+    return any(cue(name).search(reading.rest) for name in ("more_than", "less_than", "or_more", "or_less"))
+
+
+def _stated(question: str, selection: Selection) -> str:
+    """Return a sentence with a figure and all the question's words: "The total fee is $100,000" needs no sum."""
+    prose = [item.text for item in selection.evidence if "row" not in item.flags]
+    asked = words(question)
+    return next((each for text in prose for each in sentences(text) if has_digit(each) and asked <= words(each)), "")
 
 
 def _by_rule(attempts: list[_Attempt], selection: Selection, language: Language) -> TableAnswer | None:
@@ -199,7 +217,7 @@ def _is_better_quoted(attempt: _Attempt, selection: Selection) -> bool:
 
 
 def _quotes_the_same_row(attempt: _Attempt, selection: Selection) -> bool:
-    if not isinstance(attempt.outcome, Outcome) or len(attempt.outcome.rows) != 1:
+    if not isinstance(attempt.outcome, Outcome) or not attempt.outcome.is_lookup or len(attempt.outcome.rows) != 1:
         return False
     cells = attempt.found.table.rows[attempt.outcome.rows[0]].cells
     return any(all(cell in item.text for cell in cells) for item in selection.evidence[:1])

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -16,7 +16,7 @@ from evidencekit.language.wordlists import pattern, table
 
 _MISSING = pattern("tables.missing")
 _ORDINAL = pattern("tables.ordinal")
-_NOTE_MARK = re.compile(r"\[\^\w+\]|(?<!^10)\^\d+|[*†‡]+$|(?<!^10)[⁰¹²³⁴-⁹]+$")
+_NOTE_MARK = re.compile(r"\[\^\w+\]|(?<!^10)\^\d+|[*†‡]+$|\s?±\s?[\d.]+|(?<!^10)[⁰¹²³⁴-⁹]+$")
 _AMOUNT = re.compile(
     r"(?P<open>\()?(?P<sign>[-+−–])?\s?(?P<before>[A-Z]{0,2}[$€£¥₹₩]|[A-Z]{3} )?\s?(?P<late_sign>[-−(])?"
     r"(?P<digits>\d[\d.,' ]*\d|\d|\.\d+)(?P<power>[eE][-+]?\d{1,2})?\)?(?P<after>\s?[^\d\s()/:-]{1,8})?\)?(?P<last>-)?"
@@ -46,6 +46,19 @@ class Numbers:
     places: int = 0  # decimal places, if every cell has as many
     doubt: str = ""  # a cell that could be read in two ways
     units: tuple[str, ...] = ()  # if its cells are not all in one
+    marks: list[tuple[str, str]] = field(default_factory=list)  # what stands before and after each cell's number
+
+    def settle_units(self, rows: Iterable[int]) -> None:
+        """Take the units from these rows: a statement has amounts and percentages in one column."""
+        marks = Counter(self.marks[row] for row in rows if self.marks and self.values[row] is not None)
+        if not marks:
+            return
+        units = {"".join(mark).strip() for mark in marks}
+        if "%" not in units:
+            units.discard("")  # only a statement's first row has the currency's sign
+        self.units = tuple(sorted(unit or "1" for unit in units)) if len(units) > 1 else ()
+        common = [mark for mark, _ in marks.most_common() if "".join(mark).strip() in units]
+        self.before, self.after = common[0] if common else ("", "")
 
 
 def is_missing(text: str) -> bool:
@@ -79,16 +92,14 @@ def numbers_in(shown: Sequence[str], exact: Sequence[str], prefers_comma: bool =
     numbers = _style_of(digits, prefers_comma)
     if numbers is None:
         return None
-    marks = Counter(((each["before"] or ""), each["after"] or "") for each in amounts if each)
-    scaled = {_scale(after)[0] for _, after in marks} != {_scale(next(iter(marks))[1])[0]}
-    units = {(before + (_scale(after)[1] if scaled else after)).strip() for before, after in marks} - {""}
-    before, after = next((mark for mark, _ in marks.most_common() if any(mark)), ("", ""))
-    numbers.before, numbers.after = before, _scale(after)[1] if scaled else after
-    numbers.units = tuple(sorted(units)) if len(units) > 1 else ()
+    scaled = len({_scale(each["after"] or "")[0] for each in amounts if each}) > 1
     for text, value, amount in zip(shown, exact, amounts, strict=True):
+        before, after = (amount["before"] or "", amount["after"] or "") if amount else ("", "")
+        factor, unit = _scale(after) if scaled else (1, after)
         number = _value(amount, numbers.has_decimal_comma) if value == text else _plain(value)
-        factor = _scale(amount["after"] or "")[0] if scaled and amount else 1
         numbers.values.append(None if number is None else float(number * factor))
+        numbers.marks.append((before, unit))
+    numbers.settle_units(range(len(shown)))
     return numbers
 
 

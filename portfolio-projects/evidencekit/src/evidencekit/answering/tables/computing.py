@@ -9,6 +9,7 @@ from evidencekit.answering.tables.frame import Column, Frame
 from evidencekit.answering.tables.phrasing import MOST_LISTED, Phraser
 from evidencekit.answering.tables.plans import Filter, NotComputable, Plan, Unclear
 from evidencekit.answering.tables.queries import condition_of, query_of, ranks_rows, source_of
+from evidencekit.answering.tables.wording import cue
 from evidencekit.core.outcomes import Failure
 from evidencekit.language.messages import translate
 from evidencekit.language.scripts import Language
@@ -40,6 +41,9 @@ def outcome_of(plan: Plan, frame: Frame, engine: Engine, language: Language) -> 
         plan = replace(plan, operation="lookup")
     if plan.may_mean_a_row:
         return _either_way(plan, frame, engine, language)
+    for column in plan.targets:
+        if column.numbers:
+            column.numbers.settle_units(rows)
     phraser = Phraser(plan, frame, language, is_of_one_row=len(rows) == 1)
     query = query_of(plan)
     result = engine.run(query)
@@ -47,22 +51,37 @@ def outcome_of(plan: Plan, frame: Frame, engine: Engine, language: Language) -> 
         raise NotComputable
     outcome = Outcome(phraser.what(), "", query, rows, rows, plan.targets, is_lookup=plan.operation == "lookup")
     is_relative = plan.comparison in ("growth", "share", "ratio") or plan.operation in ("count", "distinct")
-    outcome.is_amount = not is_relative and all(_is_amount(column) for column in plan.targets)
+    outcome.is_amount = not is_relative and all(
+        _is_amount(each) and not cue("own_unit").search(each.name) for each in plan.targets
+    )
     _fill_in(outcome, phraser, result.rows, engine)
     if not outcome.result:
         raise NotComputable
     compared = [each.field.column for each in plan.filters if each.field.column.numbers]
     outcome.warnings = [] if outcome.is_lookup else cautions(frame, [*plan.targets, *compared], rows, language)
-    if plan.operation == "count" and frame.headings and not plan.filters:
-        example = frame.table.rows[min(frame.headings)].cells[0]
-        outcome.warnings.append(phraser.say("headings", count=len(frame.headings), example=example))
-    if plan.operation == "distinct" and plan.filters and not plan.group and result.rows[0][0] != len(rows):
-        outcome.warnings.append(phraser.say("or_else", what=phraser.say("count"), result=len(rows)))
+    outcome.warnings += _other_readings(phraser, rows, result.rows[0])
     return outcome
+
+
+def _other_readings(phraser: Phraser, rows: list[int], figures: tuple[Any, ...]) -> list[str]:
+    plan, frame = phraser.plan, phraser.frame
+    if plan.operation == "count" and frame.headings and not plan.filters:
+        return [
+            phraser.say("headings", count=len(frame.headings), example=frame.table.rows[min(frame.headings)].cells[0])
+        ]
+    if plan.operation == "distinct" and plan.filters and not plan.group and figures[0] != len(rows):
+        return [phraser.say("or_else", what=phraser.say("count"), result=len(rows))]
+    if plan.operation == "sum" and plan.sides and len(rows) > len(plan.sides) and not _adds_up(plan.targets[0]):
+        return [phraser.say("summed", column=plan.targets[0].name)]
+    return []
 
 
 def _is_amount(column: Column) -> bool:
     return column.is_measure and column.numbers is not None and column.numbers.after != "%"
+
+
+def _adds_up(column: Column) -> bool:
+    return _is_amount(column) and not cue("level").search(column.name)
 
 
 def _fill_in(outcome: Outcome, phraser: Phraser, results: list[tuple[Any, ...]], engine: Engine) -> None:
@@ -87,7 +106,7 @@ def _look_up(outcome: Outcome, phraser: Phraser, results: list[tuple[Any, ...]])
     is_several = len(outcome.rows) > 1 and targets[0].is_measure
     if any(column.shown[row] for column in targets for row in outcome.rows):
         outcome.result = phraser.cells(outcome.rows, targets, [phraser.frame.label(outcome.rows)] if is_several else [])
-    if is_several and len(targets) == 1 and _is_amount(targets[0]) and outcome.result:
+    if is_several and len(targets) == 1 and _adds_up(targets[0]) and outcome.result:
         total = sum(Decimal(repr(value)) for (value,) in results if value is not None)
         outcome.result += phraser.say("together", total=targets[0].written(float(total)))
 
@@ -122,8 +141,7 @@ def _either_way(plan: Plan, frame: Frame, engine: Engine, language: Language) ->
     )
     names = {column.shown[row] for row in summed.rows}
     is_category = bool(plan.group.part) or len(summed.rows) >= _CATEGORY * len(names) or len(names) <= MOST_LISTED
-    is_rate = any(each.numbers and each.numbers.after == "%" for each in plan.targets)
-    chosen, other = (summed, single) if is_category and not is_rate else (single, summed)
+    chosen, other = (summed, single) if is_category and _adds_up(plan.targets[0]) else (single, summed)
     if len(names) == len(summed.rows) and not plan.group.part:
         return single
     if not set(single.cited) <= set(summed.cited):
@@ -140,6 +158,9 @@ def cautions(frame: Frame, columns: list[Column], rows: list[int], language: Lan
         if unread := frame.unread(column, rows):
             example = column.shown[unread[0]]
             found.append(translate("table.unread", language, count=len(unread), column=column.name, example=example))
+        column.numbers.settle_units(rows)
+        if (total := frame.hidden_total(column, rows)) is not None and column.is_measure:
+            found.append(translate("table.hidden_total", language, row=" ".join(frame.table.rows[total].cells[:2])))
         if column.numbers.units:
             found.append(translate("table.units", language, column=column.name, units=", ".join(column.numbers.units)))
         if column.numbers.doubt:

@@ -21,6 +21,7 @@ _NUMBER = re.compile(
 )
 _MONTH = re.compile(rf"\b(?:{'|'.join(MONTHS)})\b|(?<![\d个])(\d\d?|十?[一二三四五六七八九十])月份?")
 _QUARTER = re.compile(r"\bQ([1-4])\b|\b(first|second|third|fourth) quarter\b|第?([一二三四1-4])季度", re.I | re.A)
+_HALF = re.compile(r"\b(?:first|second) half\b|\bH[12]\b|[上下]半年", re.I | re.A)
 _TO = re.compile(r"\s*(?:to|through|and|[-–~]|到|至|和)\s*", re.I)
 _ORDINALS = ["first", "second", "third", "fourth"]
 _NEAR = 12  # characters between a number and the name of its column
@@ -64,13 +65,26 @@ class Conditions:
             raise Unclear("which_column", tuple(column.name for column in value.cells))
         return next(iter(value.cells))
 
+    def add_switches(self, named: list[Named]) -> None:
+        """Read the name of a column of yes and no, such as Remote, as the condition that it is yes."""
+        for each in named:
+            cells = set(each.column.shown) - {""} if each.column.is_text else set()
+            yes: list[str | float] = sorted(filter(cue("yes").fullmatch, cells))
+            is_asked_for = any(other.field.column.is_text for other in self.filters) and not cue("count").search(
+                self._wording.text
+            )
+            if yes and len(cells) <= 2 and not each.is_used and not is_asked_for:
+                each.is_used = True
+                self.filters.append(Filter(Field(each.column), "=", yes, each.start))
+
     def add_days(self) -> None:
         """Read whole dates, and months with their years, before their numbers are taken for anything else."""
         if not any(column.dates for column in self._frame.columns):
             return
         for (year, month, day), written in take_dates(self._wording.rest)[0].items():
             start = self._wording.rest.find(written)
-            if year and start >= 0:
+            is_one_of_two = not day and len(_MONTH.findall(self._wording.rest)) > 1  # "January to March 2024"
+            if year and start >= 0 and not is_one_of_two:
                 field = Field(self._dates([]), "" if day else "month")
                 self._add(field, f"{year}-{month:02}" + (f"-{day:02}" if day else ""), start, start + len(written))
 
@@ -81,6 +95,10 @@ class Conditions:
         for found in _MONTH.finditer(self._wording.rest):
             month = int(chinese_value(found[1]) or 0) if found[1] else MONTHS.index(found.group()) + 1
             self._add(Field(self._dates(named), "month_of_year"), month, *found.span())
+        for found in self._wording.take(_HALF):
+            is_first = found.group()[0] in "上Ff" or found.group().endswith("1")
+            field = Field(self._dates(named), "month_of_year")
+            self.filters.append(Filter(field, "<=" if is_first else ">", [6], found.start()))
         for found in self._wording.take(_QUARTER):
             written = found[1] or found[3]
             quarter = int(chinese_value(written) or 0) if written else _ORDINALS.index(found[2].lower()) + 1

@@ -1,9 +1,11 @@
 """A table made ready for calculation: its columns have kinds, and its totals are told from its data."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, islice
 
 from evidencekit.answering.tables.cells import HOURS, Dates, Numbers, dates_in, is_missing, numbers_in
 from evidencekit.documents import number_formats
@@ -15,12 +17,15 @@ ROW = "_row"  # the column that numbers the rows, from 0
 _TOTALS = pattern("tables.totals_row")
 _IS_TOTAL = re.compile(rf"(?:{_TOTALS.pattern})\s*(?:[:：]|[(（].*)?", re.I)
 _NAMES_A_TOTAL = re.compile(rf"^(?:{_TOTALS.pattern})(?![a-z])|(?<![a-z])(?:{_TOTALS.pattern})\W*$", re.I)
+_PART = pattern("tables.part_row")
 _IDENTIFIER = pattern("tables.identifier")
 _YEAR = pattern("tables.year")
 _DATE = pattern("tables.date")
 _SERIAL = re.compile(r"[2-5]\d{4}")  # 1954 to 2064
 _LABEL_COLUMNS = 3  # a total's label is in one of the first
 _ROUNDING = 0.005  # of a total: printed figures are rounded
+_LONGEST_RUN = 200  # rows
+_FEWEST_PARTS = 3
 _YEARS = range(1900, 2101)
 
 
@@ -113,7 +118,7 @@ class Frame:
         last = len(self.table.rows) - 1
         for at, row in enumerate(self.table.rows):
             labels = [cell for cell in row.cells[:_LABEL_COLUMNS] if cell and not cell[-1].isdecimal()]
-            if any(map(_IS_TOTAL.fullmatch, labels)):
+            if any(map(_IS_TOTAL.fullmatch, labels)) or any(map(_PART.match, labels)):
                 totals.add(at)
             elif any(map(_NAMES_A_TOTAL.search, labels)):
                 if self._sums_rows_above(at, totals):
@@ -139,7 +144,20 @@ class Frame:
                 above = sum(values[row] or 0 for row in range(start, at) if row not in totals)
                 if (own := values[at]) and abs(own - above) <= _ROUNDING * abs(own):
                     return True
+            runs = accumulate(values[row] or 0 for row in reversed(range(at)) if row not in totals)
+            if any(math.isclose(run, values[at] or math.nan) for run in islice(runs, 1, _LONGEST_RUN)):
+                return True  # a total of several subtotals
         return False
+
+    def hidden_total(self, column: Column, rows: list[int]) -> int | None:
+        """Return the first or the last of these rows, if its figure is the sum of all the others'."""
+        values = column.numbers.values if column.numbers and len(rows) > _FEWEST_PARTS else []
+        whole = sum(values[row] or 0 for row in rows) if values else 0
+        return (
+            next((row for row in (rows[-1], rows[0]) if math.isclose(2 * (values[row] or 0), whole)), None)
+            if whole
+            else None
+        )
 
     def unread(self, column: Column, rows: list[int]) -> list[int]:
         """Return those of the rows in which a column of numbers has something else."""

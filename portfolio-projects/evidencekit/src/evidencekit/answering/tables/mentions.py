@@ -5,7 +5,17 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from evidencekit.answering.tables.frame import Column, Frame
-from evidencekit.answering.tables.wording import Token, Wording, is_cue, is_filler, key_of, keys_of, synonyms, tokens_of
+from evidencekit.answering.tables.wording import (
+    Token,
+    Wording,
+    cue,
+    is_cue,
+    is_filler,
+    key_of,
+    keys_of,
+    synonyms,
+    tokens_of,
+)
 from evidencekit.language.scripts import has_han
 
 _UNIT = re.compile(r"[(（\[].*?[)）\]]")
@@ -196,8 +206,12 @@ def take_synonyms(wording: Wording, frame: Frame, named: list[Named]) -> list[Na
     taken = [column for each in named for column in each.columns]
     found = []
     for word in wording.words():
-        for other in synonyms(word.key):
+        others = synonyms(word.key)
+        if "sold" in others and cue("count").search(wording.text):  # "how many were sold" is not of money
+            others = synonyms("quantity") + others
+        for other in others:
             columns = [column for column in frame.measures if set(keys_of(other)) <= set(keys_of(column.name))]
+            columns = [column for column in columns if keys_of(column.name) == keys_of(other)] or columns
             if columns:
                 wording.use(word.start, word.end)
                 if not any(column.is_measure for column in taken) or word.key in synonyms(word.key)[:1]:

@@ -20,7 +20,7 @@ from evidencekit.language.figures import figures_in
 _LATE_CUES = ("percent", "change", "distinct", "count", *OPERATIONS, "when", "who", "which", "listing", "each")
 _PLACES = {"second": 2, "third": 3, "fourth": 4, "fifth": 5, "二": 2, "三": 3, "四": 4, "五": 5}
 _PERIODS = ("year", "month", "day")
-_COMPUTING = ("difference", "ratio", "change", "percent", "count", *OPERATIONS)
+_COMPUTING = ("difference", "ratio", "change", "percent", "count", "how_much", *OPERATIONS)
 
 Span = tuple[int, int]
 
@@ -30,6 +30,7 @@ class Reading:
     """A question's cues, columns and conditions, and the words that were none of these."""
 
     text: str
+    rest: str = ""  # what was not understood, with all else blanked out
     named: list[Named] = field(default_factory=list)
     filters: list[Filter] = field(default_factory=list)
     cues: dict[str, list[Span]] = field(default_factory=dict)
@@ -68,6 +69,7 @@ def read_question(question: str, frame: Frame, about: str) -> Reading:
         by_synonym = take_synonyms(wording, frame, reading.named)
         reading.named += by_synonym
         reading.guesses = len(by_synonym)
+        conditions.add_switches(reading.named)
         conditions.add_periods(reading.named)
         conditions.add_numbers(reading.named, about)
         compares = reading.asks("difference") or reading.asks("ratio") or cue("change").search(wording.rest)
@@ -83,6 +85,7 @@ def read_question(question: str, frame: Frame, about: str) -> Reading:
         _take_late_cues(wording, reading, frame)
     reading.filters = sorted(conditions.filters, key=lambda each: each.start)
     reading.named.sort(key=lambda each: each.start)
+    reading.rest = wording.rest
     _note_rest(wording, reading)
     return reading
 

@@ -1,6 +1,7 @@
 """With no model: the common forms of a question, as a plan. What fits none of them is not guessed at."""
 
 from collections import Counter
+from itertools import pairwise
 
 from evidencekit.answering.tables.filters import merged
 from evidencekit.answering.tables.frame import Column, Frame
@@ -39,9 +40,17 @@ class _Planner:
             plan = self._plain()
         plan.filters = merged([each for each in self._reading.filters if each not in plan.sides])
         plan.with_totals = any(map(self._names_a_total, self._reading.filters))
-        if self._leaves_a_column_out(plan):
+        if self._leaves_a_column_out(plan) or self._has_either():
             raise NotComputable
         return plan
+
+    def _has_either(self) -> bool:
+        """Say whether an "or" joins conditions on different columns: filters can only all hold."""
+        for one, other in pairwise(self._reading.filters):
+            joint = cue("either").search(self._reading.rest, one.start, other.start)
+            if joint and (one.field != other.field or one.relation != other.relation):
+                return True
+        return False
 
     def _leaves_a_column_out(self, plan: Plan) -> bool:
         """A category that is named and plays no part shows a form that the rules do not know."""
@@ -185,6 +194,10 @@ class _Planner:
         if self._asks("max") and self._asks("min"):
             raise NotComputable
         order: Operation = "max" if self._asks("max") else "min"
+        if self._says(" than ", "比") and self._among() is None:
+            raise NotComputable  # it compares each row with another
+        if cue("by_date").search(self._reading.text):
+            return self._by_date(order)
         subject = self._subject() or self._among()
         each = self._after("each")
         if each and not each.column.is_measure:
@@ -196,6 +209,14 @@ class _Planner:
         plan.limit = self._reading.limit
         plan.place = self._reading.place
         return plan
+
+    def _by_date(self, order: Operation) -> Plan:
+        named = [each.column for each in self._free if each.column.dates or each.column.is_year]
+        dates = named[0] if named else self._time("day").column
+        self._free = [each for each in self._free if each.column is not dates]
+        subject = self._subject()
+        shown = [*(each.column for each in self._named_amounts()), subject.column if subject else self._frame.label()]
+        return Plan(order, [dates], shown=shown, order="max" if order == "max" else "min")
 
     def _among(self) -> Field | None:
         """In "who sold more, Ann or Bo?" the rivals name their own column."""
@@ -221,6 +242,7 @@ class _Planner:
     def _counts_something(self) -> bool:
         """Say whether "most" is of rows, as in "most airports", and not of an amount that goes unsaid."""
         has_a_noun = self._reading.left_over or self._reading.title_words or self._says("rows", "records", "记录")
+        has_a_noun = has_a_noun or any(not each.is_whole for each in self._free)  # "orders", by "Order ID"
         return bool(self._asks("count") or has_a_noun or not self._frame.measures)
 
     def _figure_of_the_best(self, amounts: list[Named], order: Operation) -> Plan:

@@ -12,21 +12,23 @@ import { TurnCard } from "./turn.js";
 /** The address names the conversation, so that reloading, Back and a bookmark all lead to it. */
 const inAddress = () => location.hash.slice(1);
 
-/** @param {{scope: Scope, onScope: (scope: Scope) => void, collections: string[], fileCount?: number}} props */
-export function Conversation({ scope, onScope, collections, fileCount }) {
+/** @param {{scope: Scope, onScope: (scope: Scope) => void, collections: string[], generation: string}} props */
+export function Conversation({ scope, onScope, collections, generation }) {
   const [turns, setTurns] = useState(/** @type {Turn[]} */ ([]));
   const [showsHistory, setShowsHistory] = useState(false);
   const asking = useRef(new AbortController());
   const box = useFocus();
   const isAnswering = turns.some(isUnderWay);
 
-  /** @param {boolean} withScope */
-  async function load(withScope) {
+  /** @param {boolean} isOpening */
+  async function load(isOpening) {
     const id = inAddress();
     const answers = /** @type {Answer[]} */ (id ? await api(`/conversations/${encodeURIComponent(id)}`) : []);
     if (id !== inAddress()) return;
-    setTurns(answers.map((answer) => ({ question: answer.question, sentences: [], answer })));
-    if (withScope && answers.length) onScope(answers[answers.length - 1].scope);
+    const kept = answers.map((answer) => ({ question: answer.question, sentences: [], answer }));
+    const renewed = (/** @type {Turn} */ turn) => kept.find(({ answer }) => answer.id === turn.answer?.id) ?? turn;
+    setTurns((shown) => (isOpening ? kept : shown.map(renewed)));
+    if (isOpening && answers.length) onScope(answers[answers.length - 1].scope);
   }
 
   const opening = useAction(async () => {
@@ -39,7 +41,7 @@ export function Conversation({ scope, onScope, collections, fileCount }) {
 
   // A deleted document takes its quotes with it.
   const refreshing = useAction(() => load(false));
-  useEffect(() => void (turns.length && turns.every((turn) => turn.answer) && refreshing.run()), [fileCount]);
+  useEffect(() => void (inAddress() && turns.length && !isAnswering && refreshing.run()), [generation]);
 
   useLayoutEffect(() => {
     box.current?.scrollIntoView({ block: "nearest" });
