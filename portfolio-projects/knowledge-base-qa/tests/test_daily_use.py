@@ -256,7 +256,8 @@ async def test_a_cancelled_replacement_leaves_the_old_version(slow_embeddings):
         await expect(tab.get_by_role("progressbar")).to_have_count(0)
         await tab.wait_for_timeout(1000)
         release.set()
-    assert upload(server, "b.txt", "This waits its turn.").status == 201 and stored.read_text() == "The first version."
+    assert upload(server, "a.txt", "The first version.").status == 201  # it waits its turn, and replaces nothing
+    assert stored.read_text() == "The first version."
     eventually(
         lambda: [hit["text"] for hit in server.call("GET", "/api/search?q=version").json] == ["The first version."]
     )

@@ -65,7 +65,9 @@ def test_the_common_forms_are_computed_and_no_total_is_counted_twice(kb, orders,
         "华东的销售额总共是多少？": "320.5 (单位：万元)",
         "利润超过20万元的有几条？": "2",
     }
-    assert {question: "".join(results(kb("ask", question))) for question in expected} == expected
+    with KnowledgeBase() as base:  # one for all, so that the local models are loaded once
+        answers = {question: asyncio.run(base.ask(question)).public() for question in expected}
+    assert {question: "".join(results(answer)) for question, answer in answers.items()} == expected
 
 
 def test_an_answer_shows_its_query_and_cites_its_rows(kb, orders):

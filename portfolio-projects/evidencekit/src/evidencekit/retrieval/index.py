@@ -12,43 +12,18 @@ from pathlib import Path
 from typing import Any
 
 from evidencekit.core.outcomes import Failure
-from evidencekit.documents.formats import edition, file_name, format_of
 from evidencekit.documents.model import Document, Link
 from evidencekit.documents.tables import Table
+from evidencekit.retrieval.entries import ENTRY_COLUMNS, Entry, entry_of
 from evidencekit.retrieval.index_file import open_index
 from evidencekit.retrieval.index_writing import Prepared, delete_document
 from evidencekit.retrieval.passages import Passage
 from evidencekit.retrieval.stored_tables import unpacked_table
 
+__all__ = ["Entry", "Hit", "PassageIndex"]
+
 _FIELD_WEIGHTS = "1, 1.5, 0.5"  # of a passage's body, its nearest heading and its other headings
 _CONTENT = ("key", "fingerprint", "url", "title", "sha256", "problem", "passages", "links")
-_ENTRY = (
-    "documents.key, fingerprint, url, title, via, accessed_at, sha256, marked_up, problem, passages,"
-    " (SELECT edition FROM editions WHERE document = documents.id)"
-)
-
-
-@dataclass(frozen=True)
-class Entry:
-    """What the index knows of one source. `problem` is why it, or a part of it, was not read."""
-
-    key: str
-    fingerprint: str
-    url: str
-    title: str
-    via: str
-    accessed_at: str
-    sha256: str
-    marked_up: bool
-    problem: Failure | None
-    passages: int
-    edition: str = ""  # of the readers that read it; release 1.0.0 recorded none
-
-    @property
-    def is_outdated(self) -> bool:
-        """Whether its reader has been improved or replaced since."""
-        recorded = self.edition or f"{format_of(file_name(self.key))}/1"
-        return recorded != edition(self.key)
 
 
 @dataclass
@@ -128,13 +103,13 @@ class PassageIndex:
 
     def entries(self) -> dict[str, Entry]:
         """Return every source, by its key."""
-        found = map(_entry, self.rows(f"SELECT {_ENTRY} FROM documents"))
+        found = map(entry_of, self.rows(f"SELECT {ENTRY_COLUMNS} FROM documents"))
         return {entry.key: entry for entry in found}
 
     def entry(self, key: str) -> Entry | None:
         """Return one source."""
-        found = self.rows(f"SELECT {_ENTRY} FROM documents WHERE key = ?", key)
-        return _entry(found[0]) if found else None
+        found = self.rows(f"SELECT {ENTRY_COLUMNS} FROM documents WHERE key = ?", key)
+        return entry_of(found[0]) if found else None
 
     def put(self, key: str, content: Document | Failure, fingerprint: str = "") -> None:
         """Replace what is held under `key`, all or nothing. A passage that is still there keeps its vector."""
@@ -222,15 +197,24 @@ class PassageIndex:
     def tables(self, wanted: list[str], limit: int) -> list[tuple[Entry, Table]]:
         """Return the tables whose names or cells match any of the terms, the best first."""
         sql = (
-            f"SELECT t.id, {_ENTRY} FROM table_words JOIN whole_tables t ON t.id = table_words.rowid"
+            f"SELECT t.id, {ENTRY_COLUMNS} FROM table_words JOIN whole_tables t ON t.id = table_words.rowid"
             f" JOIN documents ON documents.id = t.document WHERE table_words MATCH ? AND {self._is_seen('t.document')}"
             " ORDER BY bm25(table_words, 3, 1) LIMIT ?"
         )
         found = []
         for number, *entry in self.rows(sql, _any_of(wanted), limit) if wanted else []:
             for (data,) in self.rows("SELECT data FROM whole_tables WHERE id = ?", number):
-                found.append((_entry(entry), unpacked_table(data)))
+                found.append((entry_of(entry), unpacked_table(data)))
         return found
+
+    def prose_with(self, wanted: list[str], limit: int) -> list[Hit]:
+        """Return passages of prose that hold all of the terms."""
+        sql = (
+            "SELECT p.id FROM words JOIN passages p ON p.id = words.rowid WHERE words MATCH ?"
+            f" AND json_extract(data, '$[1]') = 'text' AND {self._is_seen('document')} LIMIT ?"
+        )
+        every = " AND ".join(_any_of([term]) for term in wanted)
+        return self.hits(number for (number,) in self.rows(sql, every, limit)) if wanted else []
 
     def first(self, limit: int) -> list[int]:
         """Return the ids of the first passages."""
@@ -251,7 +235,7 @@ class PassageIndex:
     def hits(self, ids: Iterable[int]) -> list[Hit]:
         """Load passages by their ids."""
         sql = (
-            f"SELECT p.id, data, body, near, far, {_ENTRY} FROM json_each(?) j JOIN passages p ON p.id = j.value"
+            f"SELECT p.id, data, body, near, far, {ENTRY_COLUMNS} FROM json_each(?) j JOIN passages p ON p.id = j.value"
             " JOIN words ON words.rowid = p.id JOIN documents ON documents.id = p.document"
         )
         return [self._hit(row) for row in self.rows(sql, json.dumps(list(ids)))]
@@ -259,14 +243,8 @@ class PassageIndex:
     def _hit(self, row: Any) -> Hit:
         number, data, body, near, far, *entry = row
         fields = (body.split(), near.split(), far.split())
-        return Hit(Passage.from_json(data), _entry(entry), fields, self, number)
+        return Hit(Passage.from_json(data), entry_of(entry), fields, self, number)
 
 
 def _any_of(wanted: list[str]) -> str:
     return " OR ".join('"' + term.replace('"', '""') + '"' for term in wanted)
-
-
-def _entry(row: Any) -> Entry:
-    key, fingerprint, url, title, via, accessed_at, sha256, marked_up, problem, count, read_by = row
-    failure = Failure(*json.loads(problem)) if problem else None
-    return Entry(key, fingerprint, url, title, via, accessed_at, sha256, bool(marked_up), failure, count, read_by or "")

@@ -73,7 +73,7 @@ async def table_answer(
     is_in_prose = selection.answered and not any("row" in item.flags for item in selection.evidence[:2])
     if len(question) > _LONGEST_QUESTION or (is_in_prose and not asks_to_compute(question)):
         return None
-    stated = _stated(question, selection)
+    stated = await asyncio.to_thread(_stated, indexes, question, is_usable)
     if stated and selection.answered and not _leads_with_a_row(selection):
         return None
     tables = [each for each in await asyncio.to_thread(tables_for, indexes, question) if is_usable(each.entry)]
@@ -87,10 +87,13 @@ async def table_answer(
         if written is None or isinstance(written, str):
             return TableAnswer(written, by_model=True) if written else None
         if not isinstance(written, Failure):
-            return await asyncio.to_thread(_answer, *written, language, True)
+            return _with_warnings(await asyncio.to_thread(_answer, *written, language, True), warnings)
         warnings.append(translate("table.model_failed", language, reason=written))
-    answer = await asyncio.to_thread(_by_rule, attempts, selection, language)
-    if answer:
+    return _with_warnings(await asyncio.to_thread(_by_rule, attempts, selection, language), warnings)
+
+
+def _with_warnings(answer: TableAnswer | None, warnings: list[str]) -> TableAnswer | None:
+    if answer and answer.evidence:
         answer.warnings += warnings
     return answer
 
@@ -179,11 +182,12 @@ def _compares(reading: Reading) -> bool:
     return any(cue(name).search(reading.rest) for name in ("more_than", "less_than", "or_more", "or_less"))
 
 
-def _stated(question: str, selection: Selection) -> str:
+def _stated(indexes: Sequence[PassageIndex], question: str, is_usable: Callable[[Entry], bool]) -> str:
     """Return a sentence with a figure and all the question's words: "The total fee is $100,000" needs no sum."""
-    prose = [item.text for item in selection.evidence if "row" not in item.flags]
     asked = words(question)
-    return next((each for text in prose for each in sentences(text) if has_digit(each) and asked <= words(each)), "")
+    hits = [hit for index in indexes for hit in index.prose_with(sorted(asked), _CANDIDATES) if is_usable(hit.entry)]
+    prose = (each for hit in hits for each in sentences(hit.passage.text))
+    return next((each for each in prose if has_digit(each) and asked <= words(each)), "")
 
 
 def _by_rule(attempts: list[_Attempt], selection: Selection, language: Language) -> TableAnswer | None:
