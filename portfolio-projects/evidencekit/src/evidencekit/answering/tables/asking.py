@@ -11,7 +11,7 @@ from evidencekit.answering.tables.engine import Engine
 from evidencekit.answering.tables.plans import NotComputable, Unclear
 from evidencekit.answering.tables.reading import Reading, asks_to_compute, read_question
 from evidencekit.answering.tables.rules import plan_for
-from evidencekit.answering.tables.wording import Wording, cue, synonyms, tokens_of
+from evidencekit.answering.tables.wording import OPERATIONS, Wording, cue, synonyms, tokens_of
 from evidencekit.answering.tables.written import write_query
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Failure
@@ -100,14 +100,19 @@ def _with_warnings(answer: TableAnswer | None, warnings: list[str]) -> TableAnsw
 
 def only_quoted(question: str, selection: Selection) -> list[str]:
     """Warn if a question asked for a calculation and got a row: that row is not the sum, or the largest."""
-    wants = any(
-        cue(name).search(question) for name in ("sum", "average", "median", "max", "min", "difference", "ratio")
-    )
+    if not selection.answered or not _leads_with_a_row(selection):
+        return []
+    computes = any(cue(name).search(question) for name in (*OPERATIONS, "difference", "ratio", "change"))
+    picks = any(cue(name).search(question) for name in ("count", "which", "who"))
     quotes_several = len([item for item in selection.evidence[:2] if "row" in item.flags]) > 1
-    wants = wants or (quotes_several and any(cue(name).search(question) for name in ("count", "which", "who")))
-    if selection.answered and wants and _leads_with_a_row(selection):
+    is_that_row = _subject_words(question) <= words(selection.evidence[0].text)
+    if computes or (picks and quotes_several and not is_that_row):
         return [translate("table.only_quoted", language_of(question))]
     return []
+
+
+def _subject_words(question: str) -> set[str]:
+    return words(cue("count").sub(" ", question))
 
 
 def _leads_with_a_row(selection: Selection) -> bool:
@@ -184,7 +189,7 @@ def _compares(reading: Reading) -> bool:
 
 def _stated(indexes: Sequence[PassageIndex], question: str, is_usable: Callable[[Entry], bool]) -> str:
     """Return a sentence with a figure and all the question's words: "The total fee is $100,000" needs no sum."""
-    asked = words(question)
+    asked = _subject_words(question)
     hits = [hit for index in indexes for hit in index.prose_with(sorted(asked), _CANDIDATES) if is_usable(hit.entry)]
     prose = (each for hit in hits for each in sentences(hit.passage.text))
     return next((each for each in prose if has_digit(each) and asked <= words(each)), "")
