@@ -101,7 +101,7 @@ def _typed(name: str, value: Any) -> Any:
 
 def grid_of(saved: Saved, rows: list[Row]) -> list[list[Any]]:
     names = saved.columns or {name: name for name in rows[0]}
-    grid = [list(names.values())]
+    grid: list[list[Any]] = [list(names.values())]
     grid += [[saved.cells.get(row[name], row[name]) for name in names] for row in rows]
     if saved.totalled:
         totals: list[Any] = [sum(row[name] for row in rows) if name in saved.totalled else None for name in names]

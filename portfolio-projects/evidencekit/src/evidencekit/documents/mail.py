@@ -20,7 +20,7 @@ from evidencekit.documents.plain import read_plain
 
 MAX_MESSAGES = 20_000
 _HEADERS = ("From", "To", "Cc", "Date")
-_NEXT_MESSAGE = re.compile(rb"(?:\A|\r?\n\r?\n)From \S+ .*\d\d:\d\d.*\n")
+_NEXT_MESSAGE = re.compile(rb"(?:\A|\r?\n\r?\n)From[ \xc2].*\d\d:\d\d.*\n")
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.M)
 _NO_SUBJECT = "(no subject)"
 
@@ -66,6 +66,8 @@ def _leaves(message: Any) -> Iterator[Any]:
 
 def read_eml(file: RawFile) -> Document:
     """Read one message."""
+    if not file.data.strip():
+        raise UnreadableError("empty", "it holds no text")
     message = _parsed(file.data)
     bundle = Bundle(file)
     _add_message(message, bundle)
@@ -96,7 +98,8 @@ def _is_body(part: Any) -> bool:
 
 def read_mbox(file: RawFile) -> Document:
     """Read every message of a mailbox."""
-    messages = [data for data in _NEXT_MESSAGE.split(file.data) if data.strip()]
+    box = file.data if b"\n" in file.data else file.data.replace(b"\r", b"\n")  # as the old Mac OS ended lines
+    messages = [data for data in _NEXT_MESSAGE.split(box) if data.strip()]
     at_most(MAX_MESSAGES, len(messages), "messages")
     bundle = Bundle(file)
     for number, data in enumerate(messages, 1):

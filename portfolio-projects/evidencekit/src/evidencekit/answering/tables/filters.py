@@ -69,7 +69,7 @@ class Conditions:
         """Read the name of a column of yes and no, such as Remote, as the condition that it is yes."""
         for each in named:
             cells = set(each.column.shown) - {""} if each.column.is_text else set()
-            yes: list[str | float] = sorted(filter(cue("yes").fullmatch, cells))
+            yes: list[str | float] = [cell for cell in sorted(cells) if cue("yes").fullmatch(cell)]
             is_asked_for = any(other.field.column.is_text for other in self.filters) and not cue("count").search(
                 self._wording.text
             )
