@@ -63,13 +63,13 @@ def truth_of(pattern: str) -> Truth:
     return truth
 
 
-def sentences_kept(truth: Truth, text: str) -> int:
+def sentences_kept(truth: Truth, text: str, space: str = " ") -> int:
     """The most sentences that are whole and in their order: the longest rising run of their positions."""
-    plain = _plain(text)
+    plain = _plain(text).replace(" ", space)
     kept = 0
     for page in truth.pages:
         rising: list[int] = []
-        for position in (plain.find(sentence) for sentence in page):
+        for position in (plain.find(sentence.replace(" ", space)) for sentence in page):
             if position >= 0:
                 at = bisect_left(rising, position)
                 rising[at : at + 1] = [position]
@@ -96,10 +96,12 @@ def measure(data: Path | None) -> list[Figure]:
             content = Path("/usr/share", pdf).read_bytes()
             (folder / "manual.pdf").write_bytes(gzip.decompress(content) if pdf.endswith(".gz") else content)
             truth = truth_of(pattern)
-            counts = Counter(sentences=sum(map(len, truth.pages)), rows=len(truth.rows))
+            sentences = sum(map(len, truth.pages))
+            counts = Counter(sentences=sentences, letters=sentences, rows=len(truth.rows))
             for side, (python, script) in readers.items():
                 cost = cost_of([python, "-c", script, "manual.pdf"], folder)
                 counts[f"{side} sentences"] = sentences_kept(truth, cost.output)
+                counts[f"{side} letters"] = sentences_kept(truth, cost.output, space="")
                 counts[f"{side} rows"] = rows_kept(truth, cost.output)
                 seconds[side] += cost.cpu
             print(package, dict(counts), flush=True)
@@ -107,6 +109,7 @@ def measure(data: Path | None) -> list[Figure]:
     ratio = seconds["ours"] / seconds["theirs"]
     return [
         _beside("sentences", f"Sentences whole and in order, in {len(MANUALS)} manuals", totals),
+        _beside("letters", "The same, even if spaces are lost or added", totals),
         _beside("rows", "Table rows whole, each on a line of its own", totals),
         Figure("cpu", "CPU time against markitdown's", f"{ratio:.2f}× ({seconds['ours']:.0f} s)", "1×", ratio <= 1),
     ]

@@ -18,13 +18,14 @@ _NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
 _ROUNDING = 0.00005  # an average is given to four places
 
 
-def is_right(answer: Answer, expected: float | str) -> bool:
+def is_right(answer: Answer, expected: table_questions.Expected) -> bool:
     """A figure must be the first of the result. A name must be in a result that lists no rival."""
     if not answer.calculations:
         return False
     result = answer.calculations[0].result
-    if isinstance(expected, str):
-        return expected in result and ";" not in result
+    if isinstance(expected, str | tuple):
+        names = [expected] if isinstance(expected, str) else expected
+        return all(name in result for name in names) and result.count(";") == len(names) - 1
     figure = _NUMBER.search(result)
     return figure is not None and abs(float(figure.group().replace(",", "")) - expected) <= _ROUNDING
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from kb_qa_benchmarks.public_tables import SAVED, Row
 
-Case = tuple[str, float | str]
+Expected = float | str | tuple[str, ...]  # a figure, a name, or the names that tie
+Case = tuple[str, Expected]
 CHINESE = {name: translated for saved in SAVED for name, translated in saved.cells.items()}
 
 
@@ -201,7 +202,10 @@ def held_out(tables: dict[str, list[Row]]) -> list[Case]:
             len([each for each in of(cars, "Acceleration") if each >= 20]),
         ),
         ("Give me the average weight for cars with 6 cylinders.", mean(of(cars, "Weight_in_lbs", Cylinders=6))),
-        ("Which car has the largest displacement in Japan?", best(japanese, "Name", "Displacement", max).split()[0]),
+        (
+            "Which car has the largest displacement in Japan?",
+            tuple(of(japanese, "Name", Displacement=max(of(japanese, "Displacement")))),
+        ),
         ("How many cars are not from the USA?", len(cars) - len(of(cars, "Name", Origin="USA"))),
         ("What is the mean yield of Velvet in 1932?", mean(of(barley, "yield", variety="Velvet", year=1932))),
         ("Which site has the highest average yield?", best(barley, "site", "yield", mean)),
