@@ -137,6 +137,14 @@ def test_a_row_of_units_is_no_data_and_a_count_of_days_is_a_date(kb, tmp_path):
     assert (results(answer), answer["warnings"]) == (["16"], []) and "Cost / EUR" in answer["answer"]
 
 
+def test_a_row_of_words_is_quoted_whole_and_not_asked_about(kb, tmp_path):
+    (path := tmp_path / "t.csv").write_text(
+        "Exim command,Postfix command,Effect\nexim -q,postqueue,Flush mail\nexim -M,postsuper,Hold mail\n"
+    )
+    kb("ingest", path)
+    assert "Exim command: exim -q; Postfix command: postqueue" in kb("ask", "Which command will flush mail?")["answer"]
+
+
 def test_a_sum_uses_a_sheets_unrounded_values_and_is_exact(kb, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Meter", "Reading"])

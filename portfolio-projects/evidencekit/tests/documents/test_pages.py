@@ -222,3 +222,15 @@ def test_a_statement_with_its_signs_set_apart_and_a_long_name_keeps_its_rows():
         {"": "Revenue", "2024": "$1,200", "2023": "$1,000"},
         {"": "Research, net of grants", "2024": "100", "2023": "90"},
     ]
+
+
+def test_cells_that_are_centred_on_a_wrapped_one_stay_in_its_row():
+    def page(canvas):
+        rows(canvas, [["Command", "Effect"], ["flush", "Sends the queue"]])
+        for y, left, text in [(666, 200, "Sends all, even"), (659, 72, "force"), (652, 200, "frozen mail")]:
+            canvas.drawString(left, y, text)
+
+    assert [row["Effect"] for row in named_rows(read(drawn(page)))] == [
+        "Sends the queue",
+        "Sends all, even frozen mail",
+    ]

@@ -76,7 +76,7 @@ def aligned_rows(lines: list[Line], rules: Sequence[Rule]) -> list[Row]:
     body = lines[1:] if has_groups else lines
     columns = _columns(body)
     rows = [_group_row(lines[0], lines[1], columns)] if has_groups else []
-    for cells in _unwrapped(body, columns, rules):
+    for cells in _unwrapped(_interlocked(body, columns), columns, rules):
         by_column: list[list[Cell]] = [[] for _ in columns]
         for cell in cells:
             by_column[_column_of(cell, columns)].append(cell)
@@ -148,6 +148,18 @@ def _column_of(cell: Cell, columns: list[_Column]) -> int:
     return touched[0] if touched else overlaps.index(max(overlaps))
 
 
+def _interlocked(lines: list[Line], columns: list[_Column]) -> list[Line]:
+    """Join the lines that overlap in different columns, as cells do that are centred on a taller one."""
+    joined = [lines[0]]
+    for upper, line in pairwise(lines):
+        above, own = ({_column_of(cell, columns) for cell in each} for each in (upper, line))
+        if _gap(upper, line) < -_WRAP_GAP / 4 and not above & own:
+            joined[-1] = sorted([*joined[-1], *line], key=lambda cell: cell.left)
+        else:
+            joined.append(line)
+    return joined
+
+
 def _unwrapped(lines: list[Line], columns: list[_Column], rules: Sequence[Rule]) -> list[list[Cell]]:
     """Join lines into rows: those between two drawn lines, or else those that only go on with a cell above."""
     across = [rule.at for rule in rules if rule.start < columns[0].right and rule.end > columns[-1].left]
@@ -169,8 +181,6 @@ def _goes_on(line: Line, upper: Line, row: list[Cell], columns: list[_Column]) -
     own = {_column_of(cell, columns) for cell in line}
     taken = {_column_of(cell, columns) for cell in row}
     gap = _gap(upper, line)
-    if gap < -_WRAP_GAP / 2 and not own & {_column_of(cell, columns) for cell in upper}:
-        return True  # cells that are centred on a taller one
     if taken == {0} and 0 in own and line[0].text[:1].islower():
         return True  # the figures stand on the last line of a long name
     if gap > _WRAP_GAP or any(is_figure(cell.text) for cell in line):

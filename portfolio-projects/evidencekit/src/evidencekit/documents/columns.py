@@ -91,7 +91,7 @@ def _is_prose(cells: list[Cell]) -> bool:
     width = median(cell.right - cell.left for cell in wide)
     full = [cell for cell in wide if cell.right - cell.left > _FULL_LINE * width]
     lines = lines_of(cells)
-    is_narrow_too = len(cells) - len(wide) > len(lines)
+    is_narrow_too = len(cells) - len(wide) > len(lines) / 2
     return len(lines) >= _FEWEST_LINES and len(full) >= _MOSTLY * len(lines) - 1 and not is_narrow_too
 
 

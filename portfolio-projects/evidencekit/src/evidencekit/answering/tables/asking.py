@@ -222,7 +222,8 @@ def _is_better_quoted(attempt: _Attempt, selection: Selection) -> bool:
         return bool(reading.left_over) and not computes and not _quotes_the_same_row(attempt, selection)
     if outcome.message == "no_such_row":
         return not selection.answered
-    return len(reading.left_over) > _MOST_LEFT_OVER or not (computes or reading.named)
+    is_of_figures = computes or any(each.column.is_measure for each in reading.named)  # words are best quoted whole
+    return len(reading.left_over) > _MOST_LEFT_OVER or not is_of_figures
 
 
 def _quotes_the_same_row(attempt: _Attempt, selection: Selection) -> bool:
