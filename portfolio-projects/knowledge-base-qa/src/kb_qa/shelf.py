@@ -51,10 +51,9 @@ class Shelf:
         if not str(given).strip() or "\0" in str(given):
             raise UsageError("give a document's name or path")
         keys = self.index.entries()
+        roots = self.store.roots()
         for path in _spellings(Path(given)):
-            if any(is_under(key, path) for key in keys) or any(
-                root.is_relative_to(path) for root in self.store.roots()
-            ):
+            if any(is_under(key, path) for key in keys) or any(root.is_relative_to(path) for root in roots):
                 return path
         return self.by_name(str(given))
 

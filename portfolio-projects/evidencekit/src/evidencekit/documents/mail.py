@@ -5,6 +5,7 @@ import email.policy
 import mimetypes
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from email.message import EmailMessage
 from typing import Any
 
@@ -42,14 +43,18 @@ def _header(message: EmailMessage, name: str) -> str:
     return one_line(str(message.get(name, "")))
 
 
-def _letter(subject: str, headers: dict[str, str], body: str, is_html: bool) -> list[Block]:
-    envelope = "; ".join(f"{name}: {one_line(value)}" for name, value in headers.items() if value)
-    blocks = [Block("heading", subject or _NO_SUBJECT, 1), Block("text", envelope)]
-    if body.strip():
-        blocks += (read_html(body, "", whole=True) if is_html else read_plain(body, "")).blocks
-    for block in blocks:
-        block.lines = None
-    return [block for block in blocks if block.text]
+def _envelope(subject: str, headers: dict[str, str]) -> list[Block]:
+    blocks = [Block("heading", subject or _NO_SUBJECT, 1)]
+    if line := "; ".join(f"{name}: {one_line(value)}" for name, value in headers.items() if value):
+        blocks.append(Block("text", line))
+    return blocks
+
+
+def _body(text: str, is_html: bool) -> list[Block]:
+    if not text.strip():
+        return []
+    document = read_html(text, "", whole=True) if is_html else read_plain(text, "")
+    return [replace(block, lines=None) for block in document.blocks]  # a body's lines are not the file's
 
 
 def _leaves(message: Any) -> Iterator[Any]:
@@ -78,9 +83,9 @@ def _add_message(message: EmailMessage, bundle: Bundle) -> None:
     parts = list(_leaves(message))
     bodies = [part for part in parts if _is_body(part)]
     headers = {name: _header(message, name) for name in _HEADERS}
-    bundle.blocks += _letter(_header(message, "Subject"), headers, "", is_html=False)
+    bundle.blocks += _envelope(_header(message, "Subject"), headers)
     for part in bodies:
-        bundle.blocks += _letter("", {}, _text_of(part), part.get_content_subtype() == "html")[1:]
+        bundle.blocks += _body(_text_of(part), part.get_content_subtype() == "html")
     for part in parts:
         kind = part.get_content_type()
         name = part.get_filename() or f"attachment{mimetypes.guess_extension(kind) or ''}"
@@ -119,7 +124,8 @@ def read_msg(file: RawFile) -> Document:
     headers = {"From": message.sender or "", "To": recipients, "Date": str(message.sent_date or "")}
     subject = one_line(message.subject or "")
     bundle = Bundle(file)
-    bundle.blocks += _letter(subject, headers, message.html_body or message.body or "", bool(message.html_body))
+    bundle.blocks += _envelope(subject, headers)
+    bundle.blocks += _body(message.html_body or message.body or "", bool(message.html_body))
     if not (message.html_body or message.body):
         bundle.note("its body", "it is empty, or only in Outlook's own form; save the message as EML")
     for attachment in message.attachments:

@@ -55,6 +55,11 @@ class Block:
         names = [*self.columns, *[""] * len(self.cells)]
         return list(zip(names, self.cells, strict=False))
 
+    @property
+    def row_reading(self) -> str:
+        """A row as a reader is shown it: each filled cell after its column's name."""
+        return "; ".join(f"{name}: {cell}" if name else cell for name, cell in self.named_cells if cell)
+
 
 def first_heading(blocks: list[Block]) -> str:
     """Return the text of the first heading, or ""."""

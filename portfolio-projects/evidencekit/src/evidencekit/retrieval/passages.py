@@ -127,7 +127,7 @@ class _Cutter:
 
     def _add(self, block: Block, start: int, section: list[str]) -> None:
         if block.kind == "row" and estimate_tokens(block.text) < _LONGEST_ROW:
-            self._start(block, block.text, "row", section).reading = _row_reading(block)
+            self._start(block, block.text, "row", section).reading = block.row_reading
             self._growing_from = None
             return
         if not block.item:
@@ -190,10 +190,6 @@ def _union(one: Box | None, other: Box | None) -> Box | None:
     if one is None or other is None:
         return one
     return min(one[0], other[0]), min(one[1], other[1]), max(one[2], other[2]), max(one[3], other[3])
-
-
-def _row_reading(row: Block) -> str:
-    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in row.named_cells if cell)
 
 
 def _pieces(block: Block) -> Iterator[tuple[int, int]]:

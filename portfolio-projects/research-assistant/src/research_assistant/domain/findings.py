@@ -8,6 +8,7 @@ from evidencekit.citations.prose import Section
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import Unread
 
+ABOUT_RANKING = ("unanswered", "unembedded", "other_language")  # notices that hold only of quotes as ranked
 ASKS_BACK = "table_question"  # the kind of the notice that holds a question back
 
 

@@ -8,12 +8,12 @@ from evidencekit.citations.prose import Section
 from evidencekit.documents.grid import is_figure
 from evidencekit.language.messages import translate
 from evidencekit.language.scripts import Language
-from research_assistant.domain.findings import ASKS_BACK, Calculation, Found, Notice
+from research_assistant.domain.findings import ABOUT_RANKING, ASKS_BACK, Calculation, Found, Notice
 
 
 def computed_finding(found: Found, answer: TableAnswer, language: Language) -> Found:
     """Return `found` with a computed result and its rows, or a question back, in place of its quotes."""
-    notices = [notice for notice in found.notices if notice.kind not in ("unanswered", "unembedded", "other_language")]
+    notices = [notice for notice in found.notices if notice.kind not in ABOUT_RANKING]
     notices += [Notice("table_caution", detail=warning) for warning in answer.warnings]
     found = replace(found, evidence=[], answered=False, looked=True, missing="", nearest=[], notices=notices)
     if not answer.evidence:

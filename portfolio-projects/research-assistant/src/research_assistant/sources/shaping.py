@@ -14,7 +14,7 @@ from evidencekit.citations.prose import Section
 from evidencekit.core.evidence import Evidence
 from evidencekit.language.messages import translate
 from evidencekit.language.scripts import language_of
-from research_assistant.domain.findings import Found, Notice
+from research_assistant.domain.findings import ABOUT_RANKING, Found, Notice
 from research_assistant.sources.computed import is_from_a_table
 from research_assistant.sources.library import Library
 
@@ -74,9 +74,7 @@ class ShapingLibrary(Library):
             self._add_further(shaped, [item for item in answers if item not in leads])
             opening = [quotation(item.answer or item.text, shaped.numbered(item)) for item in leads]
         evidence = [self.confirmed(item) for item in shaped.evidence]
-        notices = [
-            notice for notice in found.notices if notice.kind not in ("unanswered", "unembedded", "other_language")
-        ]
+        notices = [notice for notice in found.notices if notice.kind not in ABOUT_RANKING]
         notices += [Notice("unanswered", question) for question in shaped.unanswered]
         if language_of(" ".join(item.text for item in evidence)) != self.request.language:
             notices.append(Notice("untranslated"))

@@ -8,6 +8,7 @@ from itertools import groupby
 from evidencekit.answering.tables.frame import Column, Frame
 from evidencekit.core.evidence import Evidence
 from evidencekit.documents.formats import file_name
+from evidencekit.documents.model import Block
 from evidencekit.documents.sheets import column_letters
 from evidencekit.documents.tables import Table
 from evidencekit.language.injection import scan_injection
@@ -48,8 +49,7 @@ class FoundTable:
     def _quoted(self, number: int, columns: list[Column], snapshot: str) -> Evidence:
         row, entry = self.table.rows[number], self.entry
         quote = snapshot[row.start : row.end]
-        cells = zip([*self.table.columns, *[""] * len(row.cells)], row.cells, strict=False)
-        reading = "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
+        reading = Block("row", quote, cells=row.cells, columns=self.table.columns).row_reading
         item = Evidence(entry.url, entry.title, quote, entry.accessed_at, entry.sha256, entry.via, snapshot=snapshot)
         return replace(
             item,

@@ -151,13 +151,14 @@ class Frame:
 
     def hidden_total(self, column: Column, rows: list[int]) -> int | None:
         """Return the first or the last of these rows, if its figure is the sum of all the others'."""
-        values = column.numbers.values if column.numbers and len(rows) > _FEWEST_PARTS else []
-        whole = sum(values[row] or 0 for row in rows) if values else 0
-        return (
-            next((row for row in (rows[-1], rows[0]) if math.isclose(2 * (values[row] or 0), whole)), None)
-            if whole
-            else None
-        )
+        if column.numbers is None or len(rows) <= _FEWEST_PARTS:
+            return None
+        values = column.numbers.values
+        whole = sum(values[row] or 0 for row in rows)
+        for row in (rows[-1], rows[0]):
+            if whole and math.isclose(2 * (values[row] or 0), whole):
+                return row
+        return None
 
     def unread(self, column: Column, rows: list[int]) -> list[int]:
         """Return those of the rows in which a column of numbers has something else."""
