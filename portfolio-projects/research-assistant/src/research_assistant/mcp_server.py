@@ -157,9 +157,14 @@ def _add_ambient_tools(server: MCPServer, ambient: AmbientService, readable: lis
     tool = tool_of(server)
 
     @tool
-    async def watch_add(target: str, name: str, topic: str, every: str = "6h", kind: Kind = "auto") -> dict[str, Any]:
-        """Watch a page, feed, API, file or search for changes that bear on a topic."""
-        fields = {"target": target, "name": name, "topic": topic, "every": every, "kind": kind}
+    async def watch_add(
+        target: str, name: str, topic: str, every: str = "6h", kind: Kind = "auto", when: str = ""
+    ) -> dict[str, Any]:
+        """Watch a page, feed, API, file or search for changes that bear on a topic.
+
+        `when` is what to be told of, such as "the price falls below 200".
+        """
+        fields = {"target": target, "name": name, "topic": topic, "every": every, "kind": kind, "when": when}
         watch = await asyncio.to_thread(ambient.add, readable, **fields)
         return ambient.describe(watch)
 

@@ -98,6 +98,7 @@ class SharedSettings(BaseSettings):
     local_reranker: str | None = Field(None, description="Another cross-encoder: a hub id, or a folder.")
     local_reader: str | None = Field(None, description="Another SQuAD 2 reader: a hub id, or a folder.")
     local_entailer: str | None = Field(None, description="Another entailment (NLI) model: a hub id, or a folder.")
+    local_classifier: str | None = Field(None, description="Another zero-shot classifier: a hub id, or a folder.")
     second_opinion: bool = Field(True, description="Ask the chat model about claims that the local model is unsure of.")
     model_cache: Folder = Field(
         default_factory=lambda: user_cache_path("evidencekit", appauthor=False) / "models",

@@ -10,7 +10,8 @@ from markdown_it.token import Token
 
 from evidencekit.core.evidence import Evidence
 from evidencekit.language.scripts import Language
-from research_assistant.ambient.deliver.briefing import brief_blocks, topic_report
+from research_assistant.ambient.deliver.briefing import brief_blocks
+from research_assistant.ambient.deliver.living_report import topic_report
 from research_assistant.domain.result import Result
 from research_assistant.domain.watch import Capture, Change, Conclusion, Shift
 from research_assistant.report.formats.html import as_page

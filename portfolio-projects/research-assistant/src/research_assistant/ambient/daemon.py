@@ -40,6 +40,7 @@ class AmbientDaemon:
     log: Log = lambda line: None
     _running: dict[str, asyncio.Task[Any]] = field(default_factory=dict)
     _beaten: datetime | None = None
+    _has_worked: bool = False  # since it last let go of the local models
     _slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(AT_ONCE))
 
     @contextmanager
@@ -60,11 +61,15 @@ class AmbientDaemon:
 
     async def _resume(self, own: bool) -> None:
         for run_id in await self.recover(own):
+            self._has_worked = True
             self.log(f"resumed orphaned run {run_id}")
 
     async def tick(self, *, wait: bool = False) -> list[Shift]:
         """Start each shift that is due and is not still running. With `wait`, finish them and deliver."""
         await self._beat()
+        if self._has_worked and not self._running:
+            await asyncio.to_thread(self.shifts.release_models)
+            self._has_worked = False
         started = await self._start_due()
         if not wait:
             if "outbox" not in self._running:
@@ -97,6 +102,7 @@ class AmbientDaemon:
     async def _shift(self, watch: Watch, held: bool) -> Shift:
         async with self._slots:
             shift = await self.shifts.run(watch, held)
+        self._has_worked = self._has_worked or shift.outcome != "no_change" or bool(shift.changes)
         if shift.outcome != "no_change":
             self.log(f"{shift.at} {shift.watch}: {shift.outcome}, {shift.level}: {shift.reason}")
         return shift

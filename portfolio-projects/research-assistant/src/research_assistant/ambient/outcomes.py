@@ -7,10 +7,23 @@ from evidencekit.core.clock import Clock, stamp
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.text import clip
 from research_assistant.ambient.deliver.inbox import compose, day_of
+from research_assistant.ambient.detect.excerpts import headline
 from research_assistant.ambient.schedule import Schedule
-from research_assistant.domain.watch import Capture, Channel, Conclusion, Message, Rules, Shift, ShiftRecord, Watch
+from research_assistant.domain.watch import (
+    Capture,
+    Change,
+    Channel,
+    Conclusion,
+    Message,
+    Rules,
+    Shift,
+    ShiftRecord,
+    Watch,
+)
 
-_LONGEST_HEADLINE = 140
+_LONGEST_HEADLINE = 240
+_KEPT_CHANGES = 200  # in the record of a shift; the two versions hold the rest
+_KEPT_CHARACTERS = 2000  # of each side of one
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,11 @@ class Outcomes:
     def quiet(self, reason: str = "") -> ShiftRecord:
         """Record that nothing changed."""
         return self._record(Shift(self._name, "no_change", reason=reason), quiet=self.watch.quiet + 1)
+
+    def noise(self, reason: str, changes: list[Change]) -> ShiftRecord:
+        """Record changes of which none matters. They are in the history, and nobody is told."""
+        shift = Shift(self._name, "no_change", reason=reason, changes=changes)
+        return self._record(shift, quiet=self.watch.quiet + 1)
 
     def first_snapshot(self) -> ShiftRecord:
         """Record a first look that was not researched."""
@@ -58,11 +76,11 @@ class Outcomes:
             record.messages.append(compose("alert", f"{self._name}: could not see the source", body, watch=self._name))
         return record
 
-    def researched(self, shift: Shift) -> ShiftRecord:
+    def researched(self, shift: Shift, *, urgent: bool = False) -> ShiftRecord:
         """Record a change, with the messages that its grade and the watch's agency call for."""
         record = self._record(shift)
         if shift.level != "none":
-            record.messages.append(self._news(shift))
+            record.messages.append(replace(self._news(shift), urgent=urgent and shift.level == "major"))
         if shift.level == "major" and self.watch.spec.agency == "propose":
             title = f"{self._name}: publish this brief?"
             record.messages.append(self._with_brief("proposal", title, shift, self.watch.spec.action, "waiting"))
@@ -71,10 +89,8 @@ class Outcomes:
     def _news(self, shift: Shift) -> Message:
         spec = self.watch.spec
         is_major = shift.level == "major"
-        headline = shift.reason
-        if shift.changes and not is_major:
-            headline = shift.changes[0].now or shift.changes[0].was
-        title = f"{self._name}: {clip(headline, _LONGEST_HEADLINE)}"
+        told = headline(shift.changes[0]) if shift.changes and not is_major else shift.reason
+        title = f"{self._name}: {clip(told, _LONGEST_HEADLINE)}"
         action = spec.action if is_major and spec.agency == "act" else ""
         return self._with_brief("notify" if is_major else "digest", title, shift, action)
 
@@ -86,6 +102,8 @@ class Outcomes:
         watch = self.watch
         schedule = Schedule(watch.spec.every, datetime.fromisoformat(watch.created_at), self.rules.zone)
         shift.at = stamp(self.now)
+        shift.unlisted = max(0, len(shift.changes) - _KEPT_CHANGES)
+        shift.changes = [_shortened(change) for change in shift.changes[:_KEPT_CHANGES]]
         shift.missed = schedule.missed(datetime.fromisoformat(watch.due_at), self.now)
         every_nth = min(2**quiet, self.rules.max_backoff) if self.rules.adaptive_scan else 1
         due = schedule.next(max(self.now, self.clock()), every_nth)
@@ -96,6 +114,10 @@ class Outcomes:
             body = f"It can be read again, after {watch.failures} failed {checks}."
             record.messages.append(compose("digest", f"{self._name}: recovered", body, watch=self._name))
         return record
+
+
+def _shortened(change: Change) -> Change:
+    return replace(change, was=clip(change.was, _KEPT_CHARACTERS), now=clip(change.now, _KEPT_CHARACTERS))
 
 
 def with_baseline(record: ShiftRecord, capture: Capture, conclusions: list[Conclusion]) -> ShiftRecord:

@@ -10,8 +10,9 @@ from evidencekit.core.text import clip
 from evidencekit.documents.model import Block, Document
 from evidencekit.retrieval.index import PassageIndex
 from research_assistant.ambient.deliver.briefing import word
+from research_assistant.ambient.detect.excerpts import headline
 from research_assistant.domain.request import Request, Supplied
-from research_assistant.domain.watch import Capture, Change, Conclusion, View
+from research_assistant.domain.watch import Capture, Change, Conclusion, Item, View
 
 _RESEARCHED = 6  # changes that become sub-questions
 _LONGEST_QUOTE = 700  # characters
@@ -32,6 +33,8 @@ class Side:
     def quote(self, text: str, context: str) -> Evidence:
         """Cite one of its items."""
         snapshot = self.view.text
+        if text not in snapshot:  # a new order, or a move, is told in our words: only its first item is quoted
+            text = _first_named(text)
         return Evidence(
             url=self.capture.url,
             title=self.view.title or self.capture.url,
@@ -44,22 +47,32 @@ class Side:
         )
 
 
+def _first_named(text: str) -> str:
+    return text.partition(" · ")[0].rpartition(" › ")[2].removesuffix("…")
+
+
 def full_request(topic: str, side: Side) -> Request:
     """Ask what the whole source says on the topic: for a first look."""
     with closing(PassageIndex()) as index:
         index.put("", _as_document(side))
         found = select([index], SubQuestion(topic), _FIRST_LOOK_CHARACTERS).evidence
-    quotable = {item.text: item for item in side.view.items if item.context or len(item.text) > _BARE_HEADING}
-    texts = [text for passage in found for text in passage.quote.split("\n\n")]
-    chosen = [quotable[text] for text in texts if text in quotable] or side.view.items[:_OPENING_ITEMS]
-    distinct = list(dict.fromkeys(chosen))
+    content = side.view.content
+    quotable = {(item.context, item.text): item for item in content if _says_something(item)}
+    places = [(passage.location, text) for passage in found for text in passage.quote.split("\n\n")]
+    chosen = [quotable[place] for place in places if place in quotable] or content[:_OPENING_ITEMS]
+    offers = [item for item in content if item.role == "offer"]
+    distinct = list(dict.fromkeys([*offers, *chosen]))
     evidence = [side.quote(item.text, item.context) for item in distinct[:_FIRST_LOOK_QUOTES]]
     return _request(topic, [Supplied(question=topic, evidence=evidence)])
 
 
+def _says_something(item: Item) -> bool:
+    return len(item.text) > _BARE_HEADING or (bool(item.context) and item.role != "heading")
+
+
 def _as_document(side: Side) -> Document:
     blocks: list[Block] = []
-    for item in side.view.items:
+    for item in side.view.content:
         if not blocks or item.context != blocks[-1].location:
             blocks.append(Block("heading", item.context or side.view.title, level=1, location=item.context))
         blocks.append(Block("text", item.text, location=item.context))
@@ -70,7 +83,7 @@ def change_request(topic: str, changes: list[Change], old: Side, new: Side, conc
     """Ask only about what changed, with each change's two sides as its evidence."""
     supplied = {}
     for change in changes[:_RESEARCHED]:
-        question = f"{word(change.kind, topic)}: {clip(change.now or change.was, 80)}"
+        question = f"{word(change.kind, topic)}: {headline(change)}"
         evidence = []
         if change.now:
             evidence.append(new.quote(change.now, change.context))

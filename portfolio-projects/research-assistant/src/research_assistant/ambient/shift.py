@@ -1,61 +1,57 @@
-"""One shift: period budget, look, compare, research, grade, inbox."""
+"""One shift: period budget, look, compare, grade, research, inbox."""
 
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 from evidencekit.core.clock import Clock, stamp
 from evidencekit.core.evidence import digest
 from evidencekit.core.forwarding import Retired
 from evidencekit.core.locks import Lock, LockTakenError
 from evidencekit.core.outcomes import Failure, cause_of
-from evidencekit.core.text import clip, squeeze
 from evidencekit.language.messages import translate
 from evidencekit.language.scripts import language_of
 from evidencekit.net.pages import NOT_MODIFIED
-from research_assistant.ambient.deliver.briefing import brief_blocks, conclusions_after, word
+from research_assistant.ambient.deliver.briefing import brief_blocks, refreshed_blocks
 from research_assistant.ambient.deliver.inbox import day_of
-from research_assistant.ambient.detect.changes import compare, is_stand_in
-from research_assistant.ambient.detect.items import problem_with, view_of
-from research_assistant.ambient.detect.watcher import Watcher, with_earlier_results
-from research_assistant.ambient.grade.rules import assess
+from research_assistant.ambient.deliver.living_report import conclusions_after
+from research_assistant.ambient.detect.changes import compare
+from research_assistant.ambient.detect.folders import FOLDER
+from research_assistant.ambient.detect.items import problem_with
+from research_assistant.ambient.detect.sides import newest_side, side_of
+from research_assistant.ambient.detect.watcher import Watcher
+from research_assistant.ambient.grade.by_words import WordJudge
+from research_assistant.ambient.grade.grading import JudgeFor
+from research_assistant.ambient.grade.model import as_settled
+from research_assistant.ambient.news import Findings, Past, findings, first_findings
 from research_assistant.ambient.outcomes import Outcomes, with_baseline
 from research_assistant.ambient.recorder import ShiftRecorder
 from research_assistant.ambient.requests import Side, change_request, full_request
 from research_assistant.domain.request import Request
 from research_assistant.domain.result import Result
 from research_assistant.domain.run import SHIFT_RUN
-from research_assistant.domain.watch import (
-    Capture,
-    Change,
-    Conclusion,
-    Grade,
-    Rules,
-    Shift,
-    ShiftRecord,
-    Watch,
-    WatchSpec,
-)
+from research_assistant.domain.watch import Baseline, Capture, Change, Grade, Rules, Shift, ShiftRecord, Watch
 from research_assistant.report.formats.markdown import blocks_markdown
+from research_assistant.store.watch_history import WatchHistory
 from research_assistant.store.watches import WatchRepository
 
 log = logging.getLogger(__name__)
 
 Researcher = Callable[[Request, str], Awaitable[Result]]  # given the same run id again, it resumes or repeats nothing
 Grader = Callable[[str, list[Change], Grade], Awaitable[tuple[Grade, int]]]  # the grade, and its cost in tokens
-_KEPT_CHANGES = 200
 _EXAMINED_AT_ONCE = 4
 
 
-@dataclass(frozen=True)
-class _News:
-    """What a shift found worth researching."""
+class Reports(Protocol):
+    """The reports that watches keep up to date, each known by the run that first wrote it."""
 
-    request: Request
-    grade: Grade  # by rule
-    changes: list[Change] = field(default_factory=list)  # none, at a first look
-    conclusions: list[Conclusion] = field(default_factory=list)  # from before
+    def quotes(self, report: str) -> list[str]:
+        """Return what its latest version quotes."""
+
+    async def refresh(self, report: str, run_id: str) -> Result:
+        """Ask its question again, under this id."""
 
 
 @dataclass
@@ -70,6 +66,9 @@ class ShiftRunner:
     lock: Callable[[str], Lock]
     research: Researcher
     grade: Grader
+    judge_for: JudgeFor = lambda sample: WordJudge()
+    reports: Reports | None = None
+    release_models: Callable[[], None] = lambda: None
     _examining: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_EXAMINED_AT_ONCE))
 
     def due(self, busy: set[str]) -> list[Watch]:
@@ -121,7 +120,8 @@ class ShiftRunner:
             return await self._take_up(watch, capture, ending)
 
     async def _take_up(self, watch: Watch, capture: Capture, ending: Outcomes) -> Shift:
-        only_snapshot = not watch.digest and not self.rules.first_look
+        needs_reading = bool(watch.spec.when) or capture.media_type == FOLDER
+        only_snapshot = not (watch.digest or self.rules.first_look or needs_reading)
         if only_snapshot and not await asyncio.to_thread(problem_with, capture, watch.spec):
             return await self._save(with_baseline(ending.first_snapshot(), capture, []))
         async with self._examining:
@@ -131,86 +131,76 @@ class ShiftRunner:
             return await self._save(await self._examine(watch, capture, ending))
 
     async def _examine(self, watch: Watch, capture: Capture, ending: Outcomes) -> ShiftRecord:
-        spec = watch.spec
-        earlier, conclusions = await asyncio.to_thread(self._baseline, watch)
-        if earlier and spec.kind == "search":
-            capture = replace(capture, body=with_earlier_results(capture, earlier))
-        new = await self._read(watch, capture)
+        baseline = await asyncio.to_thread(self.store.last_seen, watch) if self.rules.source_watch else None
+        new = await newest_side(self.watcher, watch, capture, baseline.capture if baseline else None)
         if isinstance(new, Failure):
             return ending.failed(new)
-        old = await asyncio.to_thread(_side, earlier, spec) if earlier else None
-        if not isinstance(old, Side):
-            request = await asyncio.to_thread(full_request, spec.topic, new)
-            return await self._report(watch, new, _News(request, Grade("minor", word("first", spec.topic))), ending)
-
-        found = await asyncio.to_thread(_differences, old, new, spec)
+        past = await asyncio.to_thread(self._past, watch, baseline) if baseline else None
+        found = await asyncio.to_thread(self._find, watch, past, new)
         if isinstance(found, Failure):
             return ending.failed(found)
-        grade, changes = await asyncio.to_thread(assess, found, spec.topic, new.view.title, new.view.text)
-        if not changes:
-            return with_baseline(ending.quiet(grade.reason if found else "noise only"), new.capture, conclusions)
-        if self.rules.incremental_run:
-            request = change_request(spec.topic, changes, old, new, conclusions)
+
+        conclusions = past.baseline.conclusions if past else []
+        if past is None and watch.spec.report:  # the report itself was the first look
+            record = ending.first_snapshot()
+        elif found.grade.level == "none":
+            record = ending.noise(found.grade.reason, found.changes)
         else:
-            request = await asyncio.to_thread(full_request, spec.topic, new)
-        return await self._report(watch, new, _News(request, grade, changes, conclusions), ending)
+            shift, result = await self._report(watch, past, new, found)
+            record = ending.researched(shift, urgent=found.is_urgent)
+            conclusions = await asyncio.to_thread(conclusions_after, conclusions, result, found.news, new)
+        record = replace(record, habits=found.habits, readings=found.readings)
+        return with_baseline(record, new.capture, conclusions)
 
-    def _baseline(self, watch: Watch) -> tuple[Capture | None, list[Conclusion]]:
-        """Return the last capture and its conclusions; none if this is to be a first look."""
-        if not self.rules.source_watch:
-            return None, []
-        return self.store.baseline(watch) or (None, [])
+    def _past(self, watch: Watch, baseline: Baseline) -> Past | None:
+        """Return None if the baseline cannot be read as the watch now asks: this is then a first look."""
+        side = side_of(baseline.capture, watch.spec)
+        if isinstance(side, Failure):
+            return None
+        history = WatchHistory(self.store.database)
+        cited = self.reports.quotes(watch.spec.report) if self.reports and watch.spec.report else []
+        return Past(baseline, side, history.corrections(watch), history.readings(watch), cited)
 
-    async def _read(self, watch: Watch, capture: Capture) -> Side | Failure:
-        """Read a capture, turning to the browser if it is only a shell."""
-        side = await asyncio.to_thread(_side, capture, watch.spec)
-        is_shell = isinstance(side, Failure) and side.reason == "needs_browser"
-        if not is_shell or capture.via != "http":
-            return side
-        rendered = await self.watcher.rendered(watch)
-        return rendered if isinstance(rendered, Failure) else await asyncio.to_thread(_side, rendered, watch.spec)
+    def _find(self, watch: Watch, past: Past | None, new: Side) -> Findings | Failure:
+        if past is None:
+            return first_findings(watch.spec, new)
+        return findings(watch, past, new, compare(past.side.view, new.view), self.judge_for)
 
-    async def _report(self, watch: Watch, new: Side, news: _News, ending: Outcomes) -> ShiftRecord:
-        topic = watch.spec.topic
+    async def _report(self, watch: Watch, past: Past | None, new: Side, found: Findings) -> tuple[Shift, Result]:
+        spec = watch.spec
+        grade, grading_tokens = await self._final_grade(spec.topic, found)
         # The same change always gets the same id, so after a kill its research is resumed and not repeated.
         run_id = SHIFT_RUN + digest(f"{watch.id}:{watch.version}:{new.view.text}")[:14]
-        result = await self.research(news.request, run_id)
-        grade, grading_tokens = await self._final_grade(topic, news)
-        blocks = brief_blocks(topic, news.changes, new.capture, result)
+        if self.reports and spec.report and grade.level == "major":
+            result = await self.reports.refresh(spec.report, run_id)
+            blocks = refreshed_blocks(spec.topic, found.news, new.capture, result)
+        else:
+            request = await asyncio.to_thread(self._request, spec.topic, past, new, found.news)
+            result = await self.research(request, run_id)
+            blocks = brief_blocks(spec.topic, found.news, new.capture, result)
         shift = Shift(
-            watch.spec.name,
+            spec.name,
             "researched",
             grade.level,
             grade.reason,
             tokens=grading_tokens + result.usage.tokens,
             run_id=result.run_id,
             brief=blocks_markdown(blocks),
-            changes=news.changes[:_KEPT_CHANGES],
+            changes=found.changes if grade == found.grade else as_settled(found.changes, grade),
             blocks=blocks,
         )
-        conclusions = conclusions_after(news.conclusions, result, news.changes, new)
-        return with_baseline(ending.researched(shift), new.capture, conclusions)
+        return shift, result
 
-    async def _final_grade(self, topic: str, news: _News) -> tuple[Grade, int]:
-        if not news.changes:
-            return news.grade, 0
+    def _request(self, topic: str, past: Past | None, new: Side, news: list[Change]) -> Request:
+        if past is None or not self.rules.incremental_run:
+            return full_request(topic, new)
+        return change_request(topic, news, past.side, new, past.baseline.conclusions)
+
+    async def _final_grade(self, topic: str, found: Findings) -> tuple[Grade, int]:
+        if not found.changes:
+            return found.grade, 0
         if not self.rules.proactivity:
             return Grade("minor", translate("grade.off", language_of(topic))), 0
-        return await self.grade(topic, news.changes, news.grade)
+        return await self.grade(topic, found.news, found.grade)
 
     locks = Retired("ambient:lock_folder")
-
-
-def _side(capture: Capture, spec: WatchSpec) -> Side | Failure:
-    view = view_of(capture, spec)
-    return view if isinstance(view, Failure) else Side(capture, view)
-
-
-def _differences(old: Side, new: Side, spec: WatchSpec) -> list[Change] | Failure:
-    """Return the changes, or a failure if what was fetched is not the source at all."""
-    if old.view.items and not new.view.items:
-        return Failure("empty", "it has suddenly no entries")
-    changes = compare(old.view, new.view, spec.ignore)
-    if new.capture.via != "file" and is_stand_in(old.view, new.view, changes, spec.topic):
-        return Failure("replaced", f"an unrelated page is in its place: “{clip(squeeze(new.view.text), 200)}”")
-    return changes

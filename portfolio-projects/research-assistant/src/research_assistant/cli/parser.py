@@ -6,8 +6,9 @@ from argparse import ArgumentParser, Namespace
 from itertools import takewhile
 from typing import Any
 
-from evidencekit.hosting.arguments import add_command, add_mcp_options, add_models_command, add_verbose
+from evidencekit.hosting.arguments import add_mcp_options, add_models_command, add_verbose
 from research_assistant import __version__
+from research_assistant.cli.watch_parser import OPINIONS, add_resident, add_watches, handled_by
 
 PROGRAM = "research-assistant"
 _DEPTH_HELP = "an answer; a report (the default); a long report"
@@ -15,12 +16,6 @@ _SOURCE_HELP = "a file, folder or site; arxiv, openalex or wikipedia; repo://FOL
 _ADDED_LATER = ("export", "rerun", "login", "init")  # a word near these, such as "report", has always been a question
 _NEAR_MISS = 0.8  # how like a command a word must be to count as mistyped
 _LONGEST_ITEM_NUMBER = 7  # digits: a run's id begins with eight
-
-
-def _command(commands: Any, name: str, handler: str, summary: str, *, json: bool = True) -> ArgumentParser:
-    parser = add_command(commands, name, summary, json=json)
-    parser.set_defaults(handler=handler)
-    return parser
 
 
 class _Depth(argparse.Action):
@@ -32,7 +27,7 @@ class _Depth(argparse.Action):
 
 
 def _asking(commands: Any) -> None:
-    ask = _command(commands, "ask", "research:ask", 'write a cited report (the default: "ask" may be left out)')
+    ask = handled_by(commands, "ask", "research:ask", 'write a cited report (the default: "ask" may be left out)')
     add = ask.add_argument
     add("question")
     add("--source", action="append", default=[], metavar="PATH_OR_URL", help=_SOURCE_HELP)
@@ -60,33 +55,33 @@ def _asking(commands: Any) -> None:
 
 
 def _documents(commands: Any) -> None:
-    read = _command(commands, "read", "documents:read", "print one document's main text")
+    read = handled_by(commands, "read", "documents:read", "print one document's main text")
     read.add_argument("source")
 
-    verify = _command(commands, "verify", "documents:verify", "check a report's quotes and sentences again")
+    verify = handled_by(commands, "verify", "documents:verify", "check a report's quotes and sentences again")
     verify.add_argument("report", help="a Markdown report, or a bundle from `export`")
     verify.add_argument("--live", action="store_true", help="also check each quote against its source as it is now")
 
-    check = _command(commands, "check", "auditing:check", "audit anyone's report against what it cites")
+    check = handled_by(commands, "check", "auditing:check", "audit anyone's report against what it cites")
     check.add_argument("report", nargs="?", metavar="REPORT", help="Markdown, DOCX, PDF or HTML: a file or a URL")
     check.add_argument(
         "--source", action="append", default=[], metavar="PATH_OR_URL", help="check against this instead; repeatable"
     )
     check.add_argument("--batch", metavar="FILE", help='one {"claim", "evidence"} a line')
 
-    index = _command(commands, "index", "documents:index", "prepare all of a large source for search by meaning")
+    index = handled_by(commands, "index", "documents:index", "prepare all of a large source for search by meaning")
     index.add_argument("source", metavar="PATH_OR_URL")
     index.add_argument("--lang", choices=["en", "zh"], help="of the questions to come (default: the source's)")
 
 
 def _history(commands: Any) -> None:
-    runs = _command(commands, "runs", "history:runs", "list runs, the newest first")
+    runs = handled_by(commands, "runs", "history:runs", "list runs, the newest first")
     runs.add_argument("--limit", type=int, default=100, help="how many (default: 100)")
 
-    show = _command(commands, "show", "history:show", "a run's trace, cost and report")
+    show = handled_by(commands, "show", "history:show", "a run's trace, cost and report")
     show.add_argument("run")
 
-    export = _command(commands, "export", "research:export", "write a run's report in any format, or as a bundle")
+    export = handled_by(commands, "export", "research:export", "write a run's report in any format, or as a bundle")
     export.add_argument("run")
     export.add_argument("--out", metavar="FILE", help="default: report-RUN, with the format's suffix")
     export.add_argument(
@@ -95,85 +90,34 @@ def _history(commands: Any) -> None:
         help="default: as --out ends, or md. zip adds the cited text, so that `verify` works anywhere",
     )
 
-    rerun = _command(commands, "rerun", "research:rerun", "ask a run's question again, and say what changed")
+    rerun = handled_by(commands, "rerun", "research:rerun", "ask a run's question again, and say what changed")
     rerun.add_argument("run")
 
-    resume = _command(commands, "resume", "research:resume", "continue a killed, interrupted or crashed run")
+    resume = handled_by(commands, "resume", "research:resume", "continue a killed, interrupted or crashed run")
     resume.add_argument("run")
 
     for name in ("approve", "reject"):
-        decide = _command(commands, name, "research:decide", f"{name} something that waits for you")
+        decide = handled_by(commands, name, "research:decide", f"{name} something that waits for you")
         decide.add_argument("id")
 
-    publish = _command(commands, "publish", "research:publish", "publish a finished run; never twice")
+    publish = handled_by(commands, "publish", "research:publish", "publish a finished run; never twice")
     publish.add_argument("run")
     publish.add_argument("--to", metavar="FOLDER_OR_URL", help="default: the run's own --publish")
     publish.add_argument("--dry-run", action="store_true", help="send nothing")
 
-    memory = _command(commands, "memory", "history:memory", "list or forget remembered findings")
+    memory = handled_by(commands, "memory", "history:memory", "list or forget remembered findings")
     memory.add_argument("action", nargs="?", choices=["list", "forget"], default="list")
     memory.add_argument("ids", nargs="*", metavar="ID", help="of findings or runs")
     memory.add_argument("--all", action="store_true", help="forget everything")
 
 
-def _watch_options(parser: ArgumentParser, *, new: bool) -> None:
-    add = parser.add_argument
-    every = 'an interval such as 30m or 1d, or a cron expression such as "0 9 * * 1-5" (default: 6h)'
-    add("--topic", required=new, help="what you care about; changes are graded against it")
-    add("--every", "--cron", help=every)
-    add("--kind", choices=["auto", "page", "feed", "json", "search"], help="with search, the target is a query")
-    add("--selector", metavar="CSS", help="watch only this part of a page")
-    add("--ignore", action="append", metavar="REGEX", help="text that is noise; repeatable")
-    add("--browser", action=argparse.BooleanOptionalAction, help="render the page in a browser")
-    add("--agency", choices=["tell", "propose", "act"], help="on a major change: only tell, propose the action, or act")
-    add("--action", metavar="FOLDER_OR_URL", help="where the action publishes the report")
-
-
-def _watches(commands: Any) -> None:
-    watch = commands.add_parser("watch", help="add, check and manage watches")
-    verbs = watch.add_subparsers(dest="verb", required=True)
-
-    add = _command(verbs, "add", "watching:add", "watch a page, feed, API, file or search")
-    add.add_argument("target", metavar="URL_OR_PATH")
-    add.add_argument("--name", required=True)
-    _watch_options(add, new=True)
-
-    edit = _command(verbs, "edit", "watching:edit", "change a watch")
-    edit.add_argument("name")
-    edit.add_argument("--target", metavar="URL_OR_PATH")
-    _watch_options(edit, new=False)
-
-    _command(verbs, "list", "watching:listing", "list watches, with their health")
-    for verb in ("pause", "resume", "remove"):
-        _command(verbs, verb, "watching:manage", f"{verb} a watch").add_argument("name")
-    _command(verbs, "check", "watching:check", "run a shift now, due or not").add_argument("name", nargs="?")
-    _command(verbs, "history", "watching:history", "the last 100 shifts").add_argument("name", nargs="?")
-    _command(verbs, "report", "watching:report", "the living report of a watch's topic").add_argument("name")
-    _command(verbs, "import", "watching:import_opml", "add the watches in an OPML file").add_argument("file")
-    export = _command(verbs, "export", "watching:export", "write the watches as OPML", json=False)
-    export.add_argument("file", nargs="?")
-
-
-def _resident(commands: Any) -> None:
-    inbox = _command(commands, "inbox", "watching:inbox", "list messages, mark them read, or send a test")
-    inbox.add_argument("action", nargs="?", choices=["list", "read", "test"], default="list")
-    inbox.add_argument("ids", nargs="*", type=int, metavar="ID", help="to mark as read (default: all)")
-    inbox.add_argument("--channel", choices=["notify", "digest", "alert", "approval", "proposal"])
-    inbox.add_argument("--unread", action="store_true")
-
-    daemon = _command(commands, "daemon", "watching:daemon", "run the resident loop")
-    daemon.add_argument(
-        "action", nargs="?", choices=["run", "status"], default="run", help="status exits 1 unless it is healthy"
-    )
-
-
 def _servers(commands: Any) -> None:
-    serve = _command(commands, "serve", "serving:serve", "the web app and its HTTP API", json=False)
+    serve = handled_by(commands, "serve", "serving:serve", "the web app and its HTTP API", json=False)
     serve.add_argument("--host", default="127.0.0.1", help="any address but loopback needs SERVER_TOKEN")
     serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks a free one")
     serve.add_argument("--daemon", action="store_true", help="run the resident loop too")
 
-    mcp = _command(commands, "mcp", "serving:mcp", "an MCP server on standard input and output", json=False)
+    mcp = handled_by(commands, "mcp", "serving:mcp", "an MCP server on standard input and output", json=False)
     add_mcp_options(mcp)
     for server in (serve, mcp):
         server.add_argument(
@@ -185,22 +129,22 @@ def _logins(commands: Any) -> None:
     login = commands.add_parser("login", help="read sites that you must sign in to")
     verbs = login.add_subparsers(dest="verb", required=True)
 
-    add = _command(verbs, "add", "logins:add", "keep a login for one site; with no option, sign in in a browser")
+    add = handled_by(verbs, "add", "logins:add", "keep a login for one site; with no option, sign in in a browser")
     add.add_argument("site", metavar="URL")
     header = "such as Authorization or Cookie; its value is asked for. Repeatable"
     add.add_argument("--header", action="append", default=[], metavar="NAME", help=header)
     add.add_argument("--state", metavar="FILE", help="a browser state that Playwright saved")
     add.add_argument("--share", action="store_true", help="let callers of the web app, the API and MCP use it too")
 
-    _command(verbs, "list", "logins:listing", "list the sites, without their secrets")
-    _command(verbs, "remove", "logins:remove", "forget a site's login").add_argument("site", metavar="URL")
+    handled_by(verbs, "list", "logins:listing", "list the sites, without their secrets")
+    handled_by(verbs, "remove", "logins:remove", "forget a site's login").add_argument("site", metavar="URL")
 
 
 def _setting_up(commands: Any) -> None:
     add_models_command(commands).set_defaults(handler="doctor:models")
-    _command(commands, "init", "init:init", "answer a few questions, and get a working .env", json=False)
+    handled_by(commands, "init", "init:init", "answer a few questions, and get a working .env", json=False)
 
-    doctor = _command(commands, "doctor", "doctor:doctor", "try each part for real, and say what to set")
+    doctor = handled_by(commands, "doctor", "doctor:doctor", "try each part for real, and say what to set")
     doctor.add_argument("--offline", action="store_true", help="only show what is configured; call and send nothing")
     doctor.add_argument("--strict", action="store_true", help="exit with 1 if a part fails")
 
@@ -217,7 +161,7 @@ def build() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     add_verbose(parser)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND", prog=PROGRAM)
-    for add_group in (_asking, _documents, _history, _watches, _resident, _servers, _logins, _setting_up):
+    for add_group in (_asking, _documents, _history, add_watches, add_resident, _servers, _logins, _setting_up):
         add_group(commands)
     return parser, dict(commands.choices)
 
@@ -233,6 +177,8 @@ def parse(argv: list[str]) -> Namespace:
     arguments = parser.parse_args(leading + rest)
     if arguments.handler == "research:decide" and _is_inbox_item(arguments.id):
         arguments.handler = "watching:decide"
+    if arguments.handler == "watching:inbox" and arguments.action in OPINIONS:
+        arguments.handler = "watch_review:judge_items"
     return arguments
 
 

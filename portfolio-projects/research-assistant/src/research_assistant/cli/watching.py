@@ -6,23 +6,18 @@ from argparse import Namespace
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import wraps
-from pathlib import Path
 from typing import Any, TypeVar
 
-from evidencekit.core.files import write_atomically
-from evidencekit.core.outcomes import UsageError
 from evidencekit.core.text import clip
-from evidencekit.documents.formats import MAX_TEXT_BYTES
 from evidencekit.hosting.terminal import err, out, out_either, out_json, out_markdown, out_table
-from research_assistant.ambient.opml import export_opml, read_opml
-from research_assistant.domain.watch import Message, Shift, WatchSpec
+from research_assistant.domain.watch import Message, Shift, Watch
 from research_assistant.services.ambient import AmbientService
 from research_assistant.services.research import ResearchService
 
 T = TypeVar("T")
 
 
-def _ambient(command: Callable[[AmbientService, Namespace], int | None]) -> Callable[[Namespace], int]:
+def with_ambient(command: Callable[[AmbientService, Namespace], int | None]) -> Callable[[Namespace], int]:
     """Open the service for a command. One that returns nothing has succeeded."""
 
     @wraps(command)
@@ -33,7 +28,9 @@ def _ambient(command: Callable[[AmbientService, Namespace], int | None]) -> Call
     return run
 
 
-def _wait(ambient: AmbientService, work: Coroutine[Any, Any, T]) -> T:
+def wait(ambient: AmbientService, work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine, and then close what it opened."""
+
     async def work_and_close() -> T:
         try:
             return await work
@@ -43,79 +40,60 @@ def _wait(ambient: AmbientService, work: Coroutine[Any, Any, T]) -> T:
     return asyncio.run(work_and_close())
 
 
-def _fields(arguments: Namespace) -> dict[str, Any]:
-    given = {name: value for name, value in vars(arguments).items() if value is not None}
-    return {name: value for name, value in given.items() if name in WatchSpec.model_fields}
-
-
-@_ambient
-def add(ambient: AmbientService, arguments: Namespace) -> None:
-    """Add a watch."""
-    watch = ambient.add(**_fields(arguments))
-    done = f"Watching {watch.spec.name}. `watch check` looks now; `daemon` keeps looking."
-    out_either(arguments.json, ambient.describe(watch), done)
-
-
-@_ambient
-def edit(ambient: AmbientService, arguments: Namespace) -> None:
-    """Change the fields of a watch that were given."""
-    watch = ambient.edit(arguments.name, None, **_fields(arguments))
-    out_either(arguments.json, ambient.describe(watch), f"Changed {watch.spec.name}.")
-
-
-@_ambient
+@with_ambient
 def listing(ambient: AmbientService, arguments: Namespace) -> None:
     """List the watches."""
-    watches = ambient.watches()
+    watches = ambient.watches(vars(arguments).get("tag"))
     if arguments.json:
         out_json([ambient.describe(watch) for watch in watches])
     elif watches:
-        rows = [
-            [watch.spec.name, f"{watch.health} {watch.problem}", watch.spec.every, watch.due_at, watch.spec.target]
-            for watch in watches
-        ]
-        out_table(["Name", "Health", "Every", "Next", "Source"], rows)
+        out_table(["Name", "Health", "Every", "Next", "Source", "Tags"], map(_columns, watches))
     else:
         out("No watches yet. Try: research-assistant watch add URL --name NAME --topic TEXT")
 
 
-@_ambient
+def _columns(watch: Watch) -> list[str]:
+    spec = watch.spec
+    return [spec.name, f"{watch.health} {watch.problem}", spec.every, watch.due_at, spec.target, ", ".join(spec.tags)]
+
+
+@with_ambient
 def manage(ambient: AmbientService, arguments: Namespace) -> None:
-    """Pause, resume or remove a watch."""
+    """Pause, resume, reset or remove a watch."""
     if arguments.verb == "remove":
         ambient.remove(arguments.name)
+    elif arguments.verb == "reset":
+        ambient.start_afresh(arguments.name)
     else:
         ambient.pause(arguments.name, paused=arguments.verb == "pause")
-    done = f"{arguments.verb}d"
+    done = "reset" if arguments.verb == "reset" else f"{arguments.verb}d"
     out_either(arguments.json, {"watch": arguments.name, done: True}, f"{arguments.name}: {done}")
 
 
-def _show_shifts(shifts: list[Shift], as_json: bool) -> None:
+def show_shifts(shifts: list[Shift], as_json: bool, *, numbered: bool = False) -> None:
+    """Print shifts. Only stored ones have numbers."""
     if as_json:
         out_json([shift.public() for shift in shifts])
         return
     rows = [
-        [shift.at, shift.watch, shift.outcome, shift.level, shift.missed, shift.tokens, clip(shift.reason, 100)]
+        [shift.at, shift.watch, shift.outcome, shift.level, shift.missed, shift.tokens, clip(shift.reason, 200)]
         for shift in shifts
     ]
-    out_table(["At", "Watch", "Outcome", "Level", "Missed", "Tokens", "Why"], rows)
+    columns = ["At", "Watch", "Outcome", "Level", "Missed", "Tokens", "Why"]
+    if numbered:
+        columns = ["Shift", *columns]
+        rows = [[shift.id, *row] for shift, row in zip(shifts, rows, strict=True)]
+    out_table(columns, rows)
 
 
-@_ambient
+@with_ambient
 def check(ambient: AmbientService, arguments: Namespace) -> None:
     """Run shifts now."""
-    shifts = _wait(ambient, ambient.check(arguments.name))
-    _show_shifts(shifts, arguments.json)
+    shifts = wait(ambient, ambient.check(arguments.name, vars(arguments).get("tag")))
+    show_shifts(shifts, arguments.json)
 
 
-@_ambient
-def history(ambient: AmbientService, arguments: Namespace) -> None:
-    """List past shifts, the oldest first."""
-    newest_first = ambient.past_shifts(arguments.name)
-    _show_shifts(newest_first[::-1], arguments.json)
-
-
-@_ambient
+@with_ambient
 def report(ambient: AmbientService, arguments: Namespace) -> None:
     """Print the living report of a watch's topic."""
     text = ambient.living_report(arguments.name)
@@ -125,43 +103,11 @@ def report(ambient: AmbientService, arguments: Namespace) -> None:
         out_markdown(text)
 
 
-@_ambient
-def import_opml(ambient: AmbientService, arguments: Namespace) -> int:
-    """Add the watches of an OPML file that are not there yet, and exit with 1 if any was refused."""
-    path = Path(arguments.file)
-    if not path.is_file() or path.stat().st_size > MAX_TEXT_BYTES:
-        raise UsageError(f"{path} is not a file of at most {MAX_TEXT_BYTES // 2**20} MB")
-    outlines: list[dict[str, Any]] = read_opml(path.read_bytes())
-    existing = {(watch.spec.name, watch.spec.target) for watch in ambient.watches()}
-    added = []
-    skipped = []
-    for fields in outlines:
-        if (fields["name"], fields["target"]) in existing:
-            continue
-        try:
-            added.append(ambient.add(**fields).spec.name)
-        except UsageError as error:
-            skipped.append(f"{fields['name']}: {error}")
-            err(f"Skipped {skipped[-1]}")
-    out_either(arguments.json, {"added": added, "skipped": skipped}, f"Added {len(added)} watches.")
-    return 1 if skipped else 0
-
-
-@_ambient
-def export(ambient: AmbientService, arguments: Namespace) -> None:
-    """Write the watches as OPML."""
-    text = export_opml([watch.spec for watch in ambient.watches()])
-    if arguments.file:
-        write_atomically(Path(arguments.file), text.encode())
-    else:
-        out(text)
-
-
-@_ambient
+@with_ambient
 def inbox(ambient: AmbientService, arguments: Namespace) -> int:
     """List messages, mark them read, or send a test."""
     if arguments.action == "test":
-        failures = _wait(ambient, ambient.send_test())
+        failures = wait(ambient, ambient.send_test())
         lines = [f"address {number}: {failure or 'delivered'}" for number, failure in enumerate(failures, 1)]
         out_either(arguments.json, lines, "\n".join(lines))
         return 1 if any(failures) else 0
@@ -184,14 +130,14 @@ def _show_messages(messages: list[Message]) -> None:
         out("The inbox is empty.")
 
 
-@_ambient
+@with_ambient
 def decide(ambient: AmbientService, arguments: Namespace) -> None:
     """Approve or reject an inbox item."""
-    message = _wait(ambient, ambient.decide(int(arguments.id), arguments.command == "approve"))
+    message = wait(ambient, ambient.decide(int(arguments.id), arguments.command == "approve"))
     out_either(arguments.json, message, f"[{message['id']}] {message['state']}: {message['title']}")
 
 
-@_ambient
+@with_ambient
 def daemon(ambient: AmbientService, arguments: Namespace) -> int:
     """Run the resident loop, or show its health."""
     if arguments.action == "run":

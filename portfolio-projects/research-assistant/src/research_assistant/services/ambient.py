@@ -17,8 +17,9 @@ from research_assistant.domain.run import Run
 from research_assistant.domain.watch import Conclusion, Log, Message, Shift, Watch
 from research_assistant.report.formats.markdown import report_markdown
 from research_assistant.services.intake import publish_target
+from research_assistant.services.keeping import KeptReports
 from research_assistant.services.research import ResearchService
-from research_assistant.services.specs import checked_spec
+from research_assistant.services.specs import checked_spec, understood
 from research_assistant.services.wiring.ambient import ShiftWiring, rules_from, senders_from
 
 if TYPE_CHECKING:
@@ -48,12 +49,13 @@ class AmbientService:
         self.store = self._uow.watches
         self.inbox = Inbox(self._uow, self.rules, tuple(self._senders))
         self.outbox = Outbox(self._uow, {**self._senders, ACTION: self._act}, self.clock)
+        self.wiring = ShiftWiring(research.settings, self.clock, lambda: research.wiring, lambda: research.models)
+        self.kept = KeptReports(research)
 
     @cached_property
     def shifts(self) -> "ShiftRunner":
         """What runs shifts. It is built when the first one is wanted."""
-        wiring = ShiftWiring(self.research.settings, self.clock, lambda: self.research.wiring)
-        return wiring.runner(self._uow, self.inbox, self.research.research_once)
+        return self.wiring.runner(self._uow, self.inbox, self.research.research_once, self.kept)
 
     async def close(self) -> None:
         """Close any connections that shifts have opened."""
@@ -73,12 +75,13 @@ class AmbientService:
         """Add a watch from the fields of a `WatchSpec`."""
         spec = checked_spec(fields, readable)
         spec.action = publish_target(spec.action, readable) or ""
+        self.kept.require(spec.report)
         return self.store.add(spec, trusted=readable is None, now=stamp(self.clock()))
 
     def edit(self, name: str, readable: list[str] | None = None, /, **fields: Any) -> Watch:
         """Change some fields. A source that stays the same keeps its trust, whoever edits the rest."""
         watch = self.watch(name)
-        edited = {**watch.spec.model_dump(), **fields, "name": name}
+        edited = {**watch.spec.model_dump(), **fields, "name": name, "report": watch.spec.report}
         same_source = (edited["target"], edited["kind"]) == (watch.spec.target, watch.spec.kind)
         spec = checked_spec(edited, None if same_source else readable)
         if spec.action != watch.spec.action:
@@ -92,6 +95,10 @@ class AmbientService:
         self.store.pause(name, paused)
         return self.watch(name)
 
+    def start_afresh(self, name: str) -> None:
+        """Take whatever the source shows next as its new baseline, even if it looks like a stand-in."""
+        self.store.start_afresh(self.watch(name))
+
     def remove(self, name: str) -> None:
         """Remove a watch. Its messages and reports stay."""
         self.store.remove(name)
@@ -100,18 +107,23 @@ class AmbientService:
         """Return one watch."""
         return self.store.get(name)
 
-    def watches(self) -> list[Watch]:
-        """Return every watch, the oldest first."""
-        return self.store.all()
+    def watches(self, tag: str | None = None) -> list[Watch]:
+        """Return every watch, or those with a tag, the oldest first."""
+        return [watch for watch in self.store.all() if not tag or tag in watch.spec.tags]
 
     def describe(self, watch: Watch) -> dict[str, Any]:
         """Return a watch with its health, as `--json` and the API give it."""
         state = {name: getattr(watch, name) for name in _SHOWN_STATE}
-        return {**watch.spec.model_dump(), "action": shown(watch.spec.action), **state}
+        return {
+            **watch.spec.model_dump(),
+            "action": shown(watch.spec.action),
+            "understood": understood(watch.spec),
+            **state,
+        }
 
-    async def check(self, name: str | None = None) -> list[Shift]:
+    async def check(self, name: str | None = None, tag: str | None = None) -> list[Shift]:
         """Run shifts now, due or not, and deliver what they post."""
-        watches = await asyncio.to_thread(self._one_or_all, name)
+        watches = await asyncio.to_thread(self._one_or_all, name, tag)
         runner = await asyncio.to_thread(lambda: self.shifts)
         held = await asyncio.to_thread(runner.wallet_is_empty)
         slots = asyncio.Semaphore(_CHECKED_AT_ONCE)
@@ -124,8 +136,8 @@ class AmbientService:
         await self.outbox.flush()
         return done
 
-    def _one_or_all(self, name: str | None) -> list[Watch]:
-        return [self.watch(name)] if name else self.watches()
+    def _one_or_all(self, name: str | None, tag: str | None) -> list[Watch]:
+        return [self.watch(name)] if name else self.watches(tag)
 
     def past_shifts(self, name: str | None = None) -> list[Shift]:
         """Return the last shifts of one watch, or of all; the newest first."""
@@ -133,7 +145,7 @@ class AmbientService:
 
     def topic_report(self, name: str) -> Report:
         """Return the living report of all the watches that share this one's topic."""
-        from research_assistant.ambient.deliver.briefing import topic_report
+        from research_assistant.ambient.deliver.living_report import topic_report
 
         topic = self.watch(name).spec.topic
         watches = [watch for watch in self.watches() if watch.spec.topic == topic]
@@ -163,7 +175,12 @@ class AmbientService:
 
     def messages(self, channel: str | None = None, unread: bool = False) -> list[dict[str, Any]]:
         """Return `read_inbox` as `--json` and the API give it."""
-        return [public(message) for message in self.read_inbox(channel, unread)]
+        return self.described(self.read_inbox(channel, unread))
+
+    def described(self, messages: list[Message]) -> list[dict[str, Any]]:
+        """Return messages as `--json` and the API give them, each with the user's opinion of it, if any."""
+        opinions = self._uow.watch_history.opinions()
+        return [{**public(message), "opinion": opinions.get(message.id, "")} for message in messages]
 
     def mark_read(self, numbers: list[int] | None) -> int:
         """Mark these messages as read, or with None all, and return how many that was."""

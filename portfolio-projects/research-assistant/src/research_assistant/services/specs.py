@@ -13,18 +13,20 @@ from pydantic import ValidationError
 from evidencekit.core.outcomes import UsageError
 from evidencekit.core.text import has_words, one_line, printable
 from research_assistant.ambient.schedule import Schedule
+from research_assistant.ambient.setup.presets import with_preset
 from research_assistant.domain.places import is_url
 from research_assistant.domain.watch import WatchSpec
 from research_assistant.services.intake import locate
 
 _NESTED_REPEAT = re.compile(r"[*+}]\)*\)[*+{]")
 _LONGEST_PATTERN = 500
+_LONGEST_TAG = 60
 
 
 def checked_spec(fields: dict[str, Any], readable: list[str] | None) -> WatchSpec:
     """Return a watch as it will be stored, or raise `UsageError`. A remote caller may name only `readable` folders."""
     try:
-        spec = WatchSpec(**fields)
+        spec = WatchSpec(**with_preset(fields))
     except ValidationError as error:
         raise UsageError("; ".join(f"{item['loc'][0]}: {item['msg']}" for item in error.errors())) from None
     _tidy(spec)
@@ -34,19 +36,32 @@ def checked_spec(fields: dict[str, Any], readable: list[str] | None) -> WatchSpe
     Schedule(spec.every, datetime.now(UTC), UTC)  # it raises if it cannot be read
     if spec.kind != "search":
         spec.target = locate(spec.target, readable)
-        if not is_url(spec.target) and not Path(spec.target).is_file():
-            raise UsageError(f"{spec.target} is a folder; watch one file")
+        if not is_url(spec.target) and Path(spec.target).is_dir() and (spec.selector or spec.kind != "auto"):
+            raise UsageError(f"{spec.target} is a folder, which takes no selector and no kind")
+    understood(spec)  # it raises if the condition cannot be read
     _try_filters(spec)
     if spec.agency != "tell" and not spec.action:
         raise UsageError(f"agency {spec.agency} needs an action: a folder or webhook to publish major changes to")
     return spec
 
 
+def understood(spec: WatchSpec) -> str:
+    """Say in words how a watch's condition is read, so that a misreading shows at once."""
+    if not spec.when:
+        return ""
+    from research_assistant.ambient.grade.conditions import read_condition
+
+    return read_condition(spec.when).told()
+
+
 def _tidy(spec: WatchSpec) -> None:
-    for name in ("name", "topic", "every", "selector"):
+    for name in ("name", "topic", "every", "selector", "when"):
         setattr(spec, name, one_line(getattr(spec, name)))
     for name in ("target", "action"):  # the spaces inside a path matter
         setattr(spec, name, printable(getattr(spec, name)).strip())
+    spec.tags = list(dict.fromkeys(filter(None, map(one_line, spec.tags))))
+    if any(len(tag) > _LONGEST_TAG for tag in spec.tags):
+        raise UsageError(f"a tag has at most {_LONGEST_TAG} characters")
 
 
 def _try_filters(spec: WatchSpec) -> None:

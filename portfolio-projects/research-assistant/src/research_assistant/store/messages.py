@@ -9,10 +9,9 @@ from evidencekit.core.database import Database
 from evidencekit.core.outcomes import NotFoundError
 from research_assistant.domain.report import parts_from_json, parts_to_json
 from research_assistant.domain.watch import Delivery, Message
-from research_assistant.store.tables import inbox, outbox
+from research_assistant.store.tables import LARGEST_ID, inbox, outbox
 
 END_OF_TIME = "~"  # sorts after every stored time
-_LARGEST_ID = 2**31 - 1
 
 
 class MessageRepository:
@@ -35,7 +34,7 @@ class MessageRepository:
 
     def get(self, number: int) -> Message:
         """Return one message."""
-        row = self._db.first(select(inbox).where(inbox.c.id == number)) if 0 < number <= _LARGEST_ID else None
+        row = self._db.first(select(inbox).where(inbox.c.id == number)) if 0 < number <= LARGEST_ID else None
         if row is None:
             raise NotFoundError(f"there is no inbox item {number}")
         return _message(row)

@@ -4,6 +4,8 @@ from typing import Any
 
 from sqlalchemy import JSON, Boolean, ColumnClause, TableClause, column, table
 
+LARGEST_ID = 2**31 - 1
+
 
 def _table(name: str, plain: str, *, json: str = "", boolean: str = "") -> TableClause:
     columns: list[ColumnClause[Any]] = [column(each) for each in plain.split()]
@@ -26,8 +28,11 @@ watches = _table(
     json="spec",
     boolean="paused",
 )
-baselines = _table("baselines", "watch_id body", json="about conclusions")
+baselines = _table("baselines", "watch_id body number", json="about conclusions habits")
+captures = _table("captures", "watch_id number body", json="about")
+readings = _table("readings", "id watch_id at label measure shown amount")
+corrections = _table("corrections", "id watch_id shift item opinion at", json="changes")
 shifts = _table("shifts", "id watch_id at outcome tokens", json="record")
-inbox = _table("inbox", "id key at channel watch title body state run_id action", json="blocks", boolean="read")
+inbox = _table("inbox", "id key at channel watch title body state run_id action", json="blocks", boolean="read urgent")
 outbox = _table("outbox", "item_id target due_at attempts problem")
 marks = _table("marks", "name value")

@@ -4,6 +4,7 @@ from evidencekit.core.database import BaseUnitOfWork, Database
 from research_assistant.store.memory import MemoryRepository
 from research_assistant.store.messages import DeliveryRepository, MessageRepository
 from research_assistant.store.runs import RunRepository
+from research_assistant.store.watch_history import WatchHistory
 from research_assistant.store.watches import WatchRepository
 
 
@@ -20,5 +21,6 @@ class UnitOfWork(BaseUnitOfWork):
         self.runs = RunRepository(database)
         self.memory = MemoryRepository(database)
         self.watches = WatchRepository(database)
+        self.watch_history = WatchHistory(database)
         self.messages = MessageRepository(database)
         self.deliveries = DeliveryRepository(database)

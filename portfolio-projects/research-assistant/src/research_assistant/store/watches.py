@@ -2,16 +2,28 @@
 
 import secrets
 import zlib
+from dataclasses import astuple
 from typing import Any
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from evidencekit.core.database import Database
 from evidencekit.core.forwarding import Retired
 from evidencekit.core.outcomes import NotFoundError, UsageError
 from research_assistant.domain.report import parts_from_json, parts_to_json
-from research_assistant.domain.watch import Capture, Change, Conclusion, Shift, ShiftRecord, Watch, WatchSpec
-from research_assistant.store.tables import baselines, marks, shifts, watches
+from research_assistant.domain.watch import (
+    Baseline,
+    Capture,
+    Change,
+    Conclusion,
+    Habit,
+    Shift,
+    ShiftRecord,
+    Watch,
+    WatchSpec,
+)
+from research_assistant.store.tables import LARGEST_ID, baselines, marks, shifts, watches
+from research_assistant.store.watch_history import add_readings, capture_in, prune_versions, retire_baselines
 
 MAX_WATCHES = 20_000
 _NEVER_SEEN = {"digest": "", "validators": "", "quiet": 0, "failures": 0, "problem": ""}
@@ -47,8 +59,14 @@ class WatchRepository:
         with self.database.write() as db:
             db.execute(this.values(spec=_stored_spec(spec, trusted), version=watches.c.version + 1, due_at=now))
             if moved:
-                db.execute(this.values(_NEVER_SEEN))
-                db.execute(delete(baselines).where(baselines.c.watch_id == watch.id))
+                self.start_afresh(watch)
+
+    def start_afresh(self, watch: Watch) -> None:
+        """Make the next look a first look. The baseline goes into the history."""
+        this = update(watches).where(watches.c.id == watch.id)
+        with self.database.write() as db:
+            db.execute(this.values(version=watches.c.version + 1, **_NEVER_SEEN))
+            retire_baselines(db, [watch.id])
 
     def get(self, name: str) -> Watch:
         """Return the watch of this name."""
@@ -82,10 +100,16 @@ class WatchRepository:
 
     def baseline(self, watch: Watch) -> tuple[Capture, list[Conclusion]] | None:
         """Return what the source was last seen to be, and what was concluded from it."""
+        last = self.last_seen(watch)
+        return (last.capture, last.conclusions) if last else None
+
+    def last_seen(self, watch: Watch) -> Baseline | None:
+        """Return the same, with the version's number and the habits of the page."""
         row = self.database.first(select(baselines).where(baselines.c.watch_id == watch.id))
         if row is None:
             return None
-        return Capture(zlib.decompress(row.body), **row.about), row.conclusions
+        habits = {spot: Habit(*habit) for spot, habit in (row.habits or {}).items()}
+        return Baseline(capture_in(row), row.number, row.conclusions, habits)
 
     def versions(self, seen: list[Watch]) -> set[tuple[str, int, int]]:
         """Return the id, version and count of failures that each of these watches has now."""
@@ -95,22 +119,34 @@ class WatchRepository:
 
     def save(self, records: list[ShiftRecord]) -> None:
         """Store finished shifts: each watch's new state, the shift itself, and any new baseline."""
-        captured = [_baseline_row(record, record.capture) for record in records if record.capture]
         with self.database.write() as db:
+            _move_baselines(db, records)
             db.execute(_ADVANCE, [_state_row(record) for record in records])
             db.execute(insert(shifts), [_shift_row(record) for record in records])
-            if captured:
-                db.execute(delete(baselines).where(baselines.c.watch_id.in_([row["watch_id"] for row in captured])))
-                db.execute(insert(baselines), captured)
+            add_readings(db, records)
+
+    def shift(self, watch: Watch, number: int) -> Shift:
+        """Return one shift of a watch."""
+        query = select(shifts).where(shifts.c.watch_id == watch.id, shifts.c.id == number)
+        row = self.database.first(query) if 0 < number <= LARGEST_ID else None
+        if row is None:
+            raise NotFoundError(f"{watch.spec.name} has no shift {number}; `watch history` lists them")
+        return _shift(row)
+
+    def shift_of_run(self, watch: Watch, run_id: str) -> Shift | None:
+        """Return the shift of a watch that started this run."""
+        query = select(shifts).where(shifts.c.watch_id == watch.id, shifts.c.outcome == "researched")
+        row = self.database.first(query.where(shifts.c.record["run_id"].as_string() == run_id))
+        return _shift(row) if row else None
 
     def shifts(self, watch_ids: list[str] | None = None, limit: int = 100, outcome: str = "") -> list[Shift]:
         """Return shifts, the newest first."""
-        query = select(shifts.c.record).order_by(shifts.c.id.desc()).limit(limit)
+        query = select(shifts).order_by(shifts.c.id.desc()).limit(limit)
         if watch_ids is not None:
             query = query.where(shifts.c.watch_id.in_(watch_ids))
         if outcome:
             query = query.where(shifts.c.outcome == outcome)
-        return [_shift(row.record) for row in self.database.rows(query)]
+        return [_shift(row) for row in self.database.rows(query)]
 
     def totals(self, start: str, end: str) -> dict[str, tuple[int, int]]:
         """Return, for each outcome in a period, how many shifts had it and how many tokens they spent."""
@@ -123,8 +159,9 @@ class WatchRepository:
         return sum(tokens for _, tokens in self.totals(start, end).values())
 
     def prune(self, before: str) -> None:
-        """Delete the older records of shifts that found nothing."""
+        """Delete the older records of shifts that found nothing but noise, and the older versions of each source."""
         self.database.change(delete(shifts).where(shifts.c.at < before, shifts.c.outcome != "researched"))
+        prune_versions(self.database, before)
 
     def mark(self, name: str) -> str | None:
         """Return one of the daemon's notes to itself, such as its last heartbeat."""
@@ -152,8 +189,10 @@ def _watch(row: Any) -> Watch:
     return Watch(spec=WatchSpec.model_validate(spec), trusted=trusted, **values)
 
 
-def _shift(stored: dict[str, Any]) -> Shift:
+def _shift(row: Any) -> Shift:
+    stored = row.record
     shift = Shift(**stored)
+    shift.id = row.id
     shift.changes = [Change(**change) for change in stored["changes"]]
     shift.blocks = parts_from_json(stored.get("blocks"))
     return shift
@@ -175,6 +214,16 @@ def _shift_row(record: ShiftRecord) -> dict[str, Any]:
     }
 
 
+def _move_baselines(db: Connection, records: list[ShiftRecord]) -> None:
+    captured = [(record, record.capture) for record in records if record.capture]
+    if not captured:
+        return
+    last_numbers = retire_baselines(db, [record.before.id for record, _ in captured])
+    for record, _ in captured:
+        record.shift.version = last_numbers.get(record.before.id, 0) + 1
+    db.execute(insert(baselines), [_baseline_row(record, capture) for record, capture in captured])
+
+
 def _baseline_row(record: ShiftRecord, capture: Capture) -> dict[str, Any]:
     about = dict(vars(capture))
     body = about.pop("body")
@@ -183,4 +232,6 @@ def _baseline_row(record: ShiftRecord, capture: Capture) -> dict[str, Any]:
         "body": zlib.compress(body, 1),
         "about": about,
         "conclusions": record.conclusions,
+        "number": record.shift.version,
+        "habits": {spot: astuple(habit) for spot, habit in record.habits.items()},
     }

@@ -20,6 +20,7 @@ from research_assistant.services.research import ResearchService
 from research_assistant.web.audit_routes import LARGEST_UPLOAD, UPLOAD_PATH, audit_routes
 from research_assistant.web.run_routes import run_routes
 from research_assistant.web.watch_routes import watch_routes
+from research_assistant.web.watch_tool_routes import IMPORT_PATH, watch_tool_routes
 from research_assistant.web.workers import Workers
 
 _LARGEST_BODY = 2**20  # bytes, of any request but an upload
@@ -46,6 +47,7 @@ def build_app(service: ResearchService, readable: list[str], *, daemon: bool = F
     app.include_router(run_routes(service, workers, readable), prefix="/api")
     app.include_router(audit_routes(service, readable), prefix="/api")
     app.include_router(watch_routes(ambient, readable), prefix="/api")
+    app.include_router(watch_tool_routes(ambient, readable), prefix="/api")
     return app
 
 
@@ -58,6 +60,6 @@ def _gate_rules(settings: Settings) -> Rules:
         return Caller("operator", settings.requests_per_minute)
 
     def largest_body(path: str) -> int:
-        return LARGEST_UPLOAD if path == UPLOAD_PATH else _LARGEST_BODY
+        return LARGEST_UPLOAD if path in (UPLOAD_PATH, IMPORT_PATH) else _LARGEST_BODY
 
     return Rules(identify, "research_key", largest_body)

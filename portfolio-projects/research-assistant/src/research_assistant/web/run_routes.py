@@ -18,6 +18,7 @@ from research_assistant.report.export import MEDIA_TYPES, report_of
 from research_assistant.report.formats.html import report_html
 from research_assistant.services.history import History
 from research_assistant.services.intake import make_request
+from research_assistant.services.keeping import can_be_kept
 from research_assistant.services.reading import read_for_caller
 from research_assistant.services.research import ResearchService
 from research_assistant.web.workers import Workers
@@ -126,7 +127,7 @@ def _add_history(router: APIRouter, service: ResearchService, workers: Workers) 
         """A run's status, trace and summary, and its `result` once there is one."""
         found = past.run(run_id)
         html = report_html(report_of(found.result)) if found.result else ""
-        return {**past.describe(found), "html": html}
+        return {**past.describe(found), "html": html, "can_be_kept": can_be_kept(found)}
 
     @router.get("/runs/{run_id}/events", response_class=Response, responses=EVENT_STREAM)
     def events(run_id: str, after: Position = 0, last_event_id: Annotated[int, Header(ge=0, lt=2**31)] = 0) -> Response:

@@ -9,11 +9,12 @@ from lxml.etree import tostring
 
 from evidencekit.core.clock import stamp
 from research_assistant.domain.places import shown
+from research_assistant.domain.report import Section
 from research_assistant.domain.watch import Channel, Message, Shift, WatchSpec
 from research_assistant.report.export import blocks_or_imported
 from research_assistant.report.formats.html import blocks_html, report_html
 from research_assistant.report.formats.markdown import report_markdown
-from research_assistant.services.ambient import AmbientService, public
+from research_assistant.services.ambient import AmbientService
 
 _ATOM = ElementMaker(namespace="http://www.w3.org/2005/Atom", nsmap={None: "http://www.w3.org/2005/Atom"})
 _LISTED_MESSAGES = 500
@@ -94,7 +95,10 @@ def _add_inbox(router: APIRouter, ambient: AmbientService) -> None:
     def inbox(channel: Channel | None = None, unread: bool = False) -> list[dict[str, Any]]:
         """The latest 500 messages, oldest first."""
         latest = ambient.read_inbox(channel, unread)[-_LISTED_MESSAGES:]
-        return [{**public(message), "html": _body_html(message)} for message in latest]
+        described = ambient.described(latest)
+        for fields, message in zip(described, latest, strict=True):
+            fields |= {"html": _body_html(message), "tells_of_a_change": _tells_of_a_change(message)}
+        return described
 
     @router.post("/inbox/read")
     def mark_read(id: int | None = None) -> dict[str, int]:
@@ -111,6 +115,12 @@ def _add_inbox(router: APIRouter, ambient: AmbientService) -> None:
         """The latest 100 messages as an Atom feed."""
         latest = ambient.read_inbox()[-_FEED_ENTRIES:]
         return Response(_atom_feed(latest, stamp(ambient.clock())), media_type="application/atom+xml")
+
+
+def _tells_of_a_change(message: Message) -> bool:
+    """A first look has no sections: it only lists what the source says."""
+    is_news = message.channel in ("notify", "digest") and bool(message.watch and message.run_id)
+    return is_news and any(isinstance(block, Section) for block in message.blocks or [])
 
 
 def _brief_html(shift: Shift) -> str:

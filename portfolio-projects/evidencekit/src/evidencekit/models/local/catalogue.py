@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Job = Literal["embedding", "reranking", "reading", "entailment"]
+Job = Literal["embedding", "reranking", "reading", "classifying", "entailment"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ MULTILINGUAL_JUDGE = ModelSpec(
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", "1427fd652930e4ba29e8149678df786c240d8825", 493
 )
 ENTAILER = ModelSpec("MoritzLaurer/mDeBERTa-v3-base-mnli-xnli", "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c", 574)
+CLASSIFIER = ModelSpec("MoritzLaurer/deberta-v3-base-zeroshot-v2.0", "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8", 378)
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ DEFAULTS: dict[Job, Choice] = {
     "embedding": Choice(EMBEDDER, MULTILINGUAL),
     "reranking": Choice(JUDGE, MULTILINGUAL_JUDGE),
     "reading": Choice(READER, None),
+    "classifying": Choice(CLASSIFIER, ENTAILER),
     "entailment": Choice(ENTAILER, ENTAILER),
 }
 

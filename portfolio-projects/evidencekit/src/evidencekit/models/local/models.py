@@ -1,7 +1,10 @@
 """The local models as the products use them: each is fetched and loaded when its job first comes up."""
 
 import copy
+import ctypes
+import gc
 import logging
+import platform
 import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -76,7 +79,8 @@ class LocalModels:
         """Return the loaded model for a job."""
         spec = self.spec_for(job, english=english)
         encoder = self.get(spec) if spec else None
-        if spec and encoder and encoder.job != job:
+        needed = "entailment" if job == "classifying" else job  # a class is a statement that its texts entail
+        if spec and encoder and encoder.job != needed:
             self._note(f"{spec.name}: it is a model for {encoder.job}, not for {job}")
             return None
         return encoder
@@ -103,6 +107,14 @@ class LocalModels:
             return None
         return loaded
 
+    def release(self) -> None:
+        """Unload every model. Work that is using one keeps it until it is done."""
+        with self._lock:
+            had_any = bool(self._loaded)
+            self._loaded.clear()
+        if had_any:
+            _return_memory()
+
     def _note(self, problem: str) -> None:
         if problem not in self.problems:
             self.problems.append(problem)
@@ -118,6 +130,12 @@ class LocalModels:
             return f"{spec.name}: {clip(one_line(str(error)), 240)}"
 
 
+def _return_memory() -> None:
+    gc.collect()  # an encoder and its cache of vectors refer to each other
+    if platform.libc_ver()[0] == "glibc":  # which otherwise keeps what was freed, for the next time
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def local_models(settings: SharedSettings, notice: Callable[[str], None]) -> LocalModels | None:
     """Return the local models as the settings ask for them, or None if they are off."""
     mode = settings.local_models
@@ -127,6 +145,7 @@ def local_models(settings: SharedSettings, notice: Callable[[str], None]) -> Loc
         "embedding": settings.local_embedder,
         "reranking": settings.local_reranker,
         "reading": settings.local_reader,
+        "classifying": settings.local_classifier,
         "entailment": settings.local_entailer,
     }
     choices = {job: named(setting) if setting else DEFAULTS[job] for job, setting in settings_by_job.items()}

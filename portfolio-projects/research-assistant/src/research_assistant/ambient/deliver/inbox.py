@@ -39,6 +39,7 @@ class Inbox:
     def send(self, message: Message, now: datetime, *, push: bool | None = None) -> Message | None:
         """Post a message, unless its key has been posted. A notification that may not interrupt goes to the digest.
 
+        An urgent one stays a notification, though its push still waits for quiet hours to end.
         Every channel but the digest is also pushed to the outside addresses; `push` overrides that.
         """
         if not self.rules.inbox:
@@ -46,7 +47,7 @@ class Inbox:
         with self._uow:
             if message.key and self._uow.messages.has_key(message.key):
                 return None
-            if message.channel == "notify" and (why := self._why_not_now(now)):
+            if message.channel == "notify" and not message.urgent and (why := self._why_not_now(now)):
                 message = _for_the_digest(message, why)
             message = self._uow.messages.add(replace(message, at=stamp(now)))
             if push is None:

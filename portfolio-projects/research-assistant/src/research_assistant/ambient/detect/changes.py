@@ -1,163 +1,157 @@
-"""Two views compared item by item: added, edited, removed. Order and noise do not count."""
+"""Two views compared exactly: every item that was edited, added, removed or moved. Judging them comes later."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
-from difflib import SequenceMatcher
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 
-from evidencekit.language.terms import terms, words
-from research_assistant.ambient.detect.noise import denoise, essence, unordered
-from research_assistant.domain.watch import Change, Item, View
+from evidencekit.core.evidence import digest
+from evidencekit.core.text import clip
+from research_assistant.ambient.detect.blocks import BARE
+from research_assistant.ambient.detect.excerpts import QUOTABLE, excerpts
+from research_assistant.ambient.detect.pairing import Pairing, shape_of
+from research_assistant.domain.watch import Change, Item, Listing, View
 
-_A_NOTICE = 1000  # characters, at most
-_LEFT_OF_THE_PAGE = 0.25  # at most, when it has become a notice
 _ENTRY_KEYS = ("id:", "link:", "body:", "date:")  # the surest first
-_LABEL = re.compile(r"[^:：]{1,40}[:：]")
-
-# Pairing a removal with an addition as one edit. Likeness runs from 0 to 1.
-_MOST_PAIRS = 1_000_000  # past this, a rewrite is reported as removals and additions
-_MOST_SPELLED_PAIRS = 400  # for comparing letter by letter
-_SPELLED = 200  # characters of each
-_SHARED_LETTERS = 0.8
-_ALIKE = 0.45
-_SAME_SPELLING = 0.5
-_SAME_LABEL = 0.6
-_SAME_CONTEXT_BONUS = 0.3
-
-Pair = tuple[Item, Item]
+_NAMED_IN_AN_ORDER = 12  # items
 
 
-class _Unmatched:
-    """The items that have gone and come, less those that have been paired off."""
-
-    def __init__(self, old: View, new: View) -> None:
-        self.gone = list(old.items)
-        self.come = list(new.items)
-
-    def pair_by(self, key: Callable[[Item], Hashable]) -> list[Pair]:
-        """Pair off, in order, the items that share a key other than None."""
-        waiting: dict[Hashable, list[int]] = defaultdict(list)
-        for was in reversed(range(len(self.gone))):
-            waiting[key(self.gone[was])].append(was)
-        waiting.pop(None, None)
-        positions = {}
-        for now, item in enumerate(self.come):
-            if candidates := waiting.get(key(item)):
-                positions[candidates.pop()] = now
-        return self.take(positions)
-
-    def take(self, positions: dict[int, int]) -> list[Pair]:
-        pairs = [(self.gone[was], self.come[now]) for was, now in positions.items()]
-        arrived = set(positions.values())
-        self.gone = [item for was, item in enumerate(self.gone) if was not in positions]
-        self.come = [item for now, item in enumerate(self.come) if now not in arrived]
-        return pairs
+def compare(old: View, new: View) -> list[Change]:
+    """Return the edits, the additions, the removals and the new orders. Only a feed's oldest entries go unremarked."""
+    return _compare(old.items, new.items, rolling=new.rolling)
 
 
-def compare(old: View, new: View, ignore: Sequence[str] = ()) -> list[Change]:
-    """Return the edits, then the additions, then the removals. Text that matches `ignore` does not count."""
-    patterns = [re.compile(each) for each in ignore]
+def _compare(old: list[Item], new: list[Item], *, rolling: bool = False) -> list[Change]:
+    lasting = _lasting_contexts(old, new)
+    pairing = paired(old, new, rolling=rolling)
+    changes: list[Change] = []
+    for was, now in sorted(pairing.pairs.items(), key=lambda pair: pair[1]):
+        if _has_moved(old[was], new[now], lasting):
+            changes.append(_change(old[was].in_full, new[now].in_full, replace(new[now], context="")))
+        changes += _edits(old[was], new[now], before=new[now - 1] if now else None)
+    for now in pairing.come:
+        changes += [_change("", item.text, item) for item in (new[now], *new[now].parts)]
+    gone = _not_rolled_off(pairing.gone, old) if rolling else pairing.gone
+    changes += [_change(old[was].text, "", old[was]) for was in gone]
+    return changes + _new_orders(pairing, is_alone=not changes and not pairing.gone)
 
-    @cache
-    def meaning(text: str) -> str:
-        return essence(unordered(denoise(text, patterns)))
 
-    items = _Unmatched(old, new)
-    items.pair_by(lambda item: (item.context, item.text))
-    items.pair_by(lambda item: (meaning(item.context), meaning(item.text)))
-    # Under a renamed heading an item is the same item. Under another heading that existed before, it has moved.
-    lasting = {item.context for item in old.items} & {item.context for item in new.items}
-    items.pair_by(lambda item: None if item.context in lasting else meaning(item.text))
-    items.gone = [item for item in items.gone if meaning(item.text)]
-    items.come = [item for item in items.come if meaning(item.text)]
+def _lasting_contexts(old: list[Item], new: list[Item]) -> set[str]:
+    return {item.context for item in old} & {item.context for item in new}
 
-    edits: list[Pair] = []
-    if new.rolling:
+
+def paired(old: list[Item], new: list[Item], *, rolling: bool) -> Pairing:
+    """Pair off the items of two versions, by the surest signs first."""
+    lasting = _lasting_contexts(old, new)
+    pairing = Pairing(old, new)
+    pairing.by_ends()
+    if rolling:
         for prefix in _ENTRY_KEYS:
-            edits += items.pair_by(_unique_key(prefix, old, new))
-        items.gone = _not_rolled_off(items.gone, old.items)
-    edits += items.take(_similar(items.gone, items.come))
+            pairing.by_unique_key(_key_with(prefix))
+    pairing.by_key(lambda item: (item.context, item.text, item.role))
+    # Under a renamed heading an item is the same item. A value has no heading whose renaming would be seen.
+    pairing.by_key(lambda item: None if item.context in lasting or _is_a_value(item) else (item.text, item.role))
+    if rolling:
+        return pairing
+    pairing.by_unique_key(lambda item: (item.context, item.keys) if item.keys else None)
+    pairing.by_key(lambda item: None if _is_a_value(item) else (item.text, item.role))  # under another heading
+    pairing.by_shape()
+    pairing.by_likeness()
+    pairing.by_place()
+    return pairing
 
-    changes = [Change(was.text, now.text, now.context) for was, now in edits]
-    changes += [Change("", item.text, item.context) for item in items.come]
-    changes += [Change(item.text, "", item.context) for item in items.gone]
+
+def _has_moved(old: Item, new: Item, lasting: set[str]) -> bool:
+    """Say whether an item now stands under another heading, both headings being in both versions."""
+    is_the_same = old.text == new.text and old.role != "link"
+    return is_the_same and old.context != new.context and {old.context, new.context} <= lasting
+
+
+def _is_a_value(item: Item) -> bool:
+    return item.role in ("data", "offer")
+
+
+def _key_with(prefix: str) -> Callable[[Item], Hashable]:
+    return lambda item: next((key for key in item.keys if key.startswith(prefix)), None)
+
+
+def _edits(old: Item, new: Item, before: Item | None) -> Iterator[Change]:
+    if old.text != new.text:
+        spot = _spot(old, new, before)
+        yield from (_change(was, now, new, spot) for was, now in excerpts(old.text, new.text))
+    if old.parts != new.parts:
+        renamed = [replace(part, context=part.context.replace(old.text, new.text, 1)) for part in old.parts]
+        yield from _compare(renamed, list(new.parts))
+
+
+def _change(was: str, now: str, item: Item, spot: str = "") -> Change:
+    return Change(was, now, item.context, item.role, item.listed, item.aside, item.link, spot)
+
+
+def _spot(old: Item, new: Item, before: Item | None) -> str:
+    """A spot is known by its key, or by the words around its figures, or else by what it follows."""
+    shape = shape_of(new.text[:QUOTABLE])
+    if new.keys:
+        name = new.keys[0]
+    elif shape == shape_of(old.text[:QUOTABLE]):
+        name = shape
+    else:
+        name = f"after {shape_of(before.text[:QUOTABLE]) if before else ''}"
+    return digest(f"{new.context}\n{name}")[:12]
+
+
+def _not_rolled_off(gone: list[int], before: list[Item]) -> list[int]:
+    """An entry was removed only if an older one is still there."""
+    newest_first = list(range(len(before)))
+    if all(item.date for item in before):
+        newest_first.sort(key=lambda at: before[at].date, reverse=True)
+    missing = set(gone)
+    oldest_kept = max((rank for rank, at in enumerate(newest_first) if at not in missing), default=0)
+    return [at for at in newest_first[:oldest_kept] if at in missing]
+
+
+def _new_orders(pairing: Pairing, *, is_alone: bool) -> list[Change]:
+    """Beside other changes, a line that recurs is left out: which of its copies went where is anyone's guess."""
+    uses = Counter((item.context, item.text) for item in pairing.new)
+    sections: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for was, now in sorted(pairing.pairs.items()):
+        item = pairing.new[now]
+        if item.role != "link" and (is_alone or uses[item.context, item.text] == 1):
+            sections[item.context].append((was, now))
+    changes = []
+    for context, pairs in sections.items():
+        before = [pairing.new[now] for _, now in pairs]
+        after = [pairing.new[now] for now in sorted(now for _, now in pairs)]
+        changes += _new_order(before, after, context)
+    if is_alone and not changes:  # whole records have moved
+        before = [_record(item) for item in pairing.old]
+        after = [_record(item) for item in pairing.new]
+        changes = _new_order(before, after, "")
     return changes
 
 
-def is_stand_in(old: View, new: View, changes: list[Change], topic: str) -> bool:
-    """Say whether a page has become a mere notice that shares nothing with it or the topic, as a parked domain does."""
-    is_short = len(new.text) <= min(_A_NOTICE, len(old.text) * _LEFT_OF_THE_PAGE)
-    if new.rolling or not is_short or set(old.items) & set(new.items):
-        return False
-    retitled = old.title != new.title and not words(old.title) & words(new.title)
-    on_topic = words(topic) & words(f"{new.title} {new.text}")
-    return retitled and not on_topic and all(change.kind != "edited" for change in changes)
+def _record(item: Item) -> Item:
+    return replace(item, text=item.in_full, listed="bullet") if _is_a_value(item) else item
 
 
-def _unique_key(prefix: str, *views: View) -> Callable[[Item], Hashable]:
-    """A link or a date that several entries share identifies none of them."""
-    shared: set[str] = set()
-    for view in views:
-        uses = Counter(key for item in view.items for key in item.keys)
-        shared.update(key for key, count in uses.items() if count > 1)
-
-    def key_of(item: Item) -> str | None:
-        return next((key for key in item.keys if key.startswith(prefix) and key not in shared), None)
-
-    return key_of
+def _new_order(before: list[Item], after: list[Item], context: str) -> list[Change]:
+    displaced = [at for at, (old, new) in enumerate(zip(before, after, strict=True)) if old.text != new.text]
+    if not displaced:
+        return []
+    stretch = slice(displaced[0], displaced[-1] + 1)
+    was, now = (_named(items[stretch]) for items in (before, after))
+    moved = [after[at] for at in displaced]
+    spot = digest(f"{context}\norder")[:12]
+    return [Change(was, now, context, "order", _listing(moved, after[stretch]), moved[0].aside, spot=spot)]
 
 
-def _not_rolled_off(gone: list[Item], before: list[Item]) -> list[Item]:
-    """An entry was removed only if an older one is still there."""
-    newest_first = before
-    if all(item.date for item in before):
-        newest_first = sorted(before, key=lambda item: item.date, reverse=True)
-    missing = set(gone)
-    oldest_kept = max((at for at, item in enumerate(newest_first) if item not in missing), default=0)
-    return [item for item in newest_first[:oldest_kept] if item in missing]
+def _named(items: list[Item]) -> str:
+    names = [clip(item.text, BARE) for item in items[:_NAMED_IN_AN_ORDER]]
+    return " · ".join(names if len(items) <= _NAMED_IN_AN_ORDER else [*names, "…"])
 
 
-class _Traits(NamedTuple):
-    item: Item
-    terms: set[str]  # without figures, since those are what an edit changes
-    label: str  # such as "Status:"
-
-    @classmethod
-    def of(cls, item: Item) -> "_Traits":
-        label = _LABEL.match(item.text)
-        said = {term for term in terms(item.text) if not term[0].isdigit()}
-        return cls(item, said or {""}, label.group() if label else "")
-
-
-def _likeness(old: _Traits, new: _Traits, by_letter: bool) -> float:
-    likeness = 2 * len(old.terms & new.terms) / (len(old.terms) + len(new.terms))
-    if old.label and old.label == new.label:
-        return max(likeness, _SAME_LABEL)
-    if likeness < _ALIKE and by_letter:  # a short sentence may share no whole word
-        spelling = SequenceMatcher(None, old.item.text[:_SPELLED], new.item.text[:_SPELLED]).ratio()
-        return _SAME_SPELLING if spelling > _SHARED_LETTERS else 0
-    return likeness
-
-
-def _similar(gone: list[Item], come: list[Item]) -> dict[int, int]:
-    """Return the positions of the items that are edits of each other, the likest being paired first."""
-    pairs = len(gone) * len(come)
-    if pairs > _MOST_PAIRS:
-        return {}
-    arrivals = [_Traits.of(item) for item in come]
-    scored = []
-    for was, old in enumerate(map(_Traits.of, gone)):
-        for now, new in enumerate(arrivals):
-            likeness = _likeness(old, new, by_letter=pairs <= _MOST_SPELLED_PAIRS)
-            if likeness >= _ALIKE:
-                bonus = _SAME_CONTEXT_BONUS if old.item.context == new.item.context else 0
-                scored.append((-(likeness + bonus), was, now))
-    positions: dict[int, int] = {}
-    claimed = set()
-    for _, was, now in sorted(scored):
-        if was not in positions and now not in claimed:
-            positions[was] = now
-            claimed.add(now)
-    return dict(sorted(positions.items(), key=lambda pair: pair[1]))
+def _listing(moved: list[Item], stretch: list[Item]) -> Listing:
+    """Return what kind of list they are, or "" for bare words that swapped places around others, as Yes and No may."""
+    if any(item.listed == "numbered" for item in moved):
+        return "numbered"
+    are_bare = all(item.role in ("text", "data") and not item.listed and len(item.text) <= BARE for item in moved)
+    return "" if are_bare and len(moved) < len(stretch) else "bullet"

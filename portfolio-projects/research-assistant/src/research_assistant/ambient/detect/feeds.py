@@ -4,7 +4,7 @@ import io
 import json
 import re
 import time
-from collections.abc import Iterator
+from dataclasses import replace
 from html import escape
 from itertools import islice
 from typing import Any
@@ -12,15 +12,14 @@ from typing import Any
 from evidencekit.core.decoding import decode
 from evidencekit.core.outcomes import UnreadableError
 from evidencekit.core.text import clip, one_line, printable
-from evidencekit.documents.html import read_html
 from evidencekit.documents.limits import at_most
-from research_assistant.domain.watch import Capture, Item, View
+from research_assistant.ambient.detect.pages import fragment_items
+from research_assistant.ambient.detect.structured import json_items
+from research_assistant.domain.watch import Capture, Item, View, under
 
 MAX_ITEMS = 100_000
-_LONGEST_ITEM = 2000  # characters
+_LONGEST_TITLE = 120  # characters
 _TELLING_BODY = 40  # characters; a shorter one does not identify its entry
-_NAMING_KEYS = ("name", "title", "id", "key", "slug", "cycle", "version")
-_NO_NAME = "value"
 _XML_DECLARATION = re.compile(r"^\s*<\?xml[^>]*\?>")
 _ENTRY = re.compile(r"<(?:item|entry)[\s>/]")
 _FEED_ENDS = ("</rss>", "</feed>", "</rdf:RDF>")
@@ -44,8 +43,16 @@ def feed_view(capture: Capture) -> View:
     for entry in feed.entries:
         published = entry.get("published_parsed")
         date = time.strftime("%Y-%m-%dT%H:%M:%S", published) if published else None
-        entries.append(_entry(entry.get("title"), entry.get("summary"), entry.get("id"), entry.get("link"), date))
+        entries.append(_entry(entry.get("title"), _content(entry), entry.get("id"), entry.get("link"), date))
     return _rolling(feed.feed.get("title", ""), entries)
+
+
+def _content(entry: Any) -> str:
+    """Return an entry's summary and its full content, as HTML. A summary that only begins the content is left out."""
+    contents = [each.value if "html" in each.type else escape(each.value) for each in entry.get("content", [])]
+    summary = entry.get("summary", "")
+    is_repeated = any(summary.rstrip(" .…[]") in each.value for each in entry.get("content", []))
+    return "<hr>".join(contents if is_repeated else [summary, *contents])
 
 
 def json_view(capture: Capture) -> View:
@@ -57,7 +64,7 @@ def json_view(capture: Capture) -> View:
     if isinstance(data, dict) and "jsonfeed.org" in str(data.get("version")):
         entries = [_json_entry(entry) for entry in data.get("items") or [] if isinstance(entry, dict)]
         return _rolling(str(data.get("title", "")), entries)
-    return View("", list(islice(_values(data, "", _NO_NAME), MAX_ITEMS + 1)))
+    return View("", list(islice(json_items(data), MAX_ITEMS + 1)))
 
 
 def _rolling(title: str, entries: list[Item]) -> View:
@@ -65,35 +72,21 @@ def _rolling(title: str, entries: list[Item]) -> View:
 
 
 def _json_entry(entry: dict[str, Any]) -> Item:
-    summary = entry.get("content_html") or escape(str(entry.get("content_text") or ""))
-    return _entry(entry.get("title"), summary, entry.get("id"), entry.get("url"), entry.get("date_published"))
+    content = entry.get("content_html") or escape(str(entry.get("content_text") or ""))
+    markup = f"{escape(str(entry.get('summary') or ''))}<hr>{content}"
+    return _entry(entry.get("title"), markup, entry.get("id"), entry.get("url"), entry.get("date_published"))
 
 
-def _entry(title: object, summary: object, identity: object, link: object, date: object) -> Item:
-    body = read_html(f"<body>{summary or ''}</body>", "", whole=True).text
-    text = " — ".join(part for part in (str(title or ""), body) if part)
+def _entry(title: object, markup: object, identity: object, link: object, date: object) -> Item:
+    """An entry is known by its title, or else by its first sentence. All that it says is in its parts."""
+    address = one_line(str(link or ""))
+    said = fragment_items(str(markup), address) if markup else []
+    body = " ".join(item.text for item in said)
+    name = one_line(str(title or "")) or clip(body, _LONGEST_TITLE)
+    if address:
+        said.append(Item(address, keys=("link",), role="link"))
+    heading = clip(name, _LONGEST_TITLE)
+    parts = tuple(replace(item, context=under(heading, item.context), link=address) for item in said)
     identifying = {"id": identity, "link": link, "body": body if len(body) > _TELLING_BODY else "", "date": date}
-    keys = tuple(f"{name}:{value}" for name, value in identifying.items() if value)
-    return Item(clip(one_line(text), _LONGEST_ITEM), keys=keys, date=str(date or ""))
-
-
-def _values(value: Any, path: str, name: str) -> Iterator[Item]:
-    """Yield every plain value. A list's members are named by their id, so that reordering changes nothing."""
-    if isinstance(value, dict):
-        inner_path = path if name == _NO_NAME else f"{path} {name}".strip()
-        for key, member in value.items():
-            yield from _values(member, inner_path, key)
-    elif isinstance(value, list):
-        for member in value:
-            yield from _values(member, path, _member_name(name, member))
-    else:
-        shown = value if isinstance(value, str) else json.dumps(value)
-        yield Item(clip(one_line(f"{name}: {shown}"), _LONGEST_ITEM), printable(path))
-
-
-def _member_name(list_name: str, member: Any) -> str:
-    keys = [key for key in _NAMING_KEYS if key in member] if isinstance(member, dict) else []
-    own = str(member[keys[0]]) if keys else ""
-    if own and list_name == _NO_NAME:
-        return own.strip()
-    return f"{list_name} {own}".strip()
+    keys = tuple(f"{key}:{value}" for key, value in identifying.items() if value)
+    return Item(name, keys=keys, date=str(date or ""), role="heading", link=address, parts=parts)

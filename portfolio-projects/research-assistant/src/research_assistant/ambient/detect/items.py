@@ -1,4 +1,4 @@
-"""A capture as a list of items, whatever its shape: a page, a document, a feed or an API's answer."""
+"""A capture as a list of items, whatever its shape: a page, a document, a folder, a feed or an API's answer."""
 
 import re
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from evidencekit.core.outcomes import Failure, UnreadableError
 from evidencekit.documents.formats import MAX_TEXT_BYTES
 from research_assistant.ambient.detect.feeds import MAX_ITEMS, feed_view, json_view
+from research_assistant.ambient.detect.folders import FOLDER, folder_view
 from research_assistant.ambient.detect.pages import document_view, page_view
 from research_assistant.domain.watch import Capture, View, WatchSpec
 
@@ -20,6 +21,7 @@ _VIEWERS: dict[str, Callable[[Capture, WatchSpec], View]] = {
     "feed": lambda capture, spec: feed_view(capture),
     "json": lambda capture, spec: json_view(capture),
     "html": lambda capture, spec: page_view(capture, spec.selector),
+    "folder": lambda capture, spec: folder_view(capture),
     "document": lambda capture, spec: document_view(capture, spec.selector),
 }
 
@@ -29,7 +31,7 @@ def view_of(capture: Capture, spec: WatchSpec) -> View | Failure:
     if not capture.body.strip():
         return Failure("empty", "the source answered with nothing")
     shape = _shape(capture, spec)
-    if shape != "document" and len(capture.body) > MAX_TEXT_BYTES:
+    if shape not in ("document", "folder") and len(capture.body) > MAX_TEXT_BYTES:
         return Failure("too_large", f"it is over {MAX_TEXT_BYTES >> 20} MB of text")
     try:
         view = _VIEWERS[shape](capture, spec)
@@ -65,6 +67,8 @@ def _is_plainly_content(capture: Capture, spec: WatchSpec) -> bool:
 
 
 def _shape(capture: Capture, spec: WatchSpec) -> str:
+    if capture.media_type == FOLDER:
+        return "folder"
     head = capture.body[:_HEAD].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \r\n\t")
     has_html = b"<html" in head.lower()
     if spec.kind != "page":

@@ -1,34 +1,62 @@
-"""A page or a document as items: its headings, sentences, table rows and the fields of its records."""
+"""A page or a document as items: all that a visitor can see, where its links lead, and its structured data."""
 
-import re
-from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from urllib.parse import urljoin
 
 from lxml import etree
 from lxml.cssselect import CSSSelector
 
 from evidencekit.core.decoding import decode
 from evidencekit.core.outcomes import Failure, UnreadableError
-from evidencekit.core.text import clip, squeeze
-from evidencekit.documents.html import parse_html, read_html, strip_unseen
-from evidencekit.documents.model import Block
+from evidencekit.core.text import clip, has_words, one_line, printable
+from evidencekit.documents.html import drop, parse_html, read_html, strip_unseen
+from evidencekit.documents.html_blocks import blocks_of
+from evidencekit.documents.html_text import Element, text_of
+from evidencekit.documents.model import Document, first_heading
 from evidencekit.documents.reader import read_bytes
 from evidencekit.documents.walls import wall
-from evidencekit.language.sentences import sentences
-from research_assistant.domain.watch import Capture, Item, View
+from research_assistant.ambient.detect.blocks import items_of
+from research_assistant.ambient.detect.structured import structured_items
+from research_assistant.domain.watch import Capture, Item, View, under
 
-_BLANK_LINE = re.compile(r"\n\s*\n")
-_BEFORE_FIELD = re.compile(r"\s(?=(?:- +)?[A-Za-z][\w-]{1,30}: )")
-_LONGEST_FIELD = 120  # characters, on average; longer ones are sentences that have colons in them
+_ASIDES = etree.XPath(
+    "descendant::nav | descendant::footer[not(ancestor::blockquote or ancestor::article or ancestor::main)]"
+    " | descendant::*/@role[.='navigation' or .='search' or .='contentinfo']/.."
+)
+_SHOWN_AS_BLOCKS = {"select": "div", "option": "li", "textarea": "p", "svg": "div"}  # readers of prose drop these
+_UNSEEN_INPUTS = ("hidden", "password", "checkbox", "radio")
+_LONGEST_LABEL = 80
+_NO_WALL = 20_000  # characters of text: with this many, a page is not parsed again to look for one
 
 
 def page_view(capture: Capture, selector: str) -> View:
     """Read HTML, or only what `selector` picks from it. A wall raises `UnreadableError`."""
     source = decode(capture.body, capture.charset)
-    document = read_html(source, capture.url, whole=True)
-    if capture.via != "file" and (refusal := wall(document, rendered=capture.via == "browser")):
-        raise UnreadableError(refusal.reason, refusal.detail)
-    blocks = _selected(source, selector) if selector else document.blocks
-    return _view(document.title, blocks, selector)
+    tree = parse_html(source)
+    title = text_of(tree.find(".//title"))
+    base = _absolute(capture.url, tree.xpath("string(//base/@href)"))
+    if selector:
+        _mark(CSSSelector(selector, translator="html")(tree))
+    data = [] if selector else structured_items(tree)
+    _spell_out(tree)
+    strip_unseen(tree)
+    items = _selected(tree, base) if selector else _whole(tree, base)
+    if capture.via != "file" and sum(len(item.text) for item in items if item.role != "link") < _NO_WALL:
+        _refuse_a_wall(source, capture, has_offers=any(item.role == "offer" for item in data))
+    _refuse_nothing([*items, *data], selector)
+    if title and not selector:
+        items.append(Item(title, "<title>", keys=("title",), aside=True))
+    heading = next((item.text for item in items if item.role == "heading"), "")
+    return View(title or heading, [*items, *data])
+
+
+def fragment_items(markup: str, base: str) -> list[Item]:
+    """Read a piece of HTML, such as the content of a feed's entry."""
+    tree = parse_html(f"<body>{markup}</body>")
+    _spell_out(tree)
+    strip_unseen(tree)
+    return _read(tree, base)
 
 
 def document_view(capture: Capture, selector: str) -> View:
@@ -36,44 +64,99 @@ def document_view(capture: Capture, selector: str) -> View:
     document = read_bytes(capture.body, capture.url, capture.media_type, capture.charset)
     if isinstance(document, Failure):
         raise UnreadableError(document.reason, document.detail)
-    return _view(document.title, [] if selector else document.blocks, selector)
+    items = [] if selector else items_of(document.blocks)
+    _refuse_nothing(items, selector)
+    items += [_link_item(link.url, link.text, "") for link in document.links]
+    if document.marked_up:
+        items += _lines_between_blocks(document, decode(capture.body, capture.charset))
+    return View(document.title or first_heading(document.blocks), items)
 
 
-def _view(title: str, blocks: list[Block], selector: str) -> View:
-    if not blocks and selector:
+def _lines_between_blocks(document: Document, source: str) -> list[Item]:
+    """Markdown and reStructuredText keep links' targets, comments and directives outside their paragraphs."""
+    spans = [block.lines for block in document.blocks if block.lines]
+    read = {number for first, last in spans for number in range(first, last + 1)}
+    lines = [one_line(line) for number, line in enumerate(source.split("\n"), 1) if number not in read]
+    return [Item(line, aside=True) for line in lines if has_words(line)]
+
+
+def _refuse_a_wall(source: str, capture: Capture, *, has_offers: bool) -> None:
+    refusal = wall(read_html(source, capture.url, whole=True), rendered=capture.via == "browser")
+    if refusal and not (has_offers and refusal.reason in ("needs_browser", "empty")):
+        raise UnreadableError(refusal.reason, refusal.detail)
+
+
+def _refuse_nothing(items: list[Item], selector: str) -> None:
+    if not items and selector:
         raise UnreadableError("selector", f"{selector} matches no text")
-    if not blocks:
+    if not items:
         raise UnreadableError("empty", "it holds no text")
-    return View(title, list(_items(blocks)))
 
 
-def _selected(source: str, selector: str) -> list[Block]:
-    tree = parse_html(source)
-    strip_unseen(tree)
-    markup = "<body>"
-    for element in CSSSelector(selector, translator="html")(tree):
-        markup += f"<div>{etree.tostring(element, encoding='unicode', method='html', with_tail=False)}</div>"
-    return read_html(markup, "", whole=True).blocks
+def _mark(chosen: list[Element]) -> None:
+    """The selector is applied to the page as it came, before any element is renamed."""
+    for element in chosen:
+        element.set("data-watched", "")
 
 
-def _items(blocks: list[Block]) -> Iterator[Item]:
+def _spell_out(tree: Element) -> None:
+    """Turn into plain text what a visitor sees and a reader of prose passes over."""
+    for element in list(tree.iter(*_SHOWN_AS_BLOCKS)):
+        element.tag = _SHOWN_AS_BLOCKS[str(element.tag)]
+    for struck in list(tree.iter("s", "del", "strike")):
+        _write(struck, f" ~~{text_of(struck)}~~ ")
+    for picture in tree.xpath("descendant::img[normalize-space(@alt)]"):
+        _write(picture, f" [{picture.get('alt')}] ")
+    for field in tree.xpath("descendant::input[@value]"):
+        if field.get("type", "").lower() not in _UNSEEN_INPUTS:
+            _write(field, f" {field.get('value')} ")
+
+
+def _write(element: Element, text: str) -> None:
+    del element[:]
+    element.tag = "span"
+    element.text = printable(text)
+
+
+def _selected(tree: Element, base: str) -> list[Item]:
+    chosen = etree.Element("body")
+    for element in tree.xpath("descendant-or-self::*[@data-watched and not(ancestor::*[@data-watched])]"):
+        element.tail = None
+        etree.SubElement(chosen, "div").append(element)
+    return _read(chosen, base)
+
+
+def _whole(tree: Element, base: str) -> list[Item]:
+    asides: list[Item] = []
+    for element in _ASIDES(tree):
+        place = "<footer>" if element.tag == "footer" else "<nav>"
+        asides += [replace(item, context=under(place, item.context), aside=True) for item in _read(element, base)]
+        drop(element)
+    return [*_read(tree, base), *asides]
+
+
+def _read(root: Element, base: str) -> list[Item]:
+    links = _links(root, base)
+    return [*items_of(blocks_of(root)), *links]
+
+
+def _links(root: Element, base: str) -> list[Item]:
     heading = ""
-    for block in blocks:
-        if block.kind == "heading":
-            heading = block.text
-            yield Item(heading)
-        elif block.kind == "row" and not block.is_header_row:
-            cells = [f"{name}: {cell}".lstrip(": ") for name, cell in block.named_cells]
-            yield Item("; ".join(cells), heading)
-        else:
-            for text in _BLANK_LINE.split(block.text):
-                yield from _paragraph_items(squeeze(text), heading)
+    links = []
+    for element in root.iter("a", "h2", "h3", "h4", "h5", "h6"):
+        if element.tag != "a":
+            heading = clip(text_of(element), _LONGEST_LABEL)
+        elif (target := one_line(element.get("href", ""))) and not target.startswith("#"):
+            links.append(_link_item(_absolute(base, target), text_of(element), heading))
+    return list(dict.fromkeys(links))
 
 
-def _paragraph_items(text: str, heading: str) -> list[Item]:
-    fields = [part.removeprefix("- ").removesuffix(" -") for part in _BEFORE_FIELD.split(text) if part != "-"]
-    is_record = len(fields) > 2 and len(text) < _LONGEST_FIELD * len(fields)
-    if not is_record:
-        return [Item(sentence, heading) for sentence in sentences(text)]
-    named_by_first_field = clip(f"{heading} {fields[0]}".strip(), 120)
-    return [Item(each, named_by_first_field) for each in fields]
+def _link_item(url: str, label: str, heading: str) -> Item:
+    """Its words are part of a sentence already, so here they only say which link it is."""
+    return Item(url, under(heading, clip(label, _LONGEST_LABEL)), keys=("link",), role="link")
+
+
+def _absolute(base: str, target: str) -> str:
+    with suppress(ValueError):
+        return urljoin(base, target)
+    return target

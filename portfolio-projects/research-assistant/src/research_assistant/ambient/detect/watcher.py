@@ -15,6 +15,7 @@ from evidencekit.net.addresses import host_of
 from evidencekit.net.fetcher import Fetcher
 from evidencekit.net.pages import NOT_MODIFIED, validators_of
 from evidencekit.net.policy import AddressPolicy
+from research_assistant.ambient.detect.folders import list_folder
 from research_assistant.domain.watch import Capture, Watch, WatchSpec
 from research_assistant.sources.search import WebSearch
 
@@ -62,7 +63,9 @@ class Watcher:
         if spec.kind == "search":
             return await self._search(spec.target, now)
         if not host_of(spec.target):
-            return await asyncio.to_thread(_read, Path(spec.target), now)
+            capture = await asyncio.to_thread(_read_or_list, Path(spec.target), now)
+            is_untouched = isinstance(capture, Capture) and watch.validators and capture.validators == watch.validators
+            return NOT_MODIFIED if conditional and is_untouched else capture
         if spec.browser:
             return await self.render(spec.target, self.policy_for(watch), True)
         return await self._fetch(watch, now, watch.validators if conditional else "")
@@ -70,6 +73,11 @@ class Watcher:
     async def rendered(self, watch: Watch) -> Capture | Failure:
         """Capture a page through the browser, if that is on, though the watch did not ask for it."""
         return await self.render(watch.spec.target, self.policy_for(watch), False)
+
+    async def beside(self, watch: Watch, url: str) -> bytes:
+        """Fetch something that a watch's page links to, under the same policy; nothing if that fails."""
+        response = await self._fetcher(watch).get(url, {})
+        return b"" if isinstance(response, Failure) else response.body
 
     def _fetcher(self, watch: Watch) -> Fetcher:
         key = host_of(watch.spec.target) if watch.trusted else ""
@@ -104,8 +112,12 @@ class Watcher:
 
 def _is_feed(spec: WatchSpec) -> bool:
     """It must be told from the address: a page that robots.txt disallows is not fetched to see what it is."""
-    path = urlsplit(spec.target).path.lower().rstrip("/")
-    return spec.kind == "feed" or (spec.kind == "auto" and path.endswith(_FEED_ENDINGS))
+    return spec.kind == "feed" or (spec.kind == "auto" and is_feed_address(spec.target))
+
+
+def is_feed_address(url: str) -> bool:
+    """Say whether an address ends as those of feeds do."""
+    return urlsplit(url).path.lower().rstrip("/").endswith(_FEED_ENDINGS)
 
 
 def _as_feed(title: str, entries: list[dict[str, str]]) -> bytes:
@@ -121,7 +133,12 @@ def with_earlier_results(new: Capture, old: Capture) -> bytes:
     return _as_feed(feed["title"], [*fresh, *earlier][:_REMEMBERED_RESULTS])
 
 
-def _read(path: Path, now: str) -> Capture | Failure:
+def _read_or_list(path: Path, now: str) -> Capture | Failure:
+    return list_folder(path, now) if path.is_dir() and path.resolve() == path else capture_file(path, now)
+
+
+def capture_file(path: Path, now: str) -> Capture | Failure:
+    """Capture a file, given its real path."""
     try:
         if path.resolve() != path or not path.is_file():  # it was resolved when added: a link now could lead anywhere
             return Failure("not_found", "the file is gone, or has been replaced by a link")

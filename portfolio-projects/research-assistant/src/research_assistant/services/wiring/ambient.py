@@ -19,7 +19,10 @@ from research_assistant.sources.search import WebSearch
 from research_assistant.store.unit_of_work import UnitOfWork
 
 if TYPE_CHECKING:
-    from research_assistant.ambient.shift import Researcher, ShiftRunner
+    from evidencekit.models.local.models import LocalModels
+    from research_assistant.ambient.detect.watcher import Watcher
+    from research_assistant.ambient.grade.judge import Judge
+    from research_assistant.ambient.shift import Reports, Researcher, ShiftRunner
     from research_assistant.services.wiring.research import Wiring
 
 _SWITCHES = (
@@ -63,15 +66,42 @@ class ShiftWiring:
     settings: Settings
     clock: Clock
     run_wiring: "Callable[[], Wiring]"
+    models: "Callable[[], LocalModels | None]" = lambda: None
 
-    def runner(self, uow: UnitOfWork, inbox: Inbox, research: "Researcher") -> "ShiftRunner":
+    def runner(
+        self, uow: UnitOfWork, inbox: Inbox, research: "Researcher", reports: "Reports | None" = None
+    ) -> "ShiftRunner":
         """Put a runner together."""
-        from research_assistant.ambient.detect.watcher import Watcher
         from research_assistant.ambient.shift import ShiftRunner
 
-        watcher = Watcher(address_policy(self.settings), self.settings.fetch_timeout, self._search, self._render)
-        recorder = ShiftRecorder(uow, inbox)
-        return ShiftRunner(uow.watches, recorder, watcher, inbox.rules, self.clock, uow.lock, research, self._grade)
+        return ShiftRunner(
+            store=uow.watches,
+            recorder=ShiftRecorder(uow, inbox),
+            watcher=self.watcher(),
+            rules=inbox.rules,
+            clock=self.clock,
+            lock=uow.lock,
+            research=research,
+            grade=self._grade,
+            judge_for=self._judge_for,
+            reports=reports,
+            release_models=self._release_models,
+        )
+
+    def watcher(self) -> "Watcher":
+        """Return what fetches sources. Close it after use."""
+        from research_assistant.ambient.detect.watcher import Watcher
+
+        return Watcher(address_policy(self.settings), self.settings.fetch_timeout, self._search, self._render)
+
+    def _judge_for(self, sample: str) -> "Judge":
+        from research_assistant.ambient.grade.by_models import judge_for
+
+        return judge_for(self.models(), sample)
+
+    def _release_models(self) -> None:
+        if models := self.models():
+            models.release()
 
     def _search(self) -> WebSearch:
         wiring = self.run_wiring()
@@ -79,15 +109,17 @@ class ShiftWiring:
 
     async def _grade(self, topic: str, changes: list[Change], by_rule: Grade) -> tuple[Grade, int]:
         from evidencekit.models.client import Usage
-        from research_assistant.ambient.grade.model import grade_with_model
+        from research_assistant.ambient.grade.model import in_doubt, settle_doubts
 
+        if not in_doubt(changes):
+            return by_rule, 0
         wiring = self.run_wiring()
         usage = Usage()
         client = wiring.model(wiring.guard(), usage)
         if client is None:
             return by_rule, 0
         try:
-            grade = await grade_with_model(client, topic, changes, by_rule)
+            grade = await settle_doubts(client, topic, changes, by_rule)
         finally:
             await client.close()
         return grade, usage.prompt_tokens + usage.completion_tokens

@@ -1,4 +1,4 @@
-// The routes. An address is #/SECTION or #/SECTION/NAME.
+// The routes. An address is #/SECTION, #/SECTION/NAME or #/watches//TAG.
 import { Frame, start } from "/shared/frame.js";
 import { useWindowEvent } from "/shared/hooks.js";
 import { html, useState } from "/shared/vendor/preact.js";
@@ -13,15 +13,15 @@ import { text } from "./text.js";
 
 const SECTIONS = { "": text.ask, check: text.audit, runs: text.history, watches: text.watches, inbox: text.inbox };
 
-/** @param {{section: string, name: string}} props */
-function Page({ section, name }) {
+/** @param {{section: string, name: string, tag: string}} props */
+function Page({ section, name, tag }) {
   switch (section) {
     case "check":
       return html`<${AuditPage} />`;
     case "runs":
       return name ? html`<${RunPage} name=${name} />` : html`<${HistoryPage} />`;
     case "watches":
-      return name ? html`<${WatchPage} name=${name} />` : html`<${WatchesPage} />`;
+      return name ? html`<${WatchPage} name=${name} />` : html`<${WatchesPage} tag=${tag} />`;
     case "inbox":
       return html`<${InboxPage} channel=${name} />`;
     default:
@@ -37,12 +37,12 @@ function App() {
     setAddress(location.hash);
   });
 
-  const [, section = "", name = ""] = address.split("/");
+  const [, section = "", name = "", tag = ""] = address.split("/");
   const links = Object.entries(SECTIONS).map(
     ([key, label]) => html`<a href="#/${key}" aria-current=${key === section ? "page" : null}>${label}</a>`,
   );
   return html`<${Frame} name="research-assistant" links=${links}>
-    <${Page} key=${address} section=${section} name=${decodeURIComponent(name)} />
+    <${Page} key=${address} section=${section} name=${decodeURIComponent(name)} tag=${decodeURIComponent(tag)} />
   <//>`;
 }
 

@@ -60,6 +60,7 @@ interface Run extends ListedRun {
   summary: { tokens: number; nodes: Record<string, { seconds: number; model_calls: number; tokens: number }> };
   trace: TraceEvent[];
   result: Result | null;
+  can_be_kept: boolean;
   html: string;
 }
 
@@ -74,6 +75,9 @@ interface Watch {
   browser: boolean;
   agency: string;
   action: string;
+  when: string;
+  understood: string;
+  tags: string[];
   health: string;
   paused: boolean;
   problem: string;
@@ -85,9 +89,60 @@ interface Change {
   was: string;
   now: string;
   context: string;
+  level: string;
+  reason: string;
+}
+
+interface Series {
+  label: string;
+  measure: string;
+  points: { at: string; shown: string; amount: number | null }[];
+}
+
+interface Version {
+  version: number;
+  at: string;
+}
+
+interface ComparedRow {
+  state: string;
+  was: string;
+  now: string;
+  context: string;
+  count: number;
+}
+
+interface Correction {
+  watch: string;
+  shift: number;
+  opinion: string;
+  changes: string[];
+}
+
+interface Preview {
+  count: number;
+  items: { text: string; context: string; role: string; aside: boolean }[];
+  values: { label: string; shown: string }[];
+  feeds: { url: string; title: string }[];
+  understood: string;
+  met: boolean;
+}
+
+interface Part {
+  selector: string;
+  box: number[];
+}
+
+interface Picture {
+  png: string;
+  parts: Part[];
 }
 
 interface Shift {
+  id: number;
+  watch: string;
+  version: number;
+  unlisted: number;
   at: string;
   outcome: string;
   level: string;
@@ -104,6 +159,8 @@ interface Message {
   title: string;
   html: string;
   read: boolean;
+  opinion: string;
+  tells_of_a_change: boolean;
   state: string;
   action: string;
   run_id: string;

@@ -1,67 +1,66 @@
-import { when } from "/shared/language.js";
+import { api } from "/shared/api.js";
+import { filled, when } from "/shared/language.js";
 import { html } from "/shared/vendor/preact.js";
-import { runAddress } from "../navigation.js";
+import { named, runAddress } from "../navigation.js";
 import { text } from "../text.js";
 import { Badge } from "./badge.js";
+import { Difference } from "./difference.js";
 import { Drawn } from "./drawn.js";
+import { Opinion } from "./opinion.js";
 
-const LISTED_CHANGES = 30;
-const WORD_OR_CHARACTER = /[\w$.,:/-]+|[^]/g;
+const SHOWN_AT_FIRST = 8; // changes
+const words = text.watchPage;
 
-/** @param {{shift: Shift}} props */
-export function ShiftCard({ shift }) {
+/** @param {{shift: Shift, onCorrected: () => void}} props */
+export function ShiftCard({ shift, onCorrected }) {
   const researched = shift.outcome === "researched";
-  return html`<div class="card">
+  const isNoise = !researched && shift.changes.length > 0;
+  const rows = shift.changes.map(
+    (change, index) =>
+      html`<${ChangeRow} shift=${shift} change=${change} number=${index + 1} onCorrected=${onCorrected} />`,
+  );
+  const rest = rows.slice(SHOWN_AT_FIRST);
+  const numbers = [filled(words.shiftNumber, shift), shift.version ? filled(words.version, shift) : ""];
+  return html`<div class="card shift">
     <div class="row">
-      <${Badge} state=${researched ? shift.level : shift.outcome} />
-      <span class="grow">${shift.reason}</span>
-      <span class="soft">${when(shift.at)}</span>
+      <${Badge} state=${researched ? shift.level : isNoise ? "noise" : shift.outcome} />
+      <span class="grow">${rows.length ? "" : shift.reason}</span>
+      <span class="soft">${[...numbers, when(shift.at)].filter(Boolean).join(" · ")}</span>
     </div>
-    ${shift.changes.slice(0, LISTED_CHANGES).map((change) => html`<${Difference} ...${change} />`)}
+    ${rows.slice(0, SHOWN_AT_FIRST)}
+    ${
+      rest.length > 0 &&
+      html`<details>
+        <summary>${filled(words.moreChanges, { count: rest.length })}</summary>
+        ${rest} ${shift.unlisted > 0 && html`<p class="soft">${filled(words.unlisted, shift)}</p>`}
+      </details>`
+    }
     ${researched && html`<${Brief} shift=${shift} />`}
+  </div>`;
+}
+
+/** @param {{shift: Shift, change: Change, number: number, onCorrected: () => void}} props */
+function ChangeRow({ shift, change, number, onCorrected }) {
+  const path = `/watches/feedback?${named(shift.watch)}&shift=${shift.id}&change=${number}`;
+  const offered = [change.level === "major" ? "not_important" : "should_have_told"];
+
+  /** @param {string} query */
+  const send = (query) => api(path + query, "POST").then(onCorrected);
+
+  return html`<div class="change ${change.level}">
+    <div class="grow">
+      <div><${Difference} ...${change} /></div>
+      <small class="soft">${change.reason}</small>
+    </div>
+    <${Opinion} offered=${offered} send=${send} />
   </div>`;
 }
 
 /** @param {{shift: Shift}} props */
 function Brief({ shift }) {
   return html`<details class="brief">
-    <summary>${text.watchPage.brief}</summary>
+    <summary>${words.brief}</summary>
     <${Drawn} markup=${shift.html} />
     <a href=${runAddress(shift.run_id)}>${text.openReport}</a>
   </details>`;
-}
-
-/**
- * Split two texts into the start and the end that they share, and what each has in between.
- * @param {string} was
- * @param {string} now
- */
-function compare(was, now) {
-  const removed = [...(was.match(WORD_OR_CHARACTER) ?? [])];
-  const added = [...(now.match(WORD_OR_CHARACTER) ?? [])];
-  let start = "";
-  let end = "";
-  while (removed.length && removed[0] === added[0]) {
-    start += removed.shift();
-    added.shift();
-  }
-  while (removed.length && removed.at(-1) === added.at(-1)) {
-    end = removed.pop() + end;
-    added.pop();
-  }
-  return { start, removed: removed.join(""), added: added.join(""), end };
-}
-
-/** @param {Change} props */
-function Difference({ was, now, context }) {
-  const { start, removed, added, end } = compare(was, now);
-  const parts = [
-    context && html`<span class="soft">${`${context}: `}</span>`,
-    start,
-    removed && html`<del>${removed}</del>`,
-    removed && added && " ",
-    added && html`<ins>${added}</ins>`,
-    end,
-  ];
-  return html`<p>${parts}</p>`;
 }

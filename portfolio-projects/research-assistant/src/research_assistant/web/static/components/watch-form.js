@@ -1,41 +1,86 @@
 import { api } from "/shared/api.js";
-import { Field, Form } from "/shared/controls.js";
-import { html } from "/shared/vendor/preact.js";
+import { Button, Field, Form } from "/shared/controls.js";
+import { useAction } from "/shared/hooks.js";
+import { html, useRef, useState } from "/shared/vendor/preact.js";
 import { text } from "../text.js";
 import { Select, Tick, linesOf } from "./inputs.js";
+import { Picker } from "./picker.js";
+import { WatchPreview } from "./watch-preview.js";
 
 const USUAL_INTERVAL = "6h";
 const words = text.watchForm;
+
+/** @param {FormData} data */
+function draftOf(data) {
+  const { target, kind, selector, when } = Object.fromEntries(data);
+  return { target, kind, selector, when, browser: data.has("browser") };
+}
 
 /**
  * Edits `watch`, or without one adds a new watch.
  * @param {{watch?: Watch, onSaved: (saved: Watch) => void}} props
  */
 export function WatchForm({ watch, onSaved }) {
+  const target = useRef(/** @type {HTMLInputElement | null} */ (null));
+  const [preview, setPreview] = useState(/** @type {Preview | undefined} */ (undefined));
+  const [picture, setPicture] = useState(/** @type {Picture | undefined} */ (undefined));
+  const form = () => /** @type {HTMLFormElement} */ (target.current?.form);
+
   /** @param {FormData} data */
   async function save(data) {
     const spec = {
       ...Object.fromEntries(data),
+      ...draftOf(data),
+      topic: data.get("topic") || data.get("when"),
       every: data.get("every") || USUAL_INTERVAL,
       ignore: linesOf(data.get("ignore")),
-      browser: data.has("browser"),
+      tags: String(data.get("tags")).split(/[,，]/),
     };
     onSaved(await api("/watches", watch ? "PUT" : "POST", spec));
   }
 
+  /** @param {Record<string, string>} fields to fill in first */
+  async function showPreview(fields = {}) {
+    for (const [name, value] of Object.entries(fields)) {
+      /** @type {HTMLInputElement} */ (form().elements.namedItem(name)).value = value;
+    }
+    if (target.current?.reportValidity())
+      setPreview(await api("/watches/preview", "POST", draftOf(new FormData(form()))));
+  }
+
+  async function showPicture() {
+    if (target.current?.reportValidity())
+      setPicture(await api("/watches/picture", "POST", draftOf(new FormData(form()))));
+  }
+
+  /** @param {string} url */
+  function switchToFeed(url) {
+    setPicture(undefined);
+    return showPreview({ target: url, kind: "feed", selector: "" });
+  }
+
+  const picking = useAction((/** @type {string} */ selector) => showPreview({ selector }));
   return html`<${Form} action=${save}>
-    <${Field} label=${words.target}><input name="target" defaultValue=${watch?.target} required /><//>
-    <${Field} label=${words.topic}><input name="topic" defaultValue=${watch?.topic} required /><//>
+    <${Field} label=${words.target}>
+      <input ref=${target} name="target" defaultValue=${watch?.target} placeholder=${words.targetHint} required />
+    <//>
+    <${Field} label=${words.topic}><input name="topic" defaultValue=${watch?.topic} /><//>
+    <${Field} label=${words.when}><input name="when" defaultValue=${watch?.when} placeholder=${words.whenHint} /><//>
     <div class="row">
-      <${Field} label=${words.name}
-        ><input name="name" defaultValue=${watch?.name} required readonly=${Boolean(watch)}
-      /><//>
+      <${Field} label=${words.name}><input name="name" defaultValue=${watch?.name} readonly=${Boolean(watch)} /><//>
       <${Field} label=${words.every}
         ><input name="every" defaultValue=${watch?.every} placeholder=${USUAL_INTERVAL}
       /><//>
+      <${Field} label=${words.tags}><input name="tags" defaultValue=${watch?.tags.join(", ")} /><//>
     </div>
     <${MoreOptions} watch=${watch} />
-    <div class="row"><button class="primary">${watch ? words.save : words.add}</button></div>
+    <div class="row">
+      <button class="primary">${watch ? words.save : words.add}</button>
+      <${Button} action=${showPreview}>${words.preview}<//>
+      <${Button} action=${showPicture}>${words.pick}<//>
+    </div>
+    ${picture && html`<${Picker} picture=${picture} onPicked=${picking.run} />`}
+    ${preview && html`<${WatchPreview} preview=${preview} onFeed=${switchToFeed} />`}
   <//>`;
 }
 

@@ -9,6 +9,9 @@ export default {
 
   /** @type {Record<string, string>} */
   states: {
+    noise: "Noise",
+    "in stock": "In stock",
+    "sold out": "Sold out",
     complete: "Complete",
     partial: "Partial",
     no_evidence: "No evidence",
@@ -103,6 +106,9 @@ export default {
   },
 
   runPage: {
+    keep: "Keep this report up to date",
+    isKept: "Kept up to date. Sources watched: {count}",
+    newer: "Open the latest version",
     cancel: "Cancel",
     meter: "{pages} pages · {tokens} tokens",
     indexing: "Indexing: {done}",
@@ -146,6 +152,21 @@ export default {
   },
 
   watchForm: {
+    targetHint: "Or a folder, github:OWNER/NAME, pypi:NAME, npm:NAME, arxiv:QUERY",
+    when: "Tell me when (optional)",
+    whenHint: "the price falls below 200 · back in stock · a new major version · the deadline moves",
+    tags: "Tags, with commas",
+    preview: "Preview",
+    pick: "Choose a part",
+    pickHint: "Click the part to watch. Pictures are not loaded.",
+    picture: "The page",
+    wider: "Wider",
+    hasFeed: "This page has a feed: {feed}",
+    useFeed: "Watch the feed",
+    willNotify: "It notifies when {understood}.",
+    metAlready: "That is so already.",
+    followed: "Values followed",
+    compared: "Items compared: {count}",
     target: "URL or file",
     topic: "What you care about",
     name: "Name",
@@ -164,6 +185,21 @@ export default {
   },
 
   watchPage: {
+    import: "Import",
+    importHint: "OPML, changedetection.io’s backup, or urlwatch’s urls.yaml",
+    imported: "Added: {added}. Skipped: {skipped}.",
+    learned: "What you have told it",
+    compare: "Compare versions",
+    older: "Left",
+    newer: "Right",
+    version: "version {version}",
+    shiftNumber: "Shift {id}",
+    unchanged: "{count} unchanged",
+    moved: "(moved)",
+    moreChanges: "{count} more",
+    unlisted: "“Compare versions” shows another {unlisted}.",
+    /** @type {Record<string, string>} */
+    measures: { price: "Price", stock: "Stock", version: "Version", number: "Figure" },
     noDaemon: "Nothing is checked on schedule. Start the server with --daemon for that.",
     empty: "Nothing is watched yet. Add a page, a feed or a file below.",
     new: "New watch",
@@ -178,6 +214,17 @@ export default {
     shifts: "Shifts",
     noShifts: "Press “Check now” to take the first look.",
     brief: "Brief",
+  },
+
+  opinions: {
+    /** @type {Record<string, string>} */
+    give: { not_important: "Not important", should_have_told: "Should have told me" },
+    /** @type {Record<string, string>} */
+    given: {
+      not_important: "Changes like this are now graded lower.",
+      should_have_told: "Changes like this now notify.",
+    },
+    undo: "Undo",
   },
 
   inboxPage: {

@@ -9,6 +9,9 @@ export default {
   openReport: "打开带引用的报告",
 
   states: {
+    noise: "噪声",
+    "in stock": "有货",
+    "sold out": "缺货",
     complete: "已完成",
     partial: "不完整",
     no_evidence: "未找到答案",
@@ -101,6 +104,9 @@ export default {
   },
 
   runPage: {
+    keep: "让这份报告保持最新",
+    isKept: "正在保持最新，监控着 {count} 个来源",
+    newer: "打开最新版本",
     cancel: "取消",
     meter: "{pages} 页 · {tokens} token",
     indexing: "正在索引：{done}",
@@ -143,6 +149,21 @@ export default {
   },
 
   watchForm: {
+    targetHint: "也可以是文件夹、github:OWNER/NAME、pypi:NAME、npm:NAME、arxiv:检索词",
+    when: "什么情况下通知我（可选）",
+    whenHint: "价格低于 200 · 到货 · 新的大版本 · 截止日期变动",
+    tags: "标签（用逗号分隔）",
+    preview: "预览",
+    pick: "选取页面区域",
+    pickHint: "点击要监控的区域。这里不加载图片。",
+    picture: "页面",
+    wider: "扩大范围",
+    hasFeed: "这个页面有订阅源：{feed}",
+    useFeed: "改为监控订阅源",
+    willNotify: "通知条件：{understood}。",
+    metAlready: "目前已经满足。",
+    followed: "跟踪的数值",
+    compared: "将比较 {count} 项内容",
     target: "网址或文件",
     topic: "你关心什么",
     name: "名称",
@@ -161,6 +182,20 @@ export default {
   },
 
   watchPage: {
+    import: "导入",
+    importHint: "OPML、changedetection.io 的备份，或 urlwatch 的 urls.yaml",
+    imported: "已添加 {added} 个，跳过 {skipped} 个。",
+    learned: "你给过的反馈",
+    compare: "对比版本",
+    older: "左侧",
+    newer: "右侧",
+    version: "版本 {version}",
+    shiftNumber: "第 {id} 次检查",
+    unchanged: "{count} 项未变",
+    moved: "（位置变动）",
+    moreChanges: "还有 {count} 处",
+    unlisted: "其余 {unlisted} 处见“对比版本”。",
+    measures: { price: "价格", stock: "库存", version: "版本", number: "数值" },
     noDaemon: "目前不会按时检查；需要的话，请用 --daemon 启动服务。",
     empty: "还没有监测任何来源，可以在下面添加网页、订阅源或文件。",
     new: "新建监测",
@@ -175,6 +210,12 @@ export default {
     shifts: "检查记录",
     noShifts: "点“立即检查”完成首次查看。",
     brief: "简报",
+  },
+
+  opinions: {
+    give: { not_important: "不重要", should_have_told: "应该告诉我" },
+    given: { not_important: "今后类似的变动会降级。", should_have_told: "今后类似的变动会通知你。" },
+    undo: "撤销",
   },
 
   inboxPage: {

@@ -5,6 +5,7 @@ import { when } from "/shared/language.js";
 import { html } from "/shared/vendor/preact.js";
 import { Badge } from "../components/badge.js";
 import { Drawn } from "../components/drawn.js";
+import { Opinion } from "../components/opinion.js";
 import { UsageChart } from "../components/usage-chart.js";
 import { runAddress } from "../navigation.js";
 import { text } from "../text.js";
@@ -58,6 +59,11 @@ function Tab({ channel, chosen, messages }) {
 
 /** @param {{message: Message, onDecided: () => void}} props */
 function MessageCard({ message, onDecided }) {
+  const offered = message.channel === "notify" ? ["not_important"] : ["should_have_told", "not_important"];
+
+  /** @param {string} query */
+  const send = (query) => api(`/inbox/feedback?id=${message.id}${query}`, "POST").then(onDecided);
+
   return html`<div class=${message.read ? "card" : "card unread"}>
     <div class="row">
       <${Badge} state=${message.channel} />
@@ -67,6 +73,7 @@ function MessageCard({ message, onDecided }) {
     <div class="brief"><${Drawn} markup=${message.html} /></div>
     <div class="row">
       <${Decision} message=${message} onDecided=${onDecided} />
+      ${message.tells_of_a_change && html`<${Opinion} given=${message.opinion} offered=${offered} send=${send} />`}
       ${message.action && html`<span class="soft">${`→ ${message.action}`}</span>`}
       ${message.run_id && html`<a href=${runAddress(message.run_id)}>${text.openReport}</a>`}
     </div>

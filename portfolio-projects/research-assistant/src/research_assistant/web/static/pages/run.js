@@ -5,6 +5,7 @@ import { when } from "/shared/language.js";
 import { html } from "/shared/vendor/preact.js";
 import { Badge } from "../components/badge.js";
 import { Tick } from "../components/inputs.js";
+import { KeepReport } from "../components/keep-report.js";
 import { LiveRun } from "../components/live-run.js";
 import { Report } from "../components/report.js";
 import { Costs } from "../components/timeline.js";
@@ -59,6 +60,7 @@ function FinishedRun({ run }) {
       <span class="soft grow">${when(run.created_at)}</span>
       ${downloads}
     </div>
+    ${run.can_be_kept && html`<${KeepReport} runId=${run.run_id} />`}
     <${Report} run=${run} result=${run.result} />
     <${Form} class="row" action=${followUp}>
       <input class="grow" name="question" required aria-label=${words.followUp} placeholder=${words.followUpHint} />

@@ -2,28 +2,35 @@ import { api } from "/shared/api.js";
 import { Button, OutsideLink, whenLoaded } from "/shared/controls.js";
 import { useLoaded } from "/shared/hooks.js";
 import { filled, when } from "/shared/language.js";
-import { html } from "/shared/vendor/preact.js";
+import { html, useState } from "/shared/vendor/preact.js";
 import { Badge } from "../components/badge.js";
 import { Drawn } from "../components/drawn.js";
+import { Opinion } from "../components/opinion.js";
 import { ShiftCard } from "../components/shift-card.js";
+import { ValueChart } from "../components/value-chart.js";
+import { Versions } from "../components/versions.js";
 import { WatchForm } from "../components/watch-form.js";
+import { named } from "../navigation.js";
 import { text } from "../text.js";
 
 const words = text.watchPage;
 
 /** @param {string} name */
-const named = (name) => `name=${encodeURIComponent(name)}`;
-
-/** @param {string} name */
 async function load(name) {
-  /** @type {[Watch[], Shift[], {html: string}]} */
-  const [watches, shifts, report] = await Promise.all([
+  /** @param {string} what */
+  const its = (what) => api(`/watches/${what}?${named(name)}`);
+
+  /** @type {[Watch[], Shift[], {html: string}, Series[], Version[], Correction[]]} */
+  const [watches, shifts, report, values, versions, corrections] = await Promise.all([
     api("/watches"),
-    api(`/watches/shifts?${named(name)}`),
-    api(`/watches/report?${named(name)}`),
+    its("shifts"),
+    its("report"),
+    its("values"),
+    its("versions"),
+    its("feedback"),
   ]);
   const [watch] = watches.filter((each) => each.name === name);
-  return { watch, shifts, report };
+  return { watch, shifts, report, values, versions, corrections };
 }
 
 /** @param {{name: string}} props */
@@ -31,17 +38,21 @@ export function WatchPage({ name }) {
   const loading = useLoaded(() => load(name));
   return whenLoaded(
     loading,
-    ({ watch, shifts, report }) => html`
+    ({ watch, shifts, report, values, versions, corrections }) => html`
       <h1>${watch.name}</h1>
       <p class="soft">${`${watch.topic} · `}<${OutsideLink} url=${watch.target} /></p>
+      ${watch.understood && html`<p>${filled(text.watchForm.willNotify, watch)}</p>`}
       <${Controls} watch=${watch} onChanged=${loading.reload} />
+      ${values.length > 0 && html`<div class="card charts">${values.map((series) => html`<${ValueChart} series=${series} />`)}</div>`}
+      ${corrections.length > 0 && html`<${Corrections} corrections=${corrections} onUndone=${loading.reload} />`}
       <details class="card" key=${JSON.stringify(watch)}>
         <summary>${words.edit}</summary>
         <${WatchForm} watch=${watch} onSaved=${loading.reload} />
       </details>
       ${shifts.length > 0 && html`<${LivingReport} markup=${report.html} />`}
+      ${versions.length > 1 && html`<${Comparison} name=${name} versions=${versions} />`}
       <h2>${words.shifts}</h2>
-      ${shifts.map((shift) => html`<${ShiftCard} shift=${shift} />`)}
+      ${shifts.map((shift) => html`<${ShiftCard} shift=${shift} onCorrected=${loading.reload} />`)}
       ${!shifts.length && html`<div class="empty">${words.noShifts}</div>`}
     `,
   );
@@ -66,6 +77,33 @@ function Controls({ watch, onChanged }) {
     <${Button} action=${togglePause}>${watch.paused ? words.resume : words.pause}<//>
     ${!watch.paused && html`<${Button} primary action=${check}>${words.check}<//>`}
   </div>`;
+}
+
+/** @param {{corrections: Correction[], onUndone: () => void}} props */
+function Corrections({ corrections, onUndone }) {
+  const rows = corrections.map(({ watch, shift, opinion, changes }) => {
+    const undo = () => api(`/watches/feedback?${named(watch)}&shift=${shift}`, "POST").then(onUndone);
+    return html`<div class="change">
+      <span class="grow">${`${filled(words.shiftNumber, { id: shift })} · ${changes[0]}`}</span>
+      <${Opinion} given=${opinion} offered=${[]} send=${undo} />
+    </div>`;
+  });
+  return html`<div class="card corrections">
+    <h3>${words.learned}</h3>
+    ${rows}
+  </div>`;
+}
+
+/**
+ * Nothing is compared until it is opened.
+ * @param {{name: string, versions: Version[]}} props
+ */
+function Comparison({ name, versions }) {
+  const [opened, setOpened] = useState(false);
+  return html`<details class="card" onToggle=${() => setOpened(true)}>
+    <summary>${words.compare}</summary>
+    ${opened && html`<${Versions} key=${versions.length} name=${name} versions=${versions} />`}
+  </details>`;
 }
 
 /** @param {{markup: string}} props */

@@ -9,7 +9,7 @@ from evidencekit.core.outcomes import UnreadableError, UsageError
 from research_assistant.ambient.detect.feeds import xml_text
 from research_assistant.domain.watch import WatchSpec
 
-_OURS = ("topic", "every", "kind", "selector")
+_OURS = ("topic", "every", "kind", "selector", "when")
 _BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")  # many exporters leave the one in a URL so
 _LONGEST_NAME = 80
 
@@ -30,6 +30,8 @@ def _attributes(spec: WatchSpec) -> dict[str, str]:
     attributes |= {name: getattr(spec, name) for name in _OURS if getattr(spec, name)}
     if spec.ignore:
         attributes["ignore"] = json.dumps(spec.ignore)
+    if spec.tags:
+        attributes["category"] = ",".join(spec.tags)
     if spec.browser:
         attributes["browser"] = "true"
     return attributes
@@ -55,6 +57,8 @@ def _fields(outline: etree._Element, target: str) -> dict[str, object]:
     name = outline.get("text") or outline.get("title") or target
     fields: dict[str, object] = {"name": name[:_LONGEST_NAME], "target": target, "topic": name}
     fields |= {key: outline.get(key) for key in (*_OURS, "browser") if outline.get(key)}
+    folders = [parent.get("text", "") for parent in outline.iterancestors("outline")]
+    fields["tags"] = [tag.strip("/ ") for tag in (*outline.get("category", "").split(","), *folders) if tag]
     try:
         fields["ignore"] = json.loads(outline.get("ignore", "[]"))
     except ValueError:
