@@ -5,9 +5,10 @@ Nothing is left out but the space between them, so that no edit can pass unseen.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from evidencekit.core.text import clip, has_digit, squeeze
-from evidencekit.documents.model import Block
+from evidencekit.documents.model import TERM_LEVEL, Block
 from evidencekit.language.sentences import sentences
 from research_assistant.domain.watch import Item, Listing, under
 
@@ -15,6 +16,8 @@ _BETWEEN_PARAGRAPHS = re.compile(r"\n\s*\n|\n(?=[ \t]*[*•] )")
 _FIELD = r"(?:- )?[A-Za-z][\w-]{1,30}: "
 _OPENS_WITH_A_FIELD = re.compile(_FIELD)
 _BEFORE_FIELD = re.compile(rf"(?<!-) (?={_FIELD})")
+_ALL_BOLD = re.compile(r"\*\*[^*]{1,40}\*\*:?")
+_REFERENCE = re.compile(r"\W*\([^()]{1,80}\)\.?|(?:\S+ ){0,3}#\d+\.?")
 _LONGEST_FIELD = 120  # characters, on average; longer ones are sentences that have colons in them
 _LONGEST_HEADING = 120  # characters, as another item's context
 _HEADINGS_KEPT = 3  # the nearest
@@ -28,7 +31,7 @@ def items_of(blocks: list[Block]) -> list[Item]:
     items: list[Item] = []
     above: list[Block] = []
     section: list[Block] = []
-    for block in blocks:
+    for block in map(_as_heading_if_bold, blocks):
         if block.kind != "heading":
             section.append(block)
             continue
@@ -38,6 +41,12 @@ def items_of(blocks: list[Block]) -> list[Item]:
         items.append(Item(block.text, _path(above, page_title), role="heading"))
         above.append(block)
     return [*items, *_section_items(section, _path(above, page_title))]
+
+
+def _as_heading_if_bold(block: Block) -> Block:
+    """Markdown is often given a small heading as one line in bold."""
+    is_bold = block.kind == "text" and not block.item and _ALL_BOLD.fullmatch(block.text)
+    return replace(block, kind="heading", level=TERM_LEVEL) if is_bold else block
 
 
 def _path(headings: list[Block], page_title: Block | None) -> str:
@@ -83,9 +92,20 @@ def _text_items(block: Block, context: str) -> Iterator[Item]:
             yield from (Item(each, record, keys=(f"field:{each.partition(':')[0]}",), role="data") for each in fields)
         elif block.item:
             listed: Listing = "numbered" if block.numbered else "bullet"
-            yield from (Item(each, context, listed=listed) for each in sentences(paragraph))
+            yield from (Item(each, context, listed=listed) for each in _statements(paragraph))
         else:
-            yield from (Item(each, context) for each in sentences(paragraph))
+            yield from (Item(each, context) for each in _statements(paragraph))
+
+
+def _statements(paragraph: str) -> list[str]:
+    """Return its sentences. One that is only a reference, as "(CVE-2024-1234)" is, stays with the one before."""
+    found: list[str] = []
+    for sentence in sentences(paragraph):
+        if found and _REFERENCE.fullmatch(sentence):
+            found[-1] += f" {sentence}"
+        else:
+            found.append(sentence)
+    return found
 
 
 def _fields(text: str) -> list[str]:

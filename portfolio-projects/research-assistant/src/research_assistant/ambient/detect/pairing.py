@@ -74,6 +74,22 @@ class Pairing:
             found[at] = at
         self._take(found)
 
+    def in_renamed_records(self, lasting: set[str]) -> None:
+        """A record that shares a value with no record but one has been renamed: pair those of its fields that differ."""
+        gone = [self.old[was] for was in self.gone if _is_field_of_a_passing_record(self.old[was], lasting)]
+        come = [self.new[now] for now in self.come if _is_field_of_a_passing_record(self.new[now], lasting)]
+        uses = Counter(item.text for item in (*gone, *come))
+        new_record = {item.text: item.context for item in come if uses[item.text] == 2}
+        renamed = {item.context: new_record[item.text] for item in gone if item.text in new_record}
+        fields = {(self.new[now].context, self.new[now].keys): now for now in self.come}
+        found = {}
+        for was in self.gone:
+            item = self.old[was]
+            now = fields.pop((renamed[item.context], item.keys), None) if item.context in renamed else None
+            if now is not None and self.new[now].text != item.text:
+                found[was] = now
+        self._take(found)
+
     def by_shape(self) -> None:
         """Pair the items that differ only in their figures."""
         self.by_key(lambda item: (item.context, item.role, shape_of(item.text[:_TELLING])))
@@ -113,6 +129,10 @@ class Pairing:
         self.pairs |= found
         self.gone = [was for was in self.gone if was not in found]
         self.come = [now for now in self.come if now not in arrived]
+
+
+def _is_field_of_a_passing_record(item: Item, lasting: set[str]) -> bool:
+    return item.role == "data" and item.context not in lasting
 
 
 def _gaps(items: list[Item], paired: dict[int, int]) -> dict[tuple[int, str], list[int]]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from evidencekit.language.scripts import has_han
 from evidencekit.models.local.models import LocalModels
+from research_assistant.ambient.detect.blocks import BARE
 from research_assistant.ambient.detect.pairing import shape_of
 from research_assistant.ambient.grade.by_words import WordJudge
 from research_assistant.ambient.grade.judge import Finding, Judge, Relation
@@ -25,13 +26,18 @@ _WORTH_ASKING = -0.1  # lead
 _LEVEL = -0.03  # lead: about as near to both
 _CLEAR_LEAD = 0.2
 _CLOSE_EXAMPLE = 0.6  # cosine
+_SOME_EXAMPLE = 0.4
 # Probabilities of entailment or contradiction.
-_CERTAIN = 0.96
-_LIKELY = 0.75
+_CERTAIN = 0.97
+_LIKELY = 0.8
+_ASKED = 0.6
 _POSSIBLE = 0.5
 _SAME_MEANING = 0.9  # both ways
 _ON_TOPIC = 0.35  # cosine
 
+_BETWEEN_PARTS = re.compile(r",? (?:and|or) |[;；，、和与及]")
+_MOST_PARTS = 6
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_A-Za-z]")
 _FOREIGN_SHARE = 0.02  # of letters beyond ASCII; a name or two in an English text stay below it
 
@@ -73,21 +79,33 @@ class ModelJudge:
             lead = closest - routine
             if lead < _WORTH_ASKING:
                 continue
-            belief = self._belief(statement, kind)
-            is_certain = kind == "security" and self._english and belief >= _CERTAIN
-            if is_certain or (belief >= _LIKELY and lead >= _LEVEL):
-                return Finding(kind, doubtful=not is_certain and lead < -_WORTH_ASKING)
+            beliefs = self._beliefs(statement, kind)
+            if self._is_believed(kind, beliefs, closest, lead):
+                return Finding(kind, doubtful=lead < -_WORTH_ASKING and min(beliefs) < _LIKELY)
             if closest >= _CLOSE_EXAMPLE and lead >= _CLEAR_LEAD:
-                return Finding(kind, doubtful=belief < _POSSIBLE)
-            in_doubt = in_doubt or belief >= _POSSIBLE or lead >= _CLEAR_LEAD
+                return Finding(kind, doubtful=max(beliefs) < _POSSIBLE)
+            in_doubt = in_doubt or max(beliefs) >= _POSSIBLE or lead >= _CLEAR_LEAD
         return Finding(doubtful=in_doubt)
+
+    def _is_believed(self, kind: News, beliefs: list[float], closest: float, lead: float) -> bool:
+        """The classifier calls any short, odd line a vulnerability, so there it needs a second sign."""
+        has_an_example = closest >= _SOME_EXAMPLE
+        if self._english and max(beliefs) >= _CERTAIN and has_an_example:
+            return True
+        if kind == "security" and self._english and min(beliefs) >= _LIKELY:
+            return True
+        return max(beliefs) >= _LIKELY and lead >= _LEVEL and (has_an_example or kind != "security")
 
     def is_deadline(self, change: Change) -> bool:
         """A key and its value say too little for the classifier, so the examples alone may decide."""
-        said = change.now if change.role == "data" else change.in_full
-        shape = shape_of(said)
-        lead = self._closest(shape, "deadline") - self._closest(shape, "record")
-        return lead >= _CLEAR_LEAD or (lead >= _WORTH_ASKING and self._belief(said, "deadline") >= _LIKELY)
+        is_bare = change.role == "text" and len(change.was) <= BARE
+        said = under(change.context.rpartition(" › ")[2], change.was) if is_bare else change.was
+        shape = shape_of(_CAMEL_HUMP.sub(" ", said))
+        closest = self._closest(shape, "deadline")
+        lead = closest - self._closest(shape, "record")
+        if closest >= _SOME_EXAMPLE and lead >= -_LEVEL:
+            return True
+        return lead >= _WORTH_ASKING and max(self._beliefs(said, "deadline")) >= _LIKELY
 
     def relation(self, change: Change) -> Relation:
         """Ask, both ways, whether one side entails or contradicts the other."""
@@ -101,9 +119,11 @@ class ModelJudge:
         return "contradicts" if max(each.contradicted for each in both_ways) >= _LIKELY else "adds"
 
     def interests(self, topic: str) -> set[News]:
-        """Ask the classifier about each kind."""
-        answers = self._classifier.entail([(topic, _kinds()[kind]["asked_by"]) for kind in _ASKED_FOR])
-        return {kind for kind, answer in zip(_ASKED_FOR, answers, strict=True) if answer.entailed >= _POSSIBLE}
+        """Ask about each part of the topic, since the classifier hears only one subject at a time."""
+        parts = [part for part in _BETWEEN_PARTS.split(topic) if part.strip()][:_MOST_PARTS]
+        asked = [(part, kind) for part in parts for kind in _ASKED_FOR]
+        answers = self._classifier.entail([(part, _kinds()[kind]["asked_by"]) for part, kind in asked])
+        return {kind for (_, kind), answer in zip(asked, answers, strict=True) if answer.entailed >= _ASKED}
 
     def nearness(self, topic: str, text: str) -> float:
         """Compare their vectors."""
@@ -123,17 +143,17 @@ class ModelJudge:
     def is_error(self, page: str) -> bool:
         """It must be nearer to an error than to a short notice of news."""
         lead = self._closest(page, "error") - self._closest(page, "notice")
-        return lead >= _CLEAR_LEAD or (lead >= _LEVEL and self._belief(page, "error") >= _POSSIBLE)
+        return lead >= _CLEAR_LEAD or (lead >= _LEVEL and max(self._beliefs(page, "error")) >= _POSSIBLE)
 
     def _closest(self, text: str, kind: str) -> float:
         examples = [each for each in _kinds()[kind]["examples"] if each.isascii() or not self._english]
         vectors = self._embedder.embed([_sentence(text), *examples])
         return float((vectors[1:] @ vectors[0]).max())
 
-    def _belief(self, text: str, kind: str) -> float:
+    def _beliefs(self, text: str, kind: str) -> list[float]:
         statements = _kinds()[kind]["statements" if self._english else "multilingual"]
         answers = self._classifier.entail([(_sentence(text), statement) for statement in statements])
-        return max(answer.entailed for answer in answers)
+        return [answer.entailed for answer in answers]
 
 
 def _sentence(text: str) -> str:

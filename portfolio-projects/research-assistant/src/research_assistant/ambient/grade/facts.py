@@ -2,13 +2,15 @@
 
 import re
 
-from evidencekit.core.text import clip
+from evidencekit.core.text import clip, has_digit, has_words
 from evidencekit.language.dates import MONTH_NAME
 from evidencekit.language.figures import figures_in
 from evidencekit.language.markup import unmark
 from evidencekit.language.names import names_in
 from evidencekit.language.wordlists import pattern
+from research_assistant.ambient.detect.blocks import BARE
 from research_assistant.ambient.detect.excerpts import QUOTABLE
+from research_assistant.ambient.detect.pairing import shape_of
 from research_assistant.ambient.detect.values import both_sides
 from research_assistant.ambient.grade.judge import Finding, Judge
 from research_assistant.ambient.grade.noise import denoise, essence
@@ -21,6 +23,7 @@ _PERIOD = pattern("grading.period")
 _CLOCK_TIME = re.compile(r"\d\d?:\d\d")
 _ADDRESS = re.compile(r"<?\bhttps?://[^\s>)]+>?|<[^\s<>@]+@[^\s<>]+>")
 _SYMBOL = re.compile(r"[^\w\s]")
+_WORD = re.compile(r"\w+")
 _BULLET = re.compile(r"^[-*+•] ")
 
 
@@ -56,11 +59,13 @@ def _are_equal_amounts(change: Change) -> bool:
 def by_meaning(change: Change, judge: Judge) -> Finding:
     """Return the news in any other change."""
     if change.kind == "removed":
-        return Finding(doubtful=True)
-    heading = prose(change.context.rpartition(" › ")[2]) if change.role == "text" else ""
+        return Finding("reversal" if _was_a_promise(change, judge) else "", doubtful=True)
+    heading = _heading(change)
     was, now = prose(change.was), prose(change.now)
     if not now or essence(was) == essence(now):
         return Finding()  # only an address changed
+    if change.role == "heading" and not has_words(shape_of(now)):
+        return Finding()  # a version and its date
     stated = judge.news_in(under(heading, now))
     if change.kind == "added":
         return stated
@@ -68,6 +73,18 @@ def by_meaning(change: Change, judge: Judge) -> Finding:
         return stated
     plain = Change(was, now, prose(change.context), change.role)
     return _of_figures(plain, judge) or _of_words(plain, judge)
+
+
+def _heading(change: Change) -> str:
+    """Return the nearest heading if it helps to read a sentence, as "Removed" does and a version's number does not."""
+    heading = prose(change.context.rpartition(" › ")[2])
+    return heading if change.role == "text" and len(heading) <= BARE and not has_digit(heading) else ""
+
+
+def _was_a_promise(change: Change, judge: Judge) -> bool:
+    """Say whether a sentence that is gone had said when something would happen."""
+    was = prose(change.was)
+    return change.role == "text" and _PERIOD.search(was) is not None and judge.is_deadline(Change(was, ""))
 
 
 def _of_figures(change: Change, judge: Judge) -> Finding | None:
@@ -83,11 +100,16 @@ def _of_figures(change: Change, judge: Judge) -> Finding | None:
 
 def _of_words(change: Change, judge: Judge) -> Finding:
     relation = judge.relation(change)
-    if relation == "contradicts":
+    if relation == "contradicts" and not _only_names_were_added(change):
         return Finding("reversal", doubtful=True)
     if relation == "rewords" and _marks(change.was) == _marks(change.now):
         return REWORDED
     return Finding(doubtful=judge.by_words or relation == "rewords")
+
+
+def _only_names_were_added(change: Change) -> bool:
+    was, now = set(_WORD.findall(change.was)), set(_WORD.findall(change.now))
+    return was < now and now - was <= set(names_in(change.now, opening=True))
 
 
 def _marks(text: str) -> set[str]:

@@ -4,11 +4,13 @@ from functools import cached_property
 
 from evidencekit.language.names import names_in
 from evidencekit.language.terms import words
+from evidencekit.language.wordlists import pattern
 from research_assistant.ambient.detect.values import readings_in
 from research_assistant.ambient.grade.facts import prose
 from research_assistant.ambient.grade.judge import Judge
 from research_assistant.domain.watch import Change, News, View
 
+_STATUS = pattern("grading.status")
 _CONSULTED = 2000  # items of the source
 # The interests that take in each kind of news, without the change having to repeat the topic's words.
 _TAKEN_IN_BY: dict[News, set[News]] = {
@@ -48,11 +50,11 @@ class Topic:
         is_of_the_whole_source = news in ("security", "breaking") and not self._view.rolling
         if self._parts and not is_of_the_whole_source and not self._parts & words(f"{change.was} {change.in_full}"):
             return False
-        is_a_status = news in ("withdrawal", "reversal") and change.role == "data"
-        if nearness >= 1 or (is_a_status and news == "withdrawal"):
+        is_a_status = _STATUS.match(change.now) or (news == "withdrawal" and change.role == "data")
+        if nearness >= 1 or is_a_status:
             return True
         if news not in _TAKEN_IN_BY:
-            return is_a_status and not self.interests
+            return False
         return not self.interests or bool(self.interests & _TAKEN_IN_BY[news])
 
     @cached_property
