@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from research_assistant.config import Settings
@@ -41,3 +43,21 @@ async def resident():
     for ambient in opened:
         await ambient.close()
         ambient.research.uow.close()
+
+
+@pytest.fixture
+def graded(each_ranking, resident, serve):
+    """Grades one change of a page, with the word lists and with the local models. The models stay loaded."""
+    ambient = resident(report_first_look=False, daily_interrupt_quota=1000)
+    site = serve({})
+
+    async def grade(before, after, topic=TOPIC, **fields):
+        name = f"w{len(site.routes)}"
+        ambient.add(name=name, target=f"{site.url}/{name}", topic=topic, **fields)
+        for version in (before, after):
+            site.routes[f"/{name}"] = version
+            (shift,) = await ambient.check(name)
+        return shift
+
+    grade.by_models = "LOCAL_MODELS" not in os.environ
+    return grade

@@ -1,5 +1,5 @@
 import json
-from collections import Counter
+from html import escape
 
 import pytest
 from hypothesis import given
@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 
 from coursekit.pages import json_reply, page
 from research_assistant.ambient.detect.changes import compare
-from research_assistant.ambient.grade.rules import assess
-from research_assistant.domain.watch import Item, View
+from research_assistant.ambient.grade.by_words import WordJudge
+from research_assistant.ambient.grade.grading import Grading
+from research_assistant.ambient.grade.triggers import Values
+from research_assistant.domain.watch import Item, View, WatchSpec
 from research_assistant_benchmarks.world import searxng, start
 
 from .support import TOPIC, channels, notes
@@ -87,8 +89,69 @@ def feed(style, *titles):
 def test_feed_entries_are_edited_or_added_and_roll_off_silently(watched, style):
     becomes = watched(feed(style, "C is out", "B is out", "A is out"))
     changes = becomes(feed(style, "D is out", "C was renamed", "B is out"))["changes"]
+    changes = [change for change in changes if change["level"] != "none"]
     assert [(change["was"], change["now"]) for change in changes] == [("C is out", "C was renamed"), ("", "D is out")]
     assert [change["was"] for change in becomes(feed(style, "D is out", "B is out"))["changes"]] == ["C was renamed"]
+
+
+@pytest.mark.parametrize("style", ["rss", "atom", "json"])
+def test_news_deep_in_an_entrys_content_is_graded_and_shown_with_its_link(ask, watched, style):
+    content = "<p>The importer is faster.</p>" * 120 + "<p>This update fixes a critical SQL injection.</p>"
+    entry = {
+        "rss": f"<item><title>2.1</title><link>http://a.test/2.1</link><description>An update</description>"
+        f"<content:encoded xmlns:content='http://purl.org/rss/1.0/modules/content/'>{escape(content)}</content:encoded></item>",
+        "atom": f"<entry><id>2</id><title>2.1</title><link href='http://a.test/2.1'/><summary>An update</summary>"
+        f"<content type='html'>{escape(content)}</content></entry>",
+    }
+    before = feed(style, "A is out")
+    if style == "json":
+        document = json.loads(before.body)
+        document["items"].insert(0, {"id": "2", "title": "2.1", "url": "http://a.test/2.1", "content_html": content})
+        after = json_reply(document)
+    else:
+        opening = "<item>" if style == "rss" else "<entry>"
+        after = before.replace(opening, entry[style] + opening, 1)
+    assert watched(before, topic="security releases")(after)["channel"] == "notify"
+    assert "SQL injection. <http://a.test/2.1>" in ask("inbox")[-1]["body"]
+
+
+FRAME = "<nav><a href=/>Home</a> <a href=/pricing>Pricing</a></nav><footer>Acme Ltd, 1 High Street</footer>"
+
+
+@pytest.mark.parametrize(
+    ("version", "error"),
+    [
+        (
+            lambda price: page("Pricing - Acme", FRAME, f"The Pro plan costs ${price} a month.", "Cancel at any time."),
+            page("Error - Acme", FRAME, "Something went wrong."),
+        ),
+        (
+            lambda price: page("Acme 价格", f"专业版每月 {price} 元。", "可随时取消订阅，余款原路退回。"),
+            page("Acme", "系统繁忙，请稍后再试。"),
+        ),
+        (lambda price: json_reply({"plan": "Pro", "price": price}), json_reply({"error": "upstream timed out"})),
+        (
+            lambda price: json_reply({"status": "ok", "plan": "Pro", "price": price}),
+            json_reply({"status": "error", "message": "Too many requests"}),
+        ),
+    ],
+    ids=["page", "chinese", "json", "status"],
+)
+def test_a_sites_own_error_is_one_alert_and_keeps_the_baseline(each_ranking, ask, watched, version, error):
+    becomes = watched(version(20), topic="The Pro plan")
+    assert [becomes(error)["outcome"] for _ in range(2)] == ["source_failed"] * 2
+    shift = becomes(version(40))
+    assert (shift["level"], len(shift["changes"])) == ("major", 1) and "price" in shift["reason"]
+    assert sorted(channels(ask)) == ["alert", "digest", "digest", "notify"]
+
+
+def test_a_page_that_was_taken_for_an_error_can_be_accepted(ask, watched):
+    becomes = watched(notes())
+    status = page("Lantern", "Errors are elevated in Europe, please try again.")
+    assert becomes(status)["outcome"] == "source_failed"
+    ask("watch", "reset", "w")
+    assert becomes(status)["outcome"] == "researched"
+    assert [each["version"] for each in ask("watch", "versions", "w")] == [1, 2]
 
 
 def test_a_json_api_is_compared_by_id(watched):
@@ -100,7 +163,7 @@ def test_a_json_api_is_compared_by_id(watched):
             {"plans": [{"id": "a", "price": 2}, {"id": "b", "price": 1}], "generated_at": "2026-01-02T03:00:00Z"}
         )
     )
-    assert [change["context"] for change in swapped["changes"]] == ["plans a", "plans b"]
+    assert [change["context"] for change in swapped["changes"] if change["level"] != "none"] == ["plans a", "plans b"]
 
 
 def test_a_file_saved_in_another_encoding_has_not_changed(ask, tmp_path):
@@ -161,17 +224,22 @@ ITEMS = st.lists(
 
 
 @given(ITEMS, ITEMS, st.booleans(), st.randoms(use_true_random=False))
-def test_a_change_quotes_its_two_sides_and_order_is_none(old, new, rolling, random):
-    changes = compare(View("", old, rolling), View("", new, rolling))
-    assert not Counter(change.was for change in changes if change.was) - Counter(item.text for item in old)
-    assert not Counter(change.now for change in changes if change.now) - Counter(item.text for item in new)
-    grade, weighty = assess(changes, "prices", "", "")
-    assert (grade.level == "none") == (not weighty)
-    assert compare(View("", old, rolling), View("", random.sample(old, len(old)), rolling)) == []
+def test_a_change_quotes_its_two_sides_and_gets_a_verdict_with_a_reason(old, new, rolling, random):
+    before, after = View("", old, rolling), View("", new, rolling)
+    changes = compare(before, after)
+    for side, items in (("was", old), ("now", new)):
+        quoted = {getattr(change, side) for change in changes if change.role != "order"}
+        assert quoted <= {"", *(item.text for item in items), *(item.in_full for item in items)}
+    spec = WatchSpec(name="w", target="t", topic="prices", when="price < 3 or a new version")
+    judged = Grading(spec, Values(before), Values(after), lambda sample: WordJudge()).assess(changes).changes
+    assert len(judged) == len(changes) and all(change.reason for change in judged)
+    shuffled = compare(before, View("", random.sample(old, len(old)), rolling))
+    assert {change.role for change in shuffled} <= {"order"}
 
 
 @given(LINES, LINES)
 def test_applying_a_change_set_gives_the_new_items(old, new):
-    changes = compare(View("", list(map(Item, old))), View("", list(map(Item, new))))
+    found = compare(View("", list(map(Item, old))), View("", list(map(Item, new))))
+    changes = [change for change in found if change.role != "order"]
     assert sorted(old + [c.now for c in changes if c.now]) == sorted(new + [c.was for c in changes if c.was])
     assert bool(changes) == (sorted(old) != sorted(new))

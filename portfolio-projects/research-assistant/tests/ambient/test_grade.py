@@ -1,8 +1,10 @@
+import re
+
 import pytest
 
 from coursekit.pages import page
 
-from .support import notes
+from .support import notes, plans
 
 
 @pytest.mark.parametrize(
@@ -35,14 +37,96 @@ def test_the_rules_grade_against_the_topic(watched, before, after, level):
     assert (shift["outcome"], shift["level"]) == ("researched", level) and shift["reason"]
 
 
-def test_the_model_grades_with_earlier_conclusions_and_its_failure_goes_to_the_digest(ask, watched, model):
+def test_a_chat_model_sees_only_the_doubtful_and_its_failure_lowers_nothing(watched, model):
     mock = model(grade='{"level": "major", "reason": "It matters."}')
     becomes = watched(notes())
-    assert becomes(notes("A new logo."))["reason"] == "It matters."
+    assert becomes(notes(price="$30"))["level"] == "major" and mock.asked("grade") == []
+    shift = becomes(notes("A new logo.", price="$30"))
+    assert shift["reason"] == shift["changes"][0]["reason"] == "It matters."
     assert "Earlier conclusions" in mock.asked("write")[-1].last
-    for reply, end in (("nonsense", "2028-01-01"), ('{"level": "none"}', "2029-01-01")):
+    found = []
+    for number, reply in enumerate(["nonsense", '{"level": "none"}']):
         model(grade=reply)
-        assert becomes(notes(end=end))["channel"] == "digest"
+        withdrawn = [f"Lantern {each} is withdrawn." for each in range(number + 1)]
+        found.append(becomes(notes("A new logo.", *withdrawn, price="$30"))["level"])
+    assert found == ["major", "minor"]
+
+
+def test_a_security_fix_notifies_past_the_quota_and_with_the_grader_down(each_ranking, watched, model, setenv):
+    setenv(DAILY_INTERRUPT_QUOTA=0)
+    model(grade="nonsense")
+    becomes = watched(page("Releases", "Version 2.0 is out."), topic="security releases")
+    news = ["The sidebar no longer flickers.", "Our office will not be open on Friday."]
+    news.append("This update fixes a critical SQL injection.")
+    shifts = [becomes(page("Releases", "Version 2.0 is out.", *news[:count])) for count in (1, 2, 3)]
+    assert [(each["level"], each["channel"]) for each in shifts] == [*[("minor", "digest")] * 2, ("major", "notify")]
+
+
+async def test_a_price_is_a_price_in_any_currency_and_seats_are_not(graded):
+    for was, now in [("Free", "$5"), ("49 USD", "59 USD"), ("₹499", "₹799"), ("19,99 €", "24,99 €"), ("¥99", "¥129")]:
+        shift = await graded(plans(Basic="$1", Pro=was), plans(Basic="$1", Pro=now), "The Pro plan")
+        assert (shift.level, shift.reason) == ("major", f"a changed price: Pro › {now}")
+    seats = await graded(plans(Pro="$5 for 3 seats"), plans(Pro="$5 for 4 seats"), "The Pro plan's price")
+    assert seats.outcome == "researched" and "price" not in seats.reason
+    other = await graded(plans(Basic="$1", Pro="$5"), plans(Basic="$2", Pro="$5"), "The Pro plan")
+    assert other.channel == "digest"
+
+
+@pytest.mark.parametrize("rows", [1001, 5000])
+async def test_a_limit_on_our_work_never_lowers_a_grade(graded, rows):
+    def table(rise):
+        cells = "".join(f"<tr><td>Part {number}<td>${number + rise}" for number in range(rows))
+        return page("Parts", f"<table><tr><th>Name<th>Price{cells}</table>")
+
+    shift = await graded(table(1), table(2), "prices")
+    assert (shift.level, len(shift.changes) + shift.unlisted) == ("major", rows)
+    assert (shift.changes[0].was, shift.changes[0].now) == ("Name: Part 0; Price: $1", "Name: Part 0; Price: $2")
+
+
+async def test_a_fix_after_more_changes_than_the_models_read_still_notifies(graded):
+    chores = [f"Chore number {number} is done." for number in range(200)]
+    shift = await graded(notes(), notes(*chores, "Fixed a remote code execution flaw."), "security releases")
+    assert shift.level == "major" and "remote code" in shift.reason
+
+
+BY_MEANING = [
+    ("security releases", "", "An attacker could read other users' invoices; this is now patched.", "major"),
+    ("security releases", "", "Two-factor authentication is now available.", "minor"),
+    ("security releases", "", "The minimum supported version is now Java 17.", "minor"),
+    ("Lantern", "", "The v1 API will be switched off on 1 March.", "major"),
+    ("Lantern", "", "You can now cancel an export while it runs.", "minor"),
+    ("The spring conference", "Paper submission: 3 May 2027", "Paper submission: 10 May 2027", "major"),
+    ("The spring conference", "Posted on 3 May 2027", "Posted on 10 May 2027", "minor"),
+    ("Shipping countries", "We ship to Austria.", "We ship to Australia.", "major"),
+    ("Refunds", "Refunds are paid in full.", "Only half of the fee is refunded.", "major"),
+    ("Refunds", "Refunds are paid within a week.", "We pay refunds within a week.", "none"),
+    ("The download limit", "You get 500 downloads a month.", "You get 50 downloads a month.", "major"),
+    ("Refunds", "Our team has 12 people.", "Our team has 14 people.", "minor"),
+    ("安全更新", "", "本次更新修复了一个严重的 SQL 注入问题。", "major"),
+    ("安全更新", "", "侧边栏不再闪烁。", "minor"),
+    ("安全更新", "", "本周五办公室不开放。", "minor"),
+    ("报名", "报名截止日期是 2026年3月1日。", "报名截止日期是 2026年2月1日。", "major"),
+]
+
+
+async def test_the_local_models_judge_what_no_word_list_holds(with_models, resident, serve):
+    ambient, site = resident(report_first_look=False), serve({})
+    found = []
+    for number, (topic, before, after, _) in enumerate(BY_MEANING):
+        ambient.add(name=str(number), target=f"{site.url}/{number}", topic=topic)
+        for text in (before, after):
+            site.routes[f"/{number}"] = page("Notices", "All that is new is put on this page.", text)
+            (shift,) = await ambient.check(str(number))
+        assert "by its words" not in shift.reason
+        found.append((topic, before, after, shift.level))
+    assert found == BY_MEANING
+
+
+def test_the_living_report_gives_every_current_price_with_its_plan(ask, watched):
+    watched(plans(Basic="$10", Pro="$20", Team="$90"), topic="prices")(plans(Basic="$20", Pro="$30", Team="$90"))
+    current = ask("watch", "report", "w")["markdown"].partition("## History")[0]
+    assert sorted(re.findall(r"\w+ › \$\d+", current)) == ["Basic › $20", "Pro › $30", "Team › $90"]
+    assert "**Pro** — Was: $20" in ask("inbox")[-1]["body"]
 
 
 @pytest.mark.parametrize(
