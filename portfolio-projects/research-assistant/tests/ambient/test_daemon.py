@@ -75,7 +75,7 @@ def test_a_real_daemon_is_single_survives_a_kill_and_stops_cleanly(cli, ask, ser
         assert "already running" in start(tmp_path, "daemon").communicate()[1]
         ask("watch", "add", f"{site.url}/w", "--name", "w", "--topic", TOPIC, "--every", "1s")
         until(lambda: ask("inbox"))
-        site.routes["/w"] = notes(price="$30")
+        site.routes["/w"] = notes("A new logo.")
         until(lambda: mock.asked("grade"))
         daemon.kill()
         daemon.communicate()

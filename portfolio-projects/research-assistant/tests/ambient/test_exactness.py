@@ -14,7 +14,7 @@ from research_assistant.ambient.detect.items import view_of
 from research_assistant.ambient.detect.side_by_side import side_by_side
 from research_assistant.domain.watch import Capture, Item, View, WatchSpec
 
-from .support import notes, pairs, shop
+from .support import notes, pairs, plans, shop
 
 SPEC = WatchSpec(name="w", target="w.html", topic="t")
 PLACES = [
@@ -125,6 +125,11 @@ def test_each_edit_in_a_long_text_is_quoted_with_only_its_surroundings(random, c
 async def test_signs_figures_names_links_and_places_are_never_noise(graded, was, now):
     shift = await graded(notes(was), notes(now))
     assert (shift.outcome, shift.channel != "") == ("researched", True)
+
+
+def test_values_that_trade_places_stay_with_their_headings(watched):
+    shift = watched(plans(Tea="In stock", Cake="Sold out"), topic="stock")(plans(Tea="Sold out", Cake="In stock"))
+    assert [(each["context"], each["now"]) for each in shift["changes"]] == [("Tea", "Sold out"), ("Cake", "In stock")]
 
 
 def test_noise_is_in_the_history_with_its_reason(cli, ask, watched):

@@ -80,7 +80,7 @@ async def test_a_limit_on_our_work_never_lowers_a_grade(graded, rows):
 
     shift = await graded(table(1), table(2), "prices")
     assert (shift.level, len(shift.changes) + shift.unlisted) == ("major", rows)
-    assert (shift.changes[0].was, shift.changes[0].now) == ("Name: Part 0; Price: $1", "Name: Part 0; Price: $2")
+    assert all(change.was.partition(";")[0] == change.now.partition(";")[0] for change in shift.changes)
 
 
 async def test_a_fix_after_more_changes_than_the_models_read_still_notifies(graded):

@@ -59,7 +59,8 @@ def full_request(topic: str, side: Side) -> Request:
     content = side.view.content
     quotable = {(item.context, item.text): item for item in content if _says_something(item)}
     places = [(passage.location, text) for passage in found for text in passage.quote.split("\n\n")]
-    chosen = [quotable[place] for place in places if place in quotable] or content[:_OPENING_ITEMS]
+    opening = (list(quotable.values()) or content)[:_OPENING_ITEMS]
+    chosen = [quotable[place] for place in places if place in quotable] or opening
     offers = [item for item in content if item.role == "offer"]
     distinct = list(dict.fromkeys([*offers, *chosen]))
     evidence = [side.quote(item.text, item.context) for item in distinct[:_FIRST_LOOK_QUOTES]]

@@ -54,10 +54,10 @@ def paired(old: list[Item], new: list[Item], *, rolling: bool) -> Pairing:
         return pairing
     pairing.by_unique_key(lambda item: (item.context, item.keys) if item.keys else None)
     pairing.in_renamed_records(lasting)
-    pairing.by_key(lambda item: None if _is_a_value(item) else (item.text, item.role))  # under another heading
     pairing.by_shape()
     pairing.by_likeness()
     pairing.by_place()
+    pairing.by_key(lambda item: None if _is_a_value(item) else (item.text, item.role))  # under another heading
     return pairing
 
 

@@ -161,6 +161,8 @@ class _Traits:
         same_context = self.item.context == other.item.context
         roles = {self.item.role, other.item.role}
         belongs_to_its_key = "link" in roles or roles <= {"data", "offer"}
+        if self.item.text == other.item.text:  # it has moved, unless something else took its place
+            return 0
         if belongs_to_its_key and not (same_context and len(roles) == 1):
             return 0
         likeness = 2 * len(self.terms & other.terms) / (len(self.terms) + len(other.terms))

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from evidencekit.language.figures import figures_in
 from evidencekit.language.scripts import has_han
 from evidencekit.models.local.models import LocalModels
 from research_assistant.ambient.detect.blocks import BARE
@@ -27,6 +28,7 @@ _LEVEL = -0.03  # lead: about as near to both
 _CLEAR_LEAD = 0.2
 _CLOSE_EXAMPLE = 0.6  # cosine
 _SOME_EXAMPLE = 0.4
+_FAR_OFF = 0.25
 # Probabilities of entailment or contradiction.
 _CERTAIN = 0.97
 _LIKELY = 0.8
@@ -77,7 +79,7 @@ class ModelJudge:
         for kind in _STATED:
             closest = self._closest(statement, kind)
             lead = closest - routine
-            if lead < _WORTH_ASKING:
+            if lead < _WORTH_ASKING or closest < _FAR_OFF:
                 continue
             beliefs = self._beliefs(statement, kind)
             if self._is_believed(kind, beliefs, closest, lead):
@@ -135,10 +137,22 @@ class ModelJudge:
         return float(first @ second)
 
     def fulfils(self, condition: str, change: Change) -> bool:
-        """Say whether the new text entails the condition, which the old one did not."""
+        """Say whether the new text bears the condition out, which the old one did not."""
         now, was = (_sentence(under(change.context, text)) for text in (change.now, change.was))
-        after, before = self._classifier.entail([(now, condition), (was, condition)])
-        return bool(change.now) and after.entailed >= _POSSIBLE and not (change.was and before.entailed >= _POSSIBLE)
+        if not change.now or not self._bears_out(now, condition):
+            return False
+        return not (change.was and self._bears_out(was, condition))
+
+    def _bears_out(self, text: str, condition: str) -> bool:
+        """A condition is loosely worded, so a text that is close to it counts too, unless it says the opposite."""
+        closeness = self.likeness(condition, text)
+        if closeness < _FAR_OFF or figures_in(condition).missing_from(figures_in(text)):
+            return False
+        answers = self._classifier.entail([(text, condition), (text, f"This text is about this: {condition}")])
+        if max(answer.entailed for answer in answers) >= _POSSIBLE:
+            return True
+        entailer = self._models.for_job("entailment", english=self._english) if closeness >= _CLOSE_EXAMPLE else None
+        return entailer is not None and entailer.entail([(text, condition)])[0].contradicted < _POSSIBLE
 
     def is_error(self, page: str) -> bool:
         """It must be nearer to an error than to a short notice of news."""

@@ -17,7 +17,7 @@ Measure = Literal["price", "number", "version", "date", "stock", "text", "meanin
 _MEASURES: tuple[Measure, ...] = ("price", "date", "version")
 _COMPARISONS = {"at_most": "<=", "at_least": ">=", "below": "<", "above": ">", "equals": "="}
 _MOVEMENTS = ("falls", "rises", "changes")
-_NAMES = (*_MEASURES, *_COMPARISONS, *_MOVEMENTS, "new", "major", "sold_out", "in_stock", "asking")
+_NAMES = (*_MEASURES, *_COMPARISONS, *_MOVEMENTS, "new", "major", "sold_out", "in_stock", "opening", "asking")
 _PHRASES = {name: pattern(f"conditions.{name}") for name in _NAMES}
 _QUOTED = re.compile(r"(?P<test>contains|lacks|包含|不含)\s*[\"“](?P<text>.+)[\"”]", re.I)
 _OR = re.compile(r",? or (?!(?:less|lower|below|under|more|higher|above|over)\b)|，?或者?(?![更以])", re.I)
@@ -88,7 +88,7 @@ def _rule(text: str) -> Rule:
         return rule
     if _SIGN.search(text) or not has_words(text):
         raise UsageError(f'{text!r} is no rule. Write, for example: price < 200, in stock, contains "sale"')
-    return Rule("meaning", "meaning", text)
+    return Rule("meaning", "meaning", _PHRASES["opening"].sub("", text) or text)
 
 
 def _comparison(text: str, said: list[str]) -> Rule | None:

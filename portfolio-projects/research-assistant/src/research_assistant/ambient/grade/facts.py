@@ -12,6 +12,7 @@ from research_assistant.ambient.detect.blocks import BARE
 from research_assistant.ambient.detect.excerpts import QUOTABLE
 from research_assistant.ambient.detect.pairing import shape_of
 from research_assistant.ambient.detect.values import both_sides
+from research_assistant.ambient.grade.by_words import is_typo
 from research_assistant.ambient.grade.judge import Finding, Judge
 from research_assistant.ambient.grade.noise import denoise, essence
 from research_assistant.domain.watch import Change, under
@@ -69,7 +70,7 @@ def by_meaning(change: Change, judge: Judge) -> Finding:
     stated = judge.news_in(under(heading, now))
     if change.kind == "added":
         return stated
-    if stated.news and stated.news != judge.news_in(under(heading, was)).news:
+    if stated.news and not is_typo(change) and stated.news != judge.news_in(under(heading, was)).news:
         return stated
     plain = Change(was, now, prose(change.context), change.role)
     return _of_figures(plain, judge) or _of_words(plain, judge)

@@ -11,6 +11,7 @@ from research_assistant.ambient.grade.judge import Judge
 from research_assistant.domain.watch import Change, News, View
 
 _STATUS = pattern("grading.status")
+_PLAINLY_ON_IT = 1.3  # nearness, for a changed word or figure: most edits on a page are a little near its topic
 _CONSULTED = 2000  # items of the source
 # The interests that take in each kind of news, without the change having to repeat the topic's words.
 _TAKEN_IN_BY: dict[News, set[News]] = {
@@ -51,7 +52,7 @@ class Topic:
         if self._parts and not is_of_the_whole_source and not self._parts & words(f"{change.was} {change.in_full}"):
             return False
         is_a_status = _STATUS.match(change.now) or (news == "withdrawal" and change.role == "data")
-        if nearness >= 1 or is_a_status:
+        if nearness >= (1 if news in _TAKEN_IN_BY or self._judge.by_words else _PLAINLY_ON_IT) or is_a_status:
             return True
         if news not in _TAKEN_IN_BY:
             return False
