@@ -21,6 +21,7 @@ _REFERENCE = re.compile(r"\W*\([^()]{1,80}\)\.?|(?:\S+ ){0,3}#\d+\.?")
 _LONGEST_FIELD = 120  # characters, on average; longer ones are sentences that have colons in them
 _LONGEST_HEADING = 120  # characters, as another item's context
 _HEADINGS_KEPT = 3  # the nearest
+_BARE_VALUE = 24
 BARE = 40  # characters: a block no longer than this may be only a name, or only a value
 
 
@@ -65,17 +66,22 @@ def _section_items(blocks: list[Block], context: str) -> Iterator[Item]:
         elif has_cards and _is_bare_value(block):
             yield from _text_items(block, under(context, name))
         else:
-            name = block.text if _is_bare_name(block) else name
+            name = _name_after(block, name)
             yield from _text_items(block, context)
 
 
 def _is_bare_value(block: Block) -> bool:
     is_sentence = block.text.endswith((".", "。"))
-    return block.kind == "text" and len(block.text) <= BARE and has_digit(block.text) and not is_sentence
+    return block.kind == "text" and len(block.text) <= _BARE_VALUE and has_digit(block.text) and not is_sentence
 
 
-def _is_bare_name(block: Block) -> bool:
-    return len(block.text) <= BARE and not block.item and block.text[-1].isalpha() and not has_digit(block.text)
+def _name_after(block: Block, name: str) -> str:
+    """A name holds for the list that follows it, and until a paragraph comes."""
+    if block.item:
+        return name
+    text = block.text
+    is_a_name = len(text) <= BARE and text[0].isalpha() and text[-1].isalpha() and not has_digit(text)
+    return text if is_a_name else ""
 
 
 def _row_item(block: Block, context: str) -> Item:

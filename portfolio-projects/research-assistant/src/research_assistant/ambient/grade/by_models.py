@@ -25,8 +25,11 @@ _ASKED_FOR: tuple[News, ...] = ("security", "breaking", "deadline", "price", "st
 # A lead is how much nearer a text lies to a kind's examples than to the routine ones, in cosines.
 _WORTH_ASKING = -0.1  # lead
 _LEVEL = -0.03  # lead: about as near to both
+_SLIGHT_LEAD = 0.03
+_SOME_LEAD = 0.1
 _CLEAR_LEAD = 0.2
 _CLOSE_EXAMPLE = 0.6  # cosine
+_SAME_LABEL = 0.75
 _SOME_EXAMPLE = 0.4
 _FAR_OFF = 0.25
 # Probabilities of entailment or contradiction.
@@ -38,6 +41,7 @@ _SAME_MEANING = 0.9  # both ways
 _ON_TOPIC = 0.35  # cosine
 
 _BETWEEN_PARTS = re.compile(r",? (?:and|or) |[;；，、和与及]")
+_LABEL = re.compile(r"\[?([^\W\d]+(?: [^\W\d]+)?)(?:\]|[:：]| ›) ?(?=(?:\S+ ){2}|\S{8})")
 _MOST_PARTS = 6
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_A-Za-z]")
@@ -74,6 +78,8 @@ class ModelJudge:
 
     def news_in(self, statement: str) -> Finding:
         """Try each kind whose examples are not far off, and return the first that holds."""
+        if labelled := self._labelled_as(statement):
+            return Finding(labelled, doubtful=True)
         routine = self._closest(statement, "routine")
         in_doubt = False
         for kind in _STATED:
@@ -83,18 +89,25 @@ class ModelJudge:
                 continue
             beliefs = self._beliefs(statement, kind)
             if self._is_believed(kind, beliefs, closest, lead):
-                return Finding(kind, doubtful=lead < -_WORTH_ASKING and min(beliefs) < _LIKELY)
+                return Finding(kind, doubtful=lead < _SOME_LEAD and min(beliefs) < _LIKELY)
             if closest >= _CLOSE_EXAMPLE and lead >= _CLEAR_LEAD:
                 return Finding(kind, doubtful=max(beliefs) < _POSSIBLE)
             in_doubt = in_doubt or max(beliefs) >= _POSSIBLE or lead >= _CLEAR_LEAD
         return Finding(doubtful=in_doubt)
+
+    def _labelled_as(self, statement: str) -> News:
+        """Return the kind that the author gave it, as in "BREAKING: ..." or under the heading "Security"."""
+        label = _LABEL.match(statement)
+        if label is None:
+            return ""
+        return next((kind for kind in ("security", "breaking") if self._closest(label[1], kind) >= _SAME_LABEL), "")
 
     def _is_believed(self, kind: News, beliefs: list[float], closest: float, lead: float) -> bool:
         """The classifier calls any short, odd line a vulnerability, so there it needs a second sign."""
         has_an_example = closest >= _SOME_EXAMPLE
         if self._english and max(beliefs) >= _CERTAIN and has_an_example:
             return True
-        if kind == "security" and self._english and min(beliefs) >= _LIKELY:
+        if kind == "security" and self._english and sorted(beliefs)[-2] >= _LIKELY:
             return True
         return max(beliefs) >= _LIKELY and lead >= _LEVEL and (has_an_example or kind != "security")
 
@@ -105,7 +118,7 @@ class ModelJudge:
         shape = shape_of(_CAMEL_HUMP.sub(" ", said))
         closest = self._closest(shape, "deadline")
         lead = closest - self._closest(shape, "record")
-        if closest >= _SOME_EXAMPLE and lead >= -_LEVEL:
+        if closest >= _SOME_EXAMPLE and lead >= _SLIGHT_LEAD:
             return True
         return lead >= _WORTH_ASKING and max(self._beliefs(said, "deadline")) >= _LIKELY
 

@@ -1,12 +1,14 @@
 """What kind of news one change is. Figures are compared by code, and words by a `Judge`."""
 
 import re
+from dataclasses import replace
 
 from evidencekit.core.text import clip, has_digit, has_words
 from evidencekit.language.dates import MONTH_NAME
 from evidencekit.language.figures import figures_in
 from evidencekit.language.markup import unmark
 from evidencekit.language.names import names_in
+from evidencekit.language.terms import words
 from evidencekit.language.wordlists import pattern
 from research_assistant.ambient.detect.blocks import BARE
 from research_assistant.ambient.detect.excerpts import QUOTABLE
@@ -14,7 +16,7 @@ from research_assistant.ambient.detect.pairing import shape_of
 from research_assistant.ambient.detect.values import both_sides
 from research_assistant.ambient.grade.by_words import is_typo
 from research_assistant.ambient.grade.judge import Finding, Judge
-from research_assistant.ambient.grade.noise import denoise, essence
+from research_assistant.ambient.grade.noise import essence
 from research_assistant.domain.watch import Change, under
 
 REWORDED = Finding("", doubtful=False)  # compared by identity
@@ -24,6 +26,7 @@ _PERIOD = pattern("grading.period")
 _CLOCK_TIME = re.compile(r"\d\d?:\d\d")
 _ADDRESS = re.compile(r"<?\bhttps?://[^\s>)]+>?|<[^\s<>@]+@[^\s<>]+>")
 _SYMBOL = re.compile(r"[^\w\s]")
+_ABOUT_THE_NAME = 12  # words: in a longer sentence, a name is seldom the point
 _WORD = re.compile(r"\w+")
 _BULLET = re.compile(r"^[-*+•] ")
 
@@ -57,16 +60,29 @@ def _are_equal_amounts(change: Change) -> bool:
     return keys[0] == keys[1]
 
 
-def by_meaning(change: Change, judge: Judge) -> Finding:
-    """Return the news in any other change."""
+def focused(change: Change, title: str) -> Change:
+    """Return a change as it is best judged: a row as the cells that differ, and without the page's own title."""
+    context = "" if words(change.context) <= words(title) else change.context
+    old, new = change.was.split("; "), change.now.split("; ")
+    if change.role != "row" or change.kind != "edited" or len(old) != len(new):
+        return replace(change, context=context)
+    differing = [at for at, cell in enumerate(new) if cell != old[at]]
+    was, now = ("; ".join(cells[at] for at in differing) for cells in (old, new))
+    return replace(change, was=was, now=now, context=under(context, new[0]), role="data")
+
+
+def by_meaning(change: Change, judge: Judge, *, nothing_came: bool) -> Finding:
+    """Return the news in any other change. With `nothing_came`, what was removed was not just put in other words."""
     if change.kind == "removed":
-        return Finding("reversal" if _was_a_promise(change, judge) else "", doubtful=True)
+        is_a_statement = change.role == "text" and not change.listed and change.was.endswith((".", "。"))
+        is_taken_back = (nothing_came and is_a_statement and not judge.by_words) or _was_a_promise(change, judge)
+        return Finding("reversal" if is_taken_back else "", doubtful=True)
     heading = _heading(change)
     was, now = prose(change.was), prose(change.now)
+    if not has_words(shape_of(now)) and change.kind == "added":
+        return Finding()  # such as a version and its date
     if not now or essence(was) == essence(now):
         return Finding()  # only an address changed
-    if change.role == "heading" and not has_words(shape_of(now)):
-        return Finding()  # a version and its date
     stated = judge.news_in(under(heading, now))
     if change.kind == "added":
         return stated
@@ -89,28 +105,35 @@ def _was_a_promise(change: Change, judge: Judge) -> bool:
 
 
 def _of_figures(change: Change, judge: Judge) -> Finding | None:
-    old = figures_in(denoise(change.was) if change.role == "data" else change.was)
+    """A date or a version that is only a record is no news. Any other figure may be, if it is on the topic."""
+    old = figures_in(change.was)
     lost = old.missing_from(figures_in(change.now))
-    moments = (set(form.findall(change.was)) - set(form.findall(change.now)) for form in (MONTH_NAME, _CLOCK_TIME))
-    if any(figure in old.dates.values() or _PERIOD.search(figure) for figure in lost) or any(moments):
-        return Finding("deadline") if judge.is_deadline(change) else Finding(doubtful=judge.by_words)
-    if lost:
-        return Finding("" if judge.by_words else "figure", doubtful=True)
-    return None
+    is_a_date = _lost(MONTH_NAME, change) or any(each in old.dates.values() or _PERIOD.search(each) for each in lost)
+    if (is_a_date or _lost(_CLOCK_TIME, change)) and judge.is_deadline(change):
+        return Finding("deadline")
+    if is_a_date or (lost and judge.by_words):
+        return Finding(doubtful=judge.by_words)
+    return Finding("figure", doubtful=True) if lost else None
+
+
+def _lost(form: re.Pattern[str], change: Change) -> bool:
+    return bool(set(form.findall(change.was)) - set(form.findall(change.now)))
 
 
 def _of_words(change: Change, judge: Judge) -> Finding:
     relation = judge.relation(change)
-    if relation == "contradicts" and not _only_names_were_added(change):
+    is_named_in_passing = differs_in_names_only(change) and len(change.now.split()) > _ABOUT_THE_NAME
+    if relation == "contradicts" and not is_named_in_passing:
         return Finding("reversal", doubtful=True)
     if relation == "rewords" and _marks(change.was) == _marks(change.now):
         return REWORDED
-    return Finding(doubtful=judge.by_words or relation == "rewords")
+    return Finding(doubtful=judge.by_words or relation != "adds")
 
 
-def _only_names_were_added(change: Change) -> bool:
-    was, now = set(_WORD.findall(change.was)), set(_WORD.findall(change.now))
-    return was < now and now - was <= set(names_in(change.now, opening=True))
+def differs_in_names_only(change: Change) -> bool:
+    """Say whether an edit only put one name for another."""
+    differing = set(_WORD.findall(change.was)) ^ set(_WORD.findall(change.now))
+    return bool(differing) and differing <= {*names_in(change.was, opening=True), *names_in(change.now, opening=True)}
 
 
 def _marks(text: str) -> set[str]:

@@ -13,7 +13,7 @@ from research_assistant.ambient.detect.excerpts import headline
 from research_assistant.ambient.grade.by_words import WordJudge
 from research_assistant.ambient.grade.conditions import Condition, Rule, read_condition
 from research_assistant.ambient.grade.corrections import at_the_same_spot, for_a_like_change
-from research_assistant.ambient.grade.facts import REWORDED, by_figures, by_meaning, prose
+from research_assistant.ambient.grade.facts import REWORDED, by_figures, by_meaning, focused, prose
 from research_assistant.ambient.grade.judge import Judge
 from research_assistant.ambient.grade.noise import LEARNED_AFTER, NoiseFilter, is_in_figures_only
 from research_assistant.ambient.grade.topic import Topic
@@ -70,8 +70,9 @@ class Grading:
         texts = [prose(changes[at].in_full)[:_SAMPLE] for at in open_ones[:MOST_READ_BY_MODELS]]
         self._sample = " ".join([self.spec.topic, self.spec.when, *texts])
         read_closely = self._most_suspect(changes, open_ones)
+        nothing_came = not any(changes[at].now for at in open_ones)
         for at in open_ones:
-            judged[at] = self._by_meaning(at, changes[at], closely=at in read_closely)
+            judged[at] = self._by_meaning(at, changes[at], closely=at in read_closely, nothing_came=nothing_came)
         dull = {change.spot for at, change in enumerate(judged) if self._is_dull(at, change)}
         if self.spec.when:
             judged = self._under_condition(read_condition(self.spec.when), judged, read_closely)
@@ -115,14 +116,15 @@ class Grading:
             open_ones = sorted(open_ones, key=lambda at: not floor.news_in(prose(changes[at].now)).news)
         return set(open_ones[:MOST_READ_BY_MODELS])
 
-    def _by_meaning(self, at: int, change: Change, *, closely: bool) -> Change:
+    def _by_meaning(self, at: int, change: Change, *, closely: bool, nothing_came: bool) -> Change:
         judge = self._judge if closely else WordJudge()
         exact = by_figures(change)
-        finding = exact or by_meaning(change, judge)
+        focus = focused(change, self.new.view.title)
+        finding = exact or by_meaning(focus, judge, nothing_came=nothing_came)
         if finding is REWORDED:
             return change.judged("none", self._labelled(self._say("grade.reworded"), judge))
-        nearness = self._nearness[at] = self._topic.nearness(change, judge)
-        if finding.news and self._topic.takes_in(change, finding.news, nearness):
+        nearness = self._nearness[at] = self._topic.nearness(focus, judge)
+        if finding.news and self._topic.takes_in(focus, finding.news, nearness):
             why = self._say(f"grade.{finding.news}")
             why = why if exact else self._labelled(why, judge)
             return change.judged("major", why, finding.news, doubtful=finding.doubtful)

@@ -3,15 +3,16 @@
 from functools import cached_property
 
 from evidencekit.language.names import names_in
+from evidencekit.language.negation import is_negated
 from evidencekit.language.terms import words
 from evidencekit.language.wordlists import pattern
 from research_assistant.ambient.detect.values import readings_in
-from research_assistant.ambient.grade.facts import prose
+from research_assistant.ambient.grade.facts import differs_in_names_only, prose
 from research_assistant.ambient.grade.judge import Judge
 from research_assistant.domain.watch import Change, News, View
 
 _STATUS = pattern("grading.status")
-_PLAINLY_ON_IT = 1.3  # nearness, for a changed word or figure: most edits on a page are a little near its topic
+_PLAINLY_ON_IT = 1.3  # nearness
 _CONSULTED = 2000  # items of the source
 # The interests that take in each kind of news, without the change having to repeat the topic's words.
 _TAKEN_IN_BY: dict[News, set[News]] = {
@@ -42,9 +43,8 @@ class Topic:
         return self._judge.interests(self._text)
 
     def nearness(self, change: Change, judge: Judge) -> float:
-        """Return how near a change is to the topic; from 1 up, it speaks of it. The page's title does not count."""
-        context = "" if words(change.context) <= words(self._view.title) else change.context
-        return judge.nearness(self._text, prose(f"{context} {change.now or change.was}"))
+        """Return how near a change is to the topic; from 1 up, it speaks of it."""
+        return judge.nearness(self._text, prose(change.in_full))
 
     def takes_in(self, change: Change, news: News, nearness: float) -> bool:
         """Say whether news of this kind, in this change, is about the topic."""
@@ -52,11 +52,17 @@ class Topic:
         if self._parts and not is_of_the_whole_source and not self._parts & words(f"{change.was} {change.in_full}"):
             return False
         is_a_status = _STATUS.match(change.now) or (news == "withdrawal" and change.role == "data")
-        if nearness >= (1 if news in _TAKEN_IN_BY or self._judge.by_words else _PLAINLY_ON_IT) or is_a_status:
+        if nearness >= self._bar(change, news) or is_a_status:
             return True
         if news not in _TAKEN_IN_BY:
-            return False
+            return bool(self._parts) and not self.interests
         return not self.interests or bool(self.interests & _TAKEN_IN_BY[news])
+
+    def _bar(self, change: Change, news: News) -> float:
+        """Most of a page is a little near its topic, so a slight edit, or a sentence that is gone, must be plainly so."""
+        in_small_words = words(change.was) == words(change.now) and is_negated(change.was) == is_negated(change.now)
+        is_slight = change.kind == "removed" or in_small_words or differs_in_names_only(change)
+        return _PLAINLY_ON_IT if news == "reversal" and is_slight and not self._judge.by_words else 1
 
     @cached_property
     def _parts(self) -> set[str]:
