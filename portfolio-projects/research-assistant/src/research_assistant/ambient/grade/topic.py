@@ -3,7 +3,6 @@
 from functools import cached_property
 
 from evidencekit.language.names import names_in
-from evidencekit.language.negation import is_negated
 from evidencekit.language.terms import words
 from evidencekit.language.wordlists import pattern
 from research_assistant.ambient.detect.values import readings_in
@@ -59,9 +58,8 @@ class Topic:
         return not self.interests or bool(self.interests & _TAKEN_IN_BY[news])
 
     def _bar(self, change: Change, news: News) -> float:
-        """Most of a page is a little near its topic, so a slight edit, or a sentence that is gone, must be plainly so."""
-        in_small_words = words(change.was) == words(change.now) and is_negated(change.was) == is_negated(change.now)
-        is_slight = change.kind == "removed" or in_small_words or differs_in_names_only(change)
+        """Most of a page is a little near its topic, so another name, or a sentence that is gone, must be plainly so."""
+        is_slight = change.kind == "removed" or differs_in_names_only(change)
         return _PLAINLY_ON_IT if news == "reversal" and is_slight and not self._judge.by_words else 1
 
     @cached_property
