@@ -10,7 +10,9 @@ The intended differences, each pinned by a test at the end of this file:
 | An unknown page, with 200 | a failure: its landmark is missing    | a change, unless a wall, or short and alien |
 | A contradiction elsewhere | the model retracts the old conclusion | reported; the old one stays while it's said |
 | `none` for an edit        | overruled if it corrects a conclusion | overruled if the rules find it major        |
-| The model is down         | the shift crashes, and alerts         | rules write the brief, for the digest       |
+| The model is down         | the shift crashes, and alerts         | rules write the brief, and the grade stands |
+| Who grades                | the model, always                     | the model, only where the rules are unsure  |
+| A security fix past quota | waits in the digest                   | notifies                                    |
 | A spent wallet            | no shift is recorded                  | one is recorded as `paused`                 |
 | Whole days away           | each gets a daily report              | only the last day that it ran gets one      |
 | "Every day"               | every 24 hours                        | the same local time, across daylight saving |
@@ -46,6 +48,7 @@ from research_assistant.ambient import schedule
 PAGE = (pages_of("ambient/00") / "day1.html").read_text("utf-8")
 BOT_CHECK = (pages_of("ambient/02") / "bot_check.html").read_text("utf-8")
 PROMISE = "Quillstore 3 will be supported until 31 December 2028."
+FIXES = [f"Quillstore 3.8.{number} is a security fix for {part}." for number, part in ((2, "logins"), (3, "export"))]
 
 
 def with_news(*items):
@@ -191,20 +194,18 @@ def test_could_not_see_is_one_alert_earns_no_rest_and_keeps_the_baseline(side):
 
 
 def test_the_quota_survives_a_restart_drops_nothing_and_hides_no_alert(side):
-    fixes = [
-        f"Quillstore 3.8.{number} is a security fix for {part}." for number, part in ((2, "logins"), (3, "export"))
-    ]
-    side.start(every=1, quota=1).next_hour(with_news(fixes[0]))
-    side.start(every=1, quota=1).next_hour(with_news(*fixes))
+    side.start(every=1, quota=1).next_hour(with_news(FIXES[0]))
+    side.start(every=1, quota=1).grader_says('{"level": "major", "reason": "It costs more."}')
+    side.next_hour(with_news(FIXES[0]).replace("$40", "$48"))
     side.next_hour(Reply("", 503))
-    assert side.channels() == ["digest", "notify", "digest", "alert"] and fixes[1] in side.news()[2].body
+    assert side.channels() == ["digest", "notify", "digest", "alert"] and "$48" in side.news()[2].body
 
 
 @pytest.mark.parametrize("reply", ["nonsense", '{"level": "none"}'])
 def test_a_bad_grade_cannot_lose_a_reversal(side, reply):
     side.start(every=1).grader_says(reply)
     side.next_hour((pages_of("ambient/00") / "day4.html").read_text("utf-8"))
-    assert side.channels() == ["digest", "digest"] and REVERSAL.words in side.news()[1].body
+    assert len(side.news()) == 2 and REVERSAL.words in side.news()[1].body
 
 
 def test_backoff_doubles_to_its_cap_and_a_change_resets_it(side):
@@ -250,12 +251,16 @@ def after(both, served_now, observe):
     return [observe(side) for side in both]
 
 
+def last_research(side):
+    return next(prompt.text for prompt in reversed(side.model.prompts) if not prompt.system.startswith("You grade"))
+
+
 def test_they_differ_on_items_typos_and_unknown_pages(both):
     typo = PAGE.replace("negotiates", "negotiatees")
     assert after(both, typo, lambda side: side.outcomes()[-1]) == ["researched", "no_change"]
     dearer = typo.replace("$40", "$48")
     neighbour = "Development and staging servers"
-    sent = after(both, dearer, lambda side: side.model.prompts[-2].text)
+    sent = after(both, dearer, last_research)
     assert [("$48" in text, neighbour in text) for text in sent] == [(True, True), (True, False)]
     parked = page("Garden tools", "Spades cost 12 euros.", "Rakes cost 9 euros.")
     assert after(both, parked, lambda side: side.outcomes()[-1]) == ["source_failed", "source_failed"]
@@ -276,8 +281,18 @@ def test_they_differ_on_none_for_an_edit_and_on_a_model_that_is_down(both):
     assert after(both, edited, lambda side: side.channels()[1:]) == [["digest"], []]
     for side in both:
         side.model.rules = ()
-    assert after(both, edited.replace("$40", "$48"), lambda side: side.channels()[-1]) == ["alert", "digest"]
+    assert after(both, edited.replace("$40", "$48"), lambda side: side.channels()[-1]) == ["alert", "notify"]
     assert "$48" in both[1].news()[-1].body
+
+
+def test_they_differ_on_who_grades_a_security_fix_and_on_its_quota(both):
+    for side in both:
+        side.start(every=1, quota=0)
+
+    def observe(side):
+        return side.channels()[-1], any(prompt.system.startswith("You grade") for prompt in side.model.prompts[-2:])
+
+    assert after(both, with_news(*FIXES), observe) == [("digest", True), ("notify", False)]
 
 
 def test_they_differ_on_a_spent_wallet_and_on_days_away(both):

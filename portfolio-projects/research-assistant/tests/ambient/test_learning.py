@@ -59,6 +59,13 @@ def test_not_important_lowers_that_spot_alone_says_so_and_can_be_undone(cli, ask
     assert becomes(plans(Basic="$13", Pro="$21"))["channel"] == "notify" and ask("watch", "feedback", "w") == []
 
 
+def test_waving_a_small_step_away_does_not_hold_back_the_condition(ask, watched):
+    becomes = watched(plans(Pro="$250"), "--when", "price < 200")
+    becomes(plans(Pro="$240"))
+    ask("inbox", "not-important", ask("inbox")[-1]["id"])
+    assert [becomes(plans(Pro=price))["channel"] for price in ("$230", "$190")] == ["", "notify"]
+
+
 def test_should_have_told_me_raises_like_changes_and_no_others(each_ranking, ask, watched):
     news = ["A meetup will be held in Oslo.", "The logo is blue now.", "A meetup will be held in Bergen too."]
     becomes = watched(notes())

@@ -10,23 +10,10 @@ import pytest
 from playwright.async_api import expect
 
 from coursekit.pages import page
-from coursekit.serving import Served, browser_page, fuzz_api
-from research_assistant_benchmarks.world import COMMAND
+from coursekit.serving import browser_page, fuzz_api
 
 QUESTION = "Which port does the Lantern daemon listen on?"
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>"
-
-
-@pytest.fixture
-def app(docs):
-    started = []
-
-    def start(*options):
-        started.append(Served([*COMMAND, "serve", "--port", "0", "--allow", docs, *options]))
-        return started[-1]
-
-    yield start
-    assert not any("Traceback" in server.stop() for server in started)
 
 
 def finished(server, until, run_id):

@@ -75,7 +75,7 @@ class Pairing:
         self._take(found)
 
     def in_renamed_records(self, lasting: set[str]) -> None:
-        """A record that shares a value with no record but one has been renamed: pair those of its fields that differ."""
+        """Pair the differing fields of a renamed record, which is known by a value that no other has."""
         gone = [self.old[was] for was in self.gone if _is_field_of_a_passing_record(self.old[was], lasting)]
         come = [self.new[now] for now in self.come if _is_field_of_a_passing_record(self.new[now], lasting)]
         uses = Counter(item.text for item in (*gone, *come))

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from evidencekit.language.figures import figures_in
 from research_assistant.ambient.grade.facts import prose
 from research_assistant.ambient.grade.noise import is_in_figures_only
-from research_assistant.domain.watch import Change, Correction, Opinion, Shift
+from research_assistant.domain.watch import Change, Correction, Level, Opinion, Shift
 
+_ONE_LOWER: dict[Level, Level] = {"major": "minor", "minor": "none"}
 _REMEMBERED = 20  # changes of one shift
 _ALIKE = 0.55  # by cosine or by shared words
 _ALL_BUT_THE_SAME = 0.85  # to hold back a security fix: they all sound rather alike
@@ -39,6 +40,17 @@ def for_a_like_change(
         return alike >= (_ALL_BUT_THE_SAME if holds_back_a_fix else _ALIKE)
 
     return _latest(corrections, is_like)
+
+
+def lowered(change: Change, correction: Correction) -> Level | None:
+    """Return the level below a change's own, if "not important" was said of one at that level.
+
+    A small step in a price, waved away in the digest, must not hold back the day that it meets the condition.
+    """
+    peers = [earlier for earlier in correction.changes if earlier.level == change.level]
+    if change.news == "condition":
+        peers = [earlier for earlier in peers if earlier.news == "condition"]
+    return _ONE_LOWER.get(change.level) if peers else None
 
 
 def _latest(corrections: list[Correction], matches: Callable[[Change, Opinion], bool]) -> Correction | None:

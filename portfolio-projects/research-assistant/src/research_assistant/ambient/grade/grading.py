@@ -12,7 +12,7 @@ from evidencekit.language.terms import words
 from research_assistant.ambient.detect.excerpts import headline
 from research_assistant.ambient.grade.by_words import WordJudge
 from research_assistant.ambient.grade.conditions import Condition, Rule, read_condition
-from research_assistant.ambient.grade.corrections import at_the_same_spot, for_a_like_change
+from research_assistant.ambient.grade.corrections import at_the_same_spot, for_a_like_change, lowered
 from research_assistant.ambient.grade.facts import REWORDED, by_figures, by_meaning, focused, prose
 from research_assistant.ambient.grade.judge import Judge
 from research_assistant.ambient.grade.noise import LEARNED_AFTER, NoiseFilter, is_in_figures_only
@@ -187,10 +187,7 @@ class Grading:
         why = self._say(f"grade.{correction.opinion}", shift=correction.shift)
         if correction.opinion == "should_have_told":
             return change if change.level == "major" else change.judged("major", why, change.news)
-        was_an_interruption = any(earlier.level == "major" for earlier in correction.changes)
-        if change.level == "major":
-            return change.judged("minor", why, change.news)
-        return change if was_an_interruption or change.level == "none" else change.judged("none", why, change.news)
+        return change.judged(level, why, change.news) if (level := lowered(change, correction)) else change
 
     def _weight(self, at: int, change: Change) -> tuple[int, int, bool, bool, float]:
         news = _WEIGHTIEST_LAST.index(change.news) if change.level == "major" else 0

@@ -58,7 +58,7 @@ class Topic:
         return not self.interests or bool(self.interests & _TAKEN_IN_BY[news])
 
     def _bar(self, change: Change, news: News) -> float:
-        """Most of a page is a little near its topic, so another name, or a sentence that is gone, must be plainly so."""
+        """Most of a page is a little near its topic, so another name or a lost sentence must be plainly so."""
         is_slight = change.kind == "removed" or differs_in_names_only(change)
         return _PLAINLY_ON_IT if news == "reversal" and is_slight and not self._judge.by_words else 1
 

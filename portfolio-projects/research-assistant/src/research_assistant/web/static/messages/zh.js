@@ -105,7 +105,7 @@ export default {
 
   runPage: {
     keep: "让这份报告保持最新",
-    isKept: "正在保持最新，监控着 {count} 个来源",
+    isKept: "正在保持最新，监测着 {count} 个来源",
     newer: "打开最新版本",
     cancel: "取消",
     meter: "{pages} 页 · {tokens} token",
@@ -155,11 +155,11 @@ export default {
     tags: "标签（用逗号分隔）",
     preview: "预览",
     pick: "选取页面区域",
-    pickHint: "点击要监控的区域。这里不加载图片。",
+    pickHint: "点击要监测的区域。这里不加载图片。",
     picture: "页面",
     wider: "扩大范围",
     hasFeed: "这个页面有订阅源：{feed}",
-    useFeed: "改为监控订阅源",
+    useFeed: "改为监测订阅源",
     willNotify: "通知条件：{understood}。",
     metAlready: "目前已经满足。",
     followed: "跟踪的数值",
