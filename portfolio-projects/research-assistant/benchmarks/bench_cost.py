@@ -40,7 +40,7 @@ def measure(data: Path | None) -> list[Figure]:
     first, *rest = seconds
     now, then = median(each[0] for each in rest), median(each[1] for each in rest)
     return [
-        Figure("download", "Download: what English answers need; all six models", _downloads()),
+        Figure("download", "Download: what English answers need; all the models", _downloads()),
         Figure("first", "First question on 530 pages, against 1.0.0", _compared(*first)),
         Figure("second", f"A later question, median of {_LATER}", _compared(now, then), "2×", now <= _MOST * then),
     ]
@@ -51,7 +51,9 @@ def _compared(now: float, then: float) -> str:
 
 
 def _downloads() -> str:
-    english = sum(choice.english.megabytes for job, choice in DEFAULTS.items() if job != "entailment")
+    english = sum(
+        choice.english.megabytes for job, choice in DEFAULTS.items() if job not in ("entailment", "classifying")
+    )
     specs = {spec for choice in DEFAULTS.values() for spec in (choice.english, choice.multilingual) if spec}
     return f"{english:,} MB; {sum(spec.megabytes for spec in specs):,} MB"
 

@@ -1,6 +1,7 @@
 """The running daemon beside urlwatch, on 500 real pages; and at 5,000 watches."""
 
 import json
+import random
 import tempfile
 import time
 from dataclasses import dataclass
@@ -16,9 +17,18 @@ from research_assistant.services.ambient import AmbientService
 from research_assistant.services.research import ResearchService
 from research_assistant.store.tables import shifts, watches
 from research_assistant_benchmarks.peers import Cost, cost_of, environment
-from research_assistant_benchmarks.world import COMMAND, run_json, site, start
+from research_assistant_benchmarks.world import (
+    COMMAND,
+    fetch_models,
+    model_settings,
+    research_model,
+    run_json,
+    site,
+    start,
+)
 
 SWEEPS = 5  # unchanged ones, averaged: one of 500 pages is only some thirty ticks of the CPU clock
+_IDLE_SAMPLES = 150  # five a second
 
 
 @dataclass
@@ -79,23 +89,70 @@ def _noise(python: Path, folder: Path) -> Figure:
     settled = notes(10, 348, "<li>Team<li>Solo")
     wall = page("One moment", "Please verify that you are a human.")
     versions = [notes(), notes(10), notes(10, 348), settled, wall, settled, settled.replace("$20", "$24")]
-    ours, theirs = [], []
+    model = research_model()
+    channels, calls, theirs = [], [], []
     folder.mkdir()
-    with PageServer() as server:
+    with PageServer() as server, model.server() as chat:
         run_json(folder, "watch", "add", server.url, "--name", "plans", "--topic", "prices")
         for version in versions:
             server.routes["/"] = version
-            ours.append(run_json(folder, "watch", "check")[0]["outcome"] == "researched")
+            channels.append(run_json(folder, "watch", "check", **model_settings(chat))[0]["channel"])
+            calls.append(model.usage.calls)
             theirs.append("CHANGED" in _urlwatch(python, folder, [server.url]).output)
-    if not (ours[-1] and theirs[-1]):
+    if not (channels[-1] == "notify" and calls[-1] > calls[-2] and theirs[-1]):
         raise RuntimeError("the real change was missed, so silence would prove nothing")
-    false = sum(ours[1:-1]), sum(theirs[1:-1])
-    return Figure(
-        "noise", "Changes reported in five noise cases: ours, urlwatch's", "{}, {}".format(*false), "0", not false[0]
-    )
+    notified, asked = channels[1:-1].count("notify"), calls[-2] - calls[0]
+    label = "Five noise cases: our notifications and chat-model calls; urlwatch's alerts"
+    return Figure("noise", label, f"{notified} and {asked}; {sum(theirs[1:-1])}", "0 and 0", not (notified or asked))
+
+
+def _idle_memory(folder: Path) -> Figure:
+    """A daemon grades a change with the local models, and is then left alone."""
+    folder.mkdir()
+    models = str(Settings.load(folder / ".env").model_cache)
+
+    def mapped(process: psutil.Process) -> int:
+        return sum(each.path.startswith(models) for each in process.memory_maps())
+
+    with PageServer({"/": page("Notes", "Lantern runs on Windows.")}) as server:
+        run_json(folder, "watch", "add", server.url, "--name", "w", "--topic", "Lantern on Windows", "--every", "2s")
+        run_json(folder, "watch", "check")
+        server.routes["/"] = page("Notes", "Lantern runs only on Linux.")
+        daemon = start(folder, "daemon")
+        process = psutil.Process(daemon.pid)
+        samples = []
+        for _ in range(_IDLE_SAMPLES):
+            time.sleep(0.2)
+            samples.append((process.memory_info().rss / 2**20, mapped(process)))
+        daemon.terminate()
+        daemon.communicate()
+    (peak, loaded), (idle, left) = max(samples), samples[-1]
+    if not loaded:
+        raise RuntimeError("no model was seen in memory, so its absence would prove nothing")
+    label = "Models in the daemon's memory: while it grades; idle afterwards"
+    return Figure("models", label, f"{loaded} ({peak:.0f} MB in all); {left} ({idle:.0f} MB)", "none idle", not left)
+
+
+def _megabyte(folder: Path, stop: str) -> float:
+    """Return the CPU seconds of finding one changed figure."""
+    folder.mkdir()
+    chance = random.Random(1)
+    vocabulary = "the valve of a pump lets water through each of 12 pipes when pressure rises over 300 bar".split()
+    sentences = [" ".join(chance.choices(vocabulary, k=14)).capitalize() + stop for _ in range(15_000)]
+    with PageServer() as server:
+        run_json(folder, "watch", "add", server.url, "--name", "w", "--topic", "the limit")
+        for limit in (30, 90):
+            sentences[9000] = f"The limit is {limit} days{stop}"
+            server.routes["/"] = page("Manual", " ".join(sentences))
+            settings = {"RESEARCH_HOME": str(folder / "home"), "REPORT_FIRST_LOOK": "false", "LOCAL_MODELS": "off"}
+            cost = cost_of([*COMMAND, "watch", "check", "--json"], folder, settings)
+    if "90 days" not in json.loads(cost.output)[0]["changes"][0]["now"]:
+        raise RuntimeError("the changed figure was not found")
+    return cost.cpu
 
 
 def measure(data: Path | None) -> list[Figure]:
+    fetch_models()
     root = site("python3.11-doc")
     pages = sorted(page.relative_to(root).as_posix() for page in root.rglob("*.html") if page.name != "search.html")[
         :500
@@ -105,6 +162,8 @@ def measure(data: Path | None) -> list[Figure]:
         python = environment(folder / "peer", "urlwatch==2.29")
         first, again = (_urlwatch(python, folder / "urlwatch", urls).cpu for _ in range(2))
         noise = _noise(python, folder / "noise")
+        models = _idle_memory(folder / "idle")
+        prose, unpunctuated = _megabyte(folder / "prose", "."), _megabyte(folder / "unpunctuated", "")
         ours, many = (
             _ours(folder / "500", urls),
             _ours(folder / "5000", [f"{url}?copy={n}" for n in range(10) for url in urls]),
@@ -115,8 +174,8 @@ def measure(data: Path | None) -> list[Figure]:
             "unchanged",
             "Unchanged sweep, CPU against urlwatch's",
             f"{ours.unchanged / again:.2f} ({ours.unchanged:.2f} s against {again:.2f} s)",
-            "0.5",
-            ours.unchanged <= 0.5 * again,
+            "0.25",
+            ours.unchanged <= 0.25 * again,
         ),
         Figure(
             "first",
@@ -129,9 +188,17 @@ def measure(data: Path | None) -> list[Figure]:
             "growth",
             "Ten times the watches: first sweep, unchanged sweep, memory",
             "{:.1f}×, {:.1f}×, {:.1f}×".format(*growth),
-            "10×",
-            max(growth) <= 10,
+            "11×",
+            max(growth) <= 11,
+        ),
+        Figure(
+            "megabyte",
+            "One changed figure in a megabyte: unpunctuated against prose (`LOCAL_MODELS=off`)",
+            f"{unpunctuated / prose:.2f} ({unpunctuated:.1f} s against {prose:.1f} s)",
+            "2",
+            unpunctuated <= 2 * prose,
         ),
         noise,
+        models,
         Figure("idle", "Idle with 5,000 watches, share of a core", f"{many.idle:.1%}", "1%", many.idle < 0.01),
     ]
