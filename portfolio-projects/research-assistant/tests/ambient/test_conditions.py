@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coursekit.pages import page
+from coursekit.pages import json_reply, page
 from evidencekit.core.outcomes import UsageError
 from research_assistant.ambient.grade.conditions import read_condition
 
@@ -25,6 +25,19 @@ from .support import channels, notes, plans, shop
         ("price < 200 and in stock", "a price falls below 200, and the stock comes back"),
         ('contains "now or never"', "the page comes to say “now or never”"),
         ("a new release fixes the login", "a change means “a new release fixes the login”, as a model judges it"),
+        ("it is no longer sold out", "the stock comes back"),
+        ("it is no longer in stock", "the stock runs out"),
+        ("不再缺货", "库存恢复"),
+        ('does not contain "Sold out"', "the page stops saying “Sold out”"),
+        ("price is not more than 200", "a price falls to 200 or below"),
+        ("the price is no longer above 200", "a change means “the price is no longer above 200”, as a model judges it"),
+        ("any change except the price", "a change means “any change except the price”, as a model judges it"),
+        ("the price drops by more than 10%", "a price falls by 10% or more at once"),
+        ("the price drops by at least $20", "a price falls by 20 or more at once"),
+        ("in stock for under $200", "a price falls below 200, and the stock comes back"),
+        ("price below 1.5 million", "a price falls below 1500000"),
+        ("降价超过10%", "价格一次下降 10% 或更多"),
+        ("价格跌破5千", "价格降到 5000 以下"),
         ("价格低于200元", "价格降到 200 以下"),
         ("专业版降价", "与“专业”有关的价格下降"),
         ("到货了通知我", "库存恢复"),
@@ -85,6 +98,15 @@ def test_a_condition_that_holds_at_the_first_look_notifies(ask, serve):
     assert ask("watch", "check")[0]["channel"] == "notify"
 
 
+def item(*lines):
+    return page("Kettle", *(f"<p>{line}</p>" for line in lines))
+
+
+def phones(pixel, galaxy):
+    cards = {"Pixel 9": pixel, "Galaxy S24": galaxy}.items()
+    return page("Phones", *(f"<div class=card><div>{name}</div><div>${price}</div></div>" for name, price in cards))
+
+
 def releases(*versions):
     return page("Lantern", *(f"<h2>{version}</h2><p>It runs on Python 3.12 now." for version in versions))
 
@@ -107,6 +129,18 @@ def releases(*versions):
         ("price < 200", plans(Pro="$300"), plans(Pro="<s>$100</s> $250"), plans(Pro="<s>$250</s> $150")),
         ("price < 200 and in stock", shop("300", "OutOfStock"), shop("100", "OutOfStock"), shop("100", "InStock")),
         ("stars >= 1000", notes("12 stars"), notes("987 stars"), notes("1,003 stars")),
+        ("the price drops by 10%", shop("300"), shop("280"), shop("250")),
+        ("price < 200", item("$300", "Free delivery over $50."), item("$300", "You save $20"), item("$150")),
+        ("price < 200", shop("300", "InStock", "Mug $250"), shop("300", "InStock", "Mug $150"), shop("150")),
+        ("the price falls", item("Price: $300"), item("Price: $310"), item("Was $310, now $250")),
+        ("price < 200", item("299 kr"), item("249 kr"), item("199 kr")),
+        ("below 200", *(json_reply({"price": {"amount": amount}}) for amount in (300, 250, 150))),
+        ("back in stock", item("Sold out"), item("Sold out", "Email me when back in stock"), item("Only 3 left")),
+        ("the Pixel 9 price falls below 500", phones(700, 600), phones(700, 450), phones(450, 700)),
+        ("the deadline moves", notes(), notes("A new logo."), notes("The deadline is extended to 15 March 2027.")),
+        ("the deadline moves", *(item(f"Deadline: {day}") for day in ("1 May", "1 May!", "<s>1 May</s> 9 May"))),
+        ("a new major version", *(item(f"Latest version: {v}", "Requires Python 3.9") for v in ("2.8", "2.9", "3.0"))),
+        ('lacks "A1" and lacks "B2"', item("Go", "A1", "B2"), item("Go", "B2"), item("Go")),
         ('lacks "beta"', notes("A beta."), notes("Still a beta."), notes("Done.")),
     ],
 )

@@ -39,6 +39,8 @@ def test_an_unrelated_page_in_the_sources_place_is_an_outage_but_a_rewrite_is_a_
         ("This page has been viewed 1,204 times.", "This page has been viewed 1,377 times."),
         ("Zuletzt aktualisiert am 01.03.2026", "Zuletzt aktualisiert am 02.03.2026"),
         ("Ports: Oslo, Bergen, Bodo", "Ports: Bodo, Oslo, Bergen"),
+        ("<dl><dt>Last updated<dd>2026-03-01</dl>", "<dl><dt>Last updated<dd>2026-03-02</dl>"),
+        tuple(f'<script type=application/ld+json>{{"dateModified": "2026-03-0{day}"}}</script>' for day in "12"),
         ("It was superceded.", "It was superseded."),
     ],
 )
@@ -143,6 +145,18 @@ def test_a_sites_own_error_is_one_alert_and_keeps_the_baseline(each_ranking, ask
     shift = becomes(version(40))
     assert (shift["level"], len(shift["changes"])) == ("major", 1) and "price" in shift["reason"]
     assert sorted(channels(ask)) == ["alert", "digest", "digest", "notify"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (page("Status", "All systems operational."), page("Status", "The API is unavailable. We are investigating.")),
+        (json_reply({"status": "ok"}), json_reply({"status": "error", "message": "database unavailable"})),
+    ],
+    ids=["page", "json"],
+)
+def test_bad_news_in_a_statuss_place_is_no_error_page(watched, before, after):
+    assert watched(before, topic="service status")(after)["outcome"] == "researched"
 
 
 def test_a_page_that_was_taken_for_an_error_can_be_accepted(ask, watched):

@@ -30,6 +30,7 @@ PLACES = [
     "<footer>{}</footer>",
     "<main><p>Same</p></main><aside>{}</aside>",
     "<button>{}</button>",
+    "<div class=c><div>Pro {}</div><div>$5</div></div><div class=c><div>Team</div><div>$9</div></div>",
     "<select><option>{}</select>",
     "<textarea>{}</textarea>",
     "<input type=submit value='{}'>",
@@ -112,6 +113,10 @@ def test_each_edit_in_a_long_text_is_quoted_with_only_its_surroundings(random, c
         ("500 downloads", "50 downloads"),
         ("500 downloads a month", "50 downloads a month"),
         ("Lantern ships to Austria.", "Lantern ships to Australia."),
+        ("Net income: $500", "Net income: ($500)"),
+        ("Height: 6'", 'Height: 6"'),
+        ("<p><input type=checkbox> Backups", "<p><input type=checkbox checked> Backups"),
+        ("<a href=/get?f=report2025>Report</a>", "<a href=/get?f=report2026>Report</a>"),
         ("Up to 10 MB", "Up to 10 Mb"),
         ("<button>Add to cart</button>", "<button>Sold out</button>"),
         ("<h2>Solo</h2><ul><li>500 downloads</ul>", "<h2>Solo</h2><ul><li>1,000 downloads</ul>"),
@@ -129,7 +134,7 @@ async def test_signs_figures_names_links_and_places_are_never_noise(graded, was,
 
 def test_values_that_trade_places_stay_with_their_headings(watched):
     shift = watched(plans(Tea="In stock", Cake="Sold out"), topic="stock")(plans(Tea="Sold out", Cake="In stock"))
-    assert [(each["context"], each["now"]) for each in shift["changes"]] == [("Tea", "Sold out"), ("Cake", "In stock")]
+    assert {each["context"]: each["now"] for each in shift["changes"]} == {"Tea": "Sold out", "Cake": "In stock"}
 
 
 def test_noise_is_in_the_history_with_its_reason(cli, ask, watched):

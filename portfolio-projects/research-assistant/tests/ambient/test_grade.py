@@ -101,6 +101,8 @@ BY_MEANING = [
     ("Refunds", "Refunds are paid in full.", "Only half of the fee is refunded.", "major"),
     ("Refunds", "Refunds are paid within a week.", "We pay refunds within a week.", "none"),
     ("The download limit", "You get 500 downloads a month.", "You get 50 downloads a month.", "major"),
+    ("The mortgage rate", "Mortgage interest rate: 4.5%", "Mortgage interest rate: 9.9%", "major"),
+    ("Kettle price", "<ul><li>Red mug $5</ul>", "<ul><li>Blue mug $7</ul>", "minor"),
     ("Refunds", "Our team has 12 people.", "Our team has 14 people.", "minor"),
     ("安全更新", "", "本次更新修复了一个严重的 SQL 注入问题。", "major"),
     ("安全更新", "", "侧边栏不再闪烁。", "minor"),

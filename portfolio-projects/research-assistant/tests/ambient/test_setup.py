@@ -135,13 +135,19 @@ KETTLE = {
     "restock_settings": {"price_change_min": 200},
     "time_between_check": {"hours": 2, "minutes": 30, "days": None},
 }
-SETTINGS = {"requests": {"time_between_check": {"hours": 3}}, "application": {"tags": {"t1": {"title": "home"}}}}
+SETTINGS = {
+    "requests": {"time_between_check": {"hours": 3}},
+    "application": {"tags": {"t1": {"title": "home", "ignore_text": ["/seen \\d+/s"]}}},
+}
 PLAIN = {"url": "https://shop.test/other", "title": "Kettle", "time_between_check_use_default": True}
 
 
 @pytest.mark.parametrize("form", ["one file", "backup", "folder"])
 def test_changedetections_watches_are_imported_with_what_was_left_out(cli, ask, form):
     files = {"changedetection.json": {"settings": SETTINGS}, "u1/watch.json": KETTLE, "u2/watch.json": PLAIN}
+    if form != "one file":
+        files["u1/watch.json"] = {**KETTLE, "restock_settings": None}
+        files["u1/restock_diff.json"] = {"restock_diff": KETTLE["restock_settings"]}
     if form == "one file":
         Path("theirs").write_text(json.dumps({"watching": {"u1": KETTLE, "u2": PLAIN}, "settings": SETTINGS}))
     elif form == "backup":
@@ -157,12 +163,13 @@ def test_changedetections_watches_are_imported_with_what_was_left_out(cli, ask, 
     kettle, other = ask("watch", "list")
     assert [kettle[key] for key in ("selector", "every", "tags", "paused")] == ["#price", "2h30m", ["home"], True]
     assert kettle["understood"] == "the stock comes back, or a price falls below 200" and other["every"] == "3h"
+    assert kettle["ignore"] == ["(?i)^.*(?:Visitors).*", r"(?i)^.*(?:seen \d+).*"]
     assert ask("watch", "import", "theirs")["added"] == []
 
 
 def test_urlwatchs_jobs_are_imported_and_work(cli, ask, serve):
     site = serve({"/": page("Shop", "<div id=p><p>Price: $5<p>Served by host a</div>", "Other")})
-    jobs = f"name: 商店\nurl: {site.url}\nfilter:\n  - element-by-id: p\n  - html2text\n  - grepi: Served by\n  - sha1sum\n"
+    jobs = f"name: 商店\nurl: {site.url}\nfilter:\n  - element-by-id: p\n  - html2text\n  - grepi: (?i)served by\n  - {{}}\n  - sha1sum\n"
     Path("urls.yaml").write_bytes(f"{jobs}---\nname: disk\ncommand: df -h\n".replace("\n", "\r\n").encode("gbk"))
     ran = cli("watch", "import", "urls.yaml", "--json")
     assert (ran.code, ran.json["added"]) == (1, ["商店"]) and "shell command" in ran.err and "sha1sum" in ran.err
@@ -178,6 +185,19 @@ def test_a_file_that_is_no_list_of_watches_is_refused(cli, text):
     Path("f").write_text(text)
     ran = cli("watch", "import", "f")
     assert ran.code == 2 and "Traceback" not in ran.err
+
+
+def test_a_filter_that_picks_a_value_out_is_not_turned_into_one_that_hides_it(ask):
+    Path("urls.yaml").write_text("url: https://a.test\nfilter:\n  - re.sub: {pattern: '.*Price: (.*)', repl: '\\1'}")
+    assert "re.sub" in ask("watch", "import", "urls.yaml")["notes"][0] and ask("watch", "list")[0]["ignore"] == []
+
+
+def test_a_damaged_backup_is_refused(cli):
+    with zipfile.ZipFile("b.zip", "w", zipfile.ZIP_DEFLATED) as backup:
+        backup.writestr("u/watch.json", json.dumps(KETTLE))
+    data = Path("b.zip").read_bytes()
+    Path("b.zip").write_bytes(data[:42] + b"\xff" * 20 + data[62:])
+    assert "cannot be read" in cli("watch", "import", "b.zip").err
 
 
 def test_any_two_versions_are_shown_side_by_side(cli, ask, watched):
@@ -227,6 +247,20 @@ def test_a_kept_report_is_rewritten_when_what_it_cites_changes(ask, docs):
     edit(Path("port.md"), "9000", "9000, says my note")
     edit(docs / "handbook.md", "9000", "9100")
     assert "9100" in ask("watch", "check")[0]["brief"] and "my note" in Path("port.md").read_text("utf-8")
+
+
+def test_a_kept_report_that_could_not_be_rewritten_catches_up_and_survives_a_reset(ask, docs):
+    run = ask(PORT, "--source", docs, "--out", "port.md")["run_id"]
+    (watch,) = ask("watch", "keep", run, "--every", "1h")["watches"]
+    (docs / "handbook.md").write_text("Tea is served at four.")
+    assert "out of date" in ask("watch", "check")[0]["brief"] and "7421" in Path("port.md").read_text("utf-8")
+    (docs / "handbook.md").write_text("The Lantern daemon listens on port 9000.")
+    assert "port.md" in ask("watch", "check")[0]["brief"] and "9000" in Path("port.md").read_text("utf-8")
+    ask("watch", "reset", watch["name"])
+    edit(docs / "handbook.md", "9000", "9100")
+    ask("watch", "check")
+    assert "9100" in Path("port.md").read_text("utf-8")
+    assert ask("watch", "keep", run, "--every", "2h")["watches"][0]["every"] == "2h"
 
 
 def test_a_report_that_is_stale_already_is_rewritten_as_it_is_kept(ask, serve):

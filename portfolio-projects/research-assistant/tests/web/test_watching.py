@@ -13,8 +13,8 @@ h1 { height: 100px; margin: 0 }
 """
 
 
-def shop(kettle, filter_, advert="Toasters from $15"):
-    goods = f"<h2>Kettle {HOSTILE.replace('<', '&lt;')}</h2><p>Price: ${kettle}</p><p>Spare filter: ${filter_}</p>"
+def shop(steel, glass, advert="Toasters from $15"):
+    goods = f"<h2>Kettle {HOSTILE.replace('<', '&lt;')}</h2><p>Steel: ${steel}</p><p>Glass: ${glass}</p>"
     trap = "<script>fetch('/ran')</script><img src=/loaded>"
     return page("Shop", "<link rel=stylesheet href=/a.css>", f"<div class=box>{goods}</div>", advert, trap)
 
@@ -44,7 +44,7 @@ async def test_a_price_watch_is_set_up_triggered_and_corrected(app, serve, seten
         await expect(tab.locator(".picker")).to_have_attribute("aria-busy", "false")
         zoom = (await tab.locator("canvas").bounding_box())["width"] / 1100
         await tab.locator("canvas").click(position={"x": 300 * zoom, "y": 195 * zoom})
-        await expect(tab.locator(".preview .items li")).to_have_text(["Price: $249"])
+        await expect(tab.locator(".preview .items li")).to_have_text(["Steel: $249"])
         await tab.get_by_role("button", name="Wider").click()
         await expect(tab.locator(".preview .items li")).to_have_count(3)
         await expect(tab.locator(".preview")).to_contain_text("It notifies when a price falls below 200.")
@@ -122,3 +122,7 @@ def test_a_caller_cannot_preview_or_keep_what_it_may_not_read(app, ask, serve, t
             assert server.call("POST", f"/api/watches/{route}", {"target": target}).status == 400
     assert server.call("POST", f"/api/watches/kept?run={run}").status == 400
     assert site.log == [] and server.call("GET", "/api/watches").json == []
+    ask("watch", "add", tmp_path / "secret.md", "--name", "w", "--topic", "ports")
+    ask("watch", "check")
+    assert server.call("GET", "/api/watches/diff?name=w&whole=true").status == 400
+    assert b"1234" not in server.call("GET", "/api/watches/diff?name=w").body

@@ -36,6 +36,7 @@ class Findings:
     habits: dict[str, Habit] = field(default_factory=dict)
     readings: list[Reading] = field(default_factory=list)
     is_urgent: bool = False
+    touches_topic: bool = True
 
     @property
     def news(self) -> list[Change]:
@@ -70,7 +71,7 @@ def findings(watch: Watch, past: Past, new: Side, changes: list[Change], judge_f
     readings = _new_readings(spec, past, before, after) if assessment.news or spec.when else []
     first = assessment.changes[0]
     is_urgent = first.level == "major" and first.news in ("security", "condition")
-    return Findings(assessment.grade, assessment.changes, habits, readings, is_urgent)
+    return Findings(assessment.grade, assessment.changes, habits, readings, is_urgent, assessment.touches_topic)
 
 
 def _with_citations(assessment: Assessment, cited: list[str], spec: WatchSpec) -> Assessment:

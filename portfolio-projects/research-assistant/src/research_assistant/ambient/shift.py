@@ -50,6 +50,9 @@ class Reports(Protocol):
     def quotes(self, report: str) -> list[str]:
         """Return what its latest version quotes."""
 
+    async def is_behind(self, report: str) -> bool:
+        """Say whether the last try to rewrite it came to nothing."""
+
     async def refresh(self, report: str, run_id: str) -> Result:
         """Ask its question again, under this id."""
 
@@ -141,7 +144,7 @@ class ShiftRunner:
             return ending.failed(found)
 
         conclusions = past.baseline.conclusions if past else []
-        if past is None and watch.spec.report:  # the report itself was the first look
+        if watch.spec.report and not (watch.version or watch.failures):  # the report itself was the first look
             record = ending.first_snapshot()
         elif found.grade.level == "none":
             record = ending.noise(found.grade.reason, found.changes)
@@ -171,7 +174,8 @@ class ShiftRunner:
         grade, grading_tokens = await self._final_grade(spec.topic, found)
         # The same change always gets the same id, so after a kill its research is resumed and not repeated.
         run_id = SHIFT_RUN + digest(f"{watch.id}:{watch.version}:{new.view.text}")[:14]
-        if self.reports and spec.report and grade.level == "major":
+        bears_on_it = grade.level == "major" or found.touches_topic
+        if self.reports and spec.report and (bears_on_it or await self.reports.is_behind(spec.report)):
             result = await self.reports.refresh(spec.report, run_id)
             blocks = refreshed_blocks(spec.topic, found.news, new.capture, result)
         else:

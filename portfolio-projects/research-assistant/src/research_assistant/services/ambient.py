@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from evidencekit.core.clock import stamp
-from evidencekit.core.outcomes import Failure, UsageError, cause_of
+from evidencekit.core.outcomes import Failure, NotFoundError, UsageError, cause_of
 from research_assistant.ambient.deliver.housekeeping import Housekeeping
 from research_assistant.ambient.deliver.inbox import ACTION, Inbox, compose, day_of
 from research_assistant.ambient.deliver.outbox import Outbox
@@ -109,7 +109,10 @@ class AmbientService:
 
     def watches(self, tag: str | None = None) -> list[Watch]:
         """Return every watch, or those with a tag, the oldest first."""
-        return [watch for watch in self.store.all() if not tag or tag in watch.spec.tags]
+        found = [watch for watch in self.store.all() if not tag or tag in watch.spec.tags]
+        if tag and not found:
+            raise NotFoundError(f"no watch has the tag {tag!r}; `watch list` shows the tags")
+        return found
 
     def describe(self, watch: Watch) -> dict[str, Any]:
         """Return a watch with its health, as `--json` and the API give it."""

@@ -35,8 +35,9 @@ class KeptReports:
         self._refreshing = asyncio.Lock()
 
     def begin(self, report: str, readable: list[str] | None) -> None:
-        """Note that a report is kept. It is rewritten with no more rights than whoever asked for that had."""
-        self._note(report, self.latest(report) or report, readable)
+        """Note that a report is kept. It is rewritten with the rights of whoever first asked, or of the operator."""
+        if readable is None or self.latest(report) is None:
+            self._note(report, latest=self.latest(report) or report, readable=readable)
 
     def require(self, report: str) -> None:
         """Raise `UsageError` if a watch names a report that is not kept."""
@@ -51,6 +52,10 @@ class KeptReports:
         """Return what its latest version quotes."""
         return [item.quote for item in self._research.history.result(self.latest(report) or report).evidence]
 
+    async def is_behind(self, report: str) -> bool:
+        """Say whether the last try to rewrite it came to nothing."""
+        return bool((await asyncio.to_thread(self._noted, report)).get("behind"))
+
     async def refresh(self, report: str, run_id: str) -> Result:
         """Ask its question again, under this id. If no answer is found, the last version stays the latest."""
         async with self._refreshing:
@@ -61,7 +66,9 @@ class KeptReports:
             result = await self._research.research_once(request, run_id)
             if result.status in ANSWERED:
                 await asyncio.to_thread(self._replace_file, noted["latest"], result)
-                await asyncio.to_thread(self._note, report, result.run_id, noted["readable"])
+                await asyncio.to_thread(self._note, report, latest=result.run_id, behind=False)
+            else:
+                await asyncio.to_thread(self._note, report, behind=True)
             return result
 
     def _replace_file(self, earlier_run: str, result: Result) -> None:
@@ -76,8 +83,8 @@ class KeptReports:
         noted: dict[str, Any] = json.loads(self._marks.mark(f"report:{report}") or "{}")
         return noted
 
-    def _note(self, report: str, latest: str, readable: list[str] | None) -> None:
-        self._marks.set_mark(f"report:{report}", json.dumps({"latest": latest, "readable": readable}))
+    def _note(self, report: str, **fields: object) -> None:
+        self._marks.set_mark(f"report:{report}", json.dumps(self._noted(report) | fields))
 
 
 async def keep(ambient: "AmbientService", name: str, every: str, readable: list[str] | None = None) -> list[Watch]:
@@ -86,7 +93,7 @@ async def keep(ambient: "AmbientService", name: str, every: str, readable: list[
     if run.result is None or not can_be_kept(run):
         raise UsageError(f"run {run.run_id} has no report of its own to keep up to date")
     watches = await asyncio.to_thread(_add_watches, ambient, run, _sources(run, run.result, readable), every, readable)
-    await ambient.check(tag=tag_of(run.run_id))
+    await asyncio.gather(*(ambient.check(watch.spec.name) for watch in watches))
     if await _is_stale(ambient, run, readable):
         await ambient.kept.refresh(run.run_id, ambient.research.new_run_id())
     return [await asyncio.to_thread(ambient.watch, watch.spec.name) for watch in watches]
@@ -95,6 +102,11 @@ async def keep(ambient: "AmbientService", name: str, every: str, readable: list[
 def can_be_kept(run: Run) -> bool:
     """Say whether a run ended in a report that somebody asked for. A shift's own run did not."""
     return run.status in ANSWERED and not run.request.supplied and not run.run_id.startswith(SHIFT_RUN)
+
+
+def watches_of(ambient: "AmbientService", report: str) -> list[Watch]:
+    """Return the watches that keep a report up to date."""
+    return [watch for watch in ambient.watches() if report and watch.spec.report == report]
 
 
 def tag_of(report: str) -> str:
@@ -116,7 +128,7 @@ def _add_watches(
     ambient: "AmbientService", run: Run, sources: dict[str, bool], every: str, readable: list[str] | None
 ) -> list[Watch]:
     question = run.request.question
-    existing = {watch.spec.target: watch for watch in ambient.watches(tag_of(run.run_id))}
+    existing = {watch.spec.target: watch for watch in watches_of(ambient, run.run_id)}
     shared = {"topic": clip(question, _LONGEST_TOPIC), "every": every, "tags": [tag_of(run.run_id)]}
     # A page that a search turned up was never the operator's choice, so its host earns no trust.
     chosen_hosts = {host_of(source) for source in run.request.sources}
@@ -127,7 +139,10 @@ def _add_watches(
             name = f"{clip(question, _QUESTION_IN_A_NAME)} ({run.run_id[-4:]}/{number})"
             is_chosen = not is_url(target) or (host_of(target) in chosen_hosts and not run.request.is_remote)
             fields = {"name": name, "target": target, "browser": rendered, "report": run.run_id, **shared}
-            watches.append(existing.get(target) or ambient.add(readable if is_chosen else [], **fields))
+            if target in existing:
+                watches.append(ambient.edit(existing[target].spec.name, readable, every=every))
+            else:
+                watches.append(ambient.add(readable if is_chosen else [], **fields))
     return watches
 
 

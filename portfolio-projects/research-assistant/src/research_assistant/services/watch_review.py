@@ -11,15 +11,17 @@ from research_assistant.ambient.detect.side_by_side import side_by_side
 from research_assistant.ambient.grade.corrections import changes_meant
 from research_assistant.domain.watch import Correction, Opinion, Shift, View, Watch
 from research_assistant.services.ambient import AmbientService
+from research_assistant.services.intake import locate
 
 MOST_CORRECTIONS = 200  # of one watch
 _MOST_ROWS = 20_000  # of one comparison
 
 
 class WatchReview:
-    """Each method returns what `--json` and the API give."""
+    """Each method returns what `--json` and the API give. `readable` marks a remote caller."""
 
-    def __init__(self, ambient: AmbientService) -> None:
+    def __init__(self, ambient: AmbientService, readable: list[str] | None = None) -> None:
+        self._readable = readable
         self._ambient = ambient
         self._history = ambient.research.uow.watch_history
 
@@ -31,6 +33,8 @@ class WatchReview:
     def compared(self, name: str, old: int | None, new: int | None, *, whole: bool = False) -> dict[str, Any]:
         """Return two versions side by side: by default the latest, and the one before it."""
         watch = self._ambient.watch(name)
+        if whole and watch.spec.kind != "search":
+            locate(watch.spec.target, self._readable)  # a caller sees a file's changes, but not all of it
         numbers = list(self._history.versions(watch))
         if not numbers:
             raise UsageError(f"{name} has not been looked at yet; `watch check` does that")

@@ -18,7 +18,7 @@ from research_assistant.ambient.detect.watcher import Watcher
 from research_assistant.ambient.grade.conditions import read_condition
 from research_assistant.ambient.grade.triggers import Values, already_met
 from research_assistant.ambient.setup.feeds import feeds_of
-from research_assistant.ambient.setup.importing import Imported
+from research_assistant.ambient.setup.imported import LONGEST_NAME, Imported
 from research_assistant.ambient.setup.picture import drawing_of
 from research_assistant.ambient.setup.presets import with_preset
 from research_assistant.domain.watch import Capture, Watch
@@ -26,7 +26,6 @@ from research_assistant.services.ambient import AmbientService
 from research_assistant.services.specs import checked_spec, understood
 
 _PREVIEWED = 300  # items
-_LONGEST_NAME = 80
 
 
 @dataclass
@@ -133,6 +132,8 @@ class WatchSetup:
             if name not in existing:
                 existing[name] = source
                 self._add(replace(each, fields={**each.fields, "name": name}), report)
+            elif name in report.added:
+                report.notes.append(f"{name}: a second watch of the same source was left out")
         return report
 
     def _add(self, imported: Imported, report: ImportReport) -> None:
@@ -157,5 +158,5 @@ def _name_for(name: str, source: tuple[str, str], existing: dict[str, tuple[str,
     for number in count(2):
         if existing.get(candidate, source) == source:
             break
-        candidate = f"{clip(name, _LONGEST_NAME - 8)} ({number})"
+        candidate = f"{clip(name, LONGEST_NAME - 8)} ({number})"
     return candidate

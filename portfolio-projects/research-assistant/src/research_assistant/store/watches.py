@@ -10,6 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 from evidencekit.core.database import Database
 from evidencekit.core.forwarding import Retired
 from evidencekit.core.outcomes import NotFoundError, UsageError
+from evidencekit.core.text import printable
 from research_assistant.domain.report import parts_from_json, parts_to_json
 from research_assistant.domain.watch import (
     Baseline,
@@ -70,7 +71,7 @@ class WatchRepository:
 
     def get(self, name: str) -> Watch:
         """Return the watch of this name."""
-        row = self.database.first(select(watches).where(watches.c.name == name))
+        row = self.database.first(select(watches).where(watches.c.name == printable(name)))
         if row is None:
             raise NotFoundError(f"there is no watch named {name!r}; `watch list` shows them")
         return _watch(row)
@@ -193,7 +194,7 @@ def _shift(row: Any) -> Shift:
     stored = row.record
     shift = Shift(**stored)
     shift.id = row.id
-    shift.changes = [Change(**change) for change in stored["changes"]]
+    shift.changes = [Change(**{"level": shift.level, **change}) for change in stored["changes"]]  # 1.0.0 gave none
     shift.blocks = parts_from_json(stored.get("blocks"))
     return shift
 

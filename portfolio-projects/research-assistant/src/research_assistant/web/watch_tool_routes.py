@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from research_assistant.ambient.setup.importing import read_watches
 from research_assistant.domain.watch import Kind, Opinion
 from research_assistant.services.ambient import AmbientService
-from research_assistant.services.keeping import keep, tag_of
+from research_assistant.services.keeping import keep, watches_of
 from research_assistant.services.watch_review import WatchReview
 from research_assistant.services.watch_setup import WatchSetup
 
@@ -32,7 +32,7 @@ def watch_tool_routes(ambient: AmbientService, readable: list[str]) -> APIRouter
     router = APIRouter(tags=["watches"])
     _add_setup(router, WatchSetup(ambient, readable))
     _add_keeping(router, ambient, readable)
-    _add_review(router, WatchReview(ambient))
+    _add_review(router, WatchReview(ambient, readable))
     return router
 
 
@@ -58,7 +58,7 @@ def _add_keeping(router: APIRouter, ambient: AmbientService, readable: list[str]
     @router.get("/watches/kept")
     def kept(run: str) -> dict[str, Any]:
         """The watches that keep a run's report up to date, and the run that wrote its latest version."""
-        watches = [ambient.describe(watch) for watch in ambient.watches(tag_of(run))]
+        watches = [ambient.describe(watch) for watch in watches_of(ambient, run)]
         return {"latest": ambient.kept.latest(run) or run, "watches": watches}
 
     @router.post("/watches/kept")

@@ -56,7 +56,11 @@ def _quoted(evidence: Evidence) -> str:
 
 def refreshed_blocks(topic: str, changes: list[Change], capture: Capture, result: Result) -> list[Part]:
     """Tell what changed in a source of a kept report, and how the report now begins."""
-    blocks: list[Part] = [paragraph(word("refreshed" if result.status in ANSWERED else "not_refreshed", topic))]
+    if result.status not in ANSWERED:
+        outcome = word("not_refreshed", topic, result.status)
+    else:
+        outcome = word("rewritten" if result.report_path else "refreshed", topic, result.report_path)
+    blocks: list[Part] = [paragraph(outcome)]
     if result.engine == EXTRACTIVE and result.summary:
         blocks.append(paragraph(result.summary))
     return [*blocks, *brief_blocks(topic, changes, capture, result)]

@@ -33,14 +33,15 @@ def items_of(blocks: list[Block]) -> list[Item]:
     above: list[Block] = []
     section: list[Block] = []
     for block in map(_as_heading_if_bold, blocks):
-        if block.kind != "heading":
+        if block.level:  # it is a heading, or it follows the end of a definition
+            items += _section_items(section, _path(above, page_title))
+            section = []
+            above = [heading for heading in above if heading.level < block.level]
+        if block.kind == "heading":
+            items.append(Item(block.text, _path(above, page_title), role="heading"))
+            above.append(block)
+        else:
             section.append(block)
-            continue
-        items += _section_items(section, _path(above, page_title))
-        section = []
-        above = [heading for heading in above if heading.level < block.level]
-        items.append(Item(block.text, _path(above, page_title), role="heading"))
-        above.append(block)
     return [*items, *_section_items(section, _path(above, page_title))]
 
 

@@ -52,7 +52,8 @@ def _content(entry: Any) -> str:
     contents = [each.value if "html" in each.type else escape(each.value) for each in entry.get("content", [])]
     summary = entry.get("summary", "")
     is_repeated = any(summary.rstrip(" .…[]") in each.value for each in entry.get("content", []))
-    return "<hr>".join(contents if is_repeated else [summary, *contents])
+    files = [f'<a href="{escape(each.get("href", ""))}"></a>' for each in entry.get("enclosures", [])]
+    return "<hr>".join([*(contents if is_repeated else [summary, *contents]), *files])
 
 
 def json_view(capture: Capture) -> View:
@@ -61,8 +62,8 @@ def json_view(capture: Capture) -> View:
         data = json.loads(decode(capture.body, capture.charset))
     except ValueError as error:
         raise UnreadableError("corrupt", f"it is not valid JSON ({error})") from error
-    if isinstance(data, dict) and "jsonfeed.org" in str(data.get("version")):
-        entries = [_json_entry(entry) for entry in data.get("items") or [] if isinstance(entry, dict)]
+    if isinstance(data, dict) and "jsonfeed.org" in str(data.get("version")) and isinstance(data.get("items"), list):
+        entries = [_json_entry(entry) for entry in data["items"] if isinstance(entry, dict)]
         return _rolling(str(data.get("title", "")), entries)
     return View("", list(islice(json_items(data), MAX_ITEMS + 1)))
 

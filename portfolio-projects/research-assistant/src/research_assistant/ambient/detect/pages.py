@@ -17,15 +17,15 @@ from evidencekit.documents.model import Document, first_heading
 from evidencekit.documents.reader import read_bytes
 from evidencekit.documents.walls import wall
 from research_assistant.ambient.detect.blocks import items_of
+from research_assistant.ambient.detect.cards import name_cards
 from research_assistant.ambient.detect.structured import structured_items
 from research_assistant.domain.watch import Capture, Item, View, under
 
 _ASIDES = etree.XPath(
-    "descendant::nav | descendant::footer[not(ancestor::blockquote or ancestor::article or ancestor::main)]"
+    "descendant::nav | (descendant::footer[not(ancestor::blockquote or ancestor::article or ancestor::main)])[last()]"
     " | descendant::*/@role[.='navigation' or .='search' or .='contentinfo']/.."
 )
 _SHOWN_AS_BLOCKS = {"select": "div", "option": "li", "textarea": "p", "svg": "div"}  # readers of prose drop these
-_UNSEEN_INPUTS = ("hidden", "password", "checkbox", "radio")
 _LONGEST_LABEL = 80
 _NO_WALL = 20_000  # characters of text: with this many, a page is not parsed again to look for one
 
@@ -107,9 +107,14 @@ def _spell_out(tree: Element) -> None:
         _write(struck, f" ~~{text_of(struck)}~~ ")
     for picture in tree.xpath("descendant::img[normalize-space(@alt)]"):
         _write(picture, f" [{picture.get('alt')}] ")
-    for field in tree.xpath("descendant::input[@value]"):
-        if field.get("type", "").lower() not in _UNSEEN_INPUTS:
-            _write(field, f" {field.get('value')} ")
+    for icon in tree.xpath("descendant::td//*[@aria-label and not(normalize-space())]"):
+        _write(icon, f" [{icon.get('aria-label')}] ")
+    for field in list(tree.iter("input")):
+        kind = field.get("type", "").lower()
+        if kind in ("checkbox", "radio"):
+            _write(field, "" if field.get("checked") is None else " ☑ ")
+        elif kind not in ("hidden", "password"):
+            _write(field, f" {field.get('value', '')} ")
 
 
 def _write(element: Element, text: str) -> None:
@@ -137,6 +142,7 @@ def _whole(tree: Element, base: str) -> list[Item]:
 
 def _read(root: Element, base: str) -> list[Item]:
     links = _links(root, base)
+    name_cards(root)
     return [*items_of(blocks_of(root)), *links]
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from evidencekit.core.text import clip, has_words, squeeze
+from evidencekit.language.currencies import currency_after
 from evidencekit.language.figures import Number, figures_in
 from evidencekit.language.wordlists import pattern
 from research_assistant.ambient.detect.excerpts import QUOTABLE
@@ -24,6 +25,17 @@ _VERSION = re.compile(
     r"(?:(?<![\w.$€£¥])|(?<=\bv))(\d{1,4}(?:\.\d+)+)(?P<early>[-.~ ]?(?:a\d|b\d|rc|alpha|beta|dev|pre))?"
 )
 _BARE_VERSION = re.compile(r"\b(?:v|version )(\d{1,4})\b(?!\.\d)", re.I)
+_BEFORE_A_VERSION = re.compile(
+    r"(?:\b[A-Z]\w* (?:[<>]=? ?)?|\bv"  # a name
+    r"|(?i:version|release|latest|tag|updated to|版本)\w*[\s:：\"']*)$"
+)
+_LONGEST_AMOUNT = 30  # digits
+_UNIT_FOLLOWS = re.compile(r" ?[%‰°/]")
+_ONLY_DIGITS = re.compile(r"[\d.]+")
+_FIGURE = re.compile(r"[$€£¥₹]?\d(?:[\d.,]*\d)?")
+_SIGN_AFTER = re.compile(r"\d ?(kr|zł|Kč|Ft|lei|₽|円|원)(?![a-z])")
+_CODE = re.compile(r"\b(?:[A-Z]{3}|kr|zł)\b|元|\(\d+\)$")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OPENING = 30  # characters: a version that comes later in a sentence is more likely that of something else
 _STOCK_NOTICE = 120  # characters, at most
 _LONGEST_LABEL = 120
@@ -48,7 +60,7 @@ def both_sides(change: Change, measure: str) -> tuple[list[Reading], list[Readin
 
 def _cells(item: Item) -> list[tuple[str, str]]:
     """Each cell of a row belongs to the row's first."""
-    text = squeeze(_STRUCK.sub(" ", item.text))
+    text = without_struck(item.text)
     if item.role != "row":
         return [(item.context, text)]
     first, *rest = text.split("; ")
@@ -59,7 +71,8 @@ def _cells(item: Item) -> list[tuple[str, str]]:
 def numbers_in(text: str) -> list[Number]:
     """Return a text's amounts, reading 1.299,00 as well as 1,299.00."""
     plain = _DECIMAL_COMMA.sub(lambda found: re.sub(r"[. ]", "", found.group()).replace(",", "."), text)
-    return [number for number in figures_in(plain).numbers if not (number.casual or number.is_version)]
+    numbers = [number for number in figures_in(plain).numbers if len(number.value) <= _LONGEST_AMOUNT]
+    return [number for number in numbers if not (number.casual or number.is_version)]
 
 
 def amount_of(number: Number) -> float:
@@ -69,20 +82,49 @@ def amount_of(number: Number) -> float:
 
 def _amounts(context: str, text: str) -> Iterator[Reading]:
     key = _KEY.match(text)
-    label = _label(context, key[1] if key else re.sub(r"[$€£¥₹]?\d(?:[\d.,]*\d)?", "…", text))
+    label = _label(context, key[1] if key else _FIGURE.sub("…", text))
     if _FREE.match(text[key.end() :] if key else text):
         yield Reading(label if key else context, "price", text, 0.0)
     numbers = numbers_in(text)
-    # Under a key such as "price", a lone figure needs no currency.
-    is_keyed_price = bool(key and _PRICE_KEY.search(key[1].replace("_", " ").replace("Price", " price")))
+    is_keyed_price = key is not None and len(numbers) == 1 and _names_a_price(key[1], context)
     counts = {"price": 0, "number": 0}
     for number in numbers:
-        currency = number.currency or ("¥" if re.search(f"[¥￥] ?{re.escape(number.written)}", text) else None)
-        measure = "price" if currency or (is_keyed_price and len(numbers) == 1) else "number"
+        currency = number.currency or _shared_sign(number, text)
+        measure = "price" if currency or is_keyed_price else "number"
         counts[measure] += 1
         own_label = label if counts[measure] == 1 else f"{label} ({counts[measure]})"
-        shown = _SIGNS.get(currency, f"{{}} {currency}").format(f"{'-' if number.negative else ''}{number.value}")
-        yield Reading(own_label, measure, shown, amount_of(number))
+        figure = f"-{number.value}" if number.negative else number.value
+        yield Reading(own_label, measure, _SIGNS.get(currency, f"{{}} {currency}").format(figure), amount_of(number))
+
+
+def _names_a_price(key: str, context: str) -> bool:
+    """Under a key such as "price", "usd", or "amount" inside "price", a lone figure needs no currency."""
+    name = context.rpartition(" ")[2] if key in ("amount", "value") else key
+    return bool(_PRICE_KEY.search(spaced(name)) or (currency_after(name.upper(), 0) and len(name) == len("USD")))
+
+
+def _shared_sign(number: Number, text: str) -> str | None:
+    """Return a sign that several currencies use, and that is therefore kept as it is written."""
+    if re.search(f"[¥￥] ?{re.escape(number.written)}", text):
+        return "¥"
+    after = _SIGN_AFTER.search(text)
+    return after[1] if after else None
+
+
+def spaced(key: str) -> str:
+    """Write dateModified and date_modified as two words."""
+    return _CAMEL_HUMP.sub(" ", key).replace("_", " ")
+
+
+def without_struck(text: str) -> str:
+    """Drop what a page has struck out: it no longer says so."""
+    return squeeze(_STRUCK.sub(" ", text))
+
+
+def is_the_price_itself(item: Item, reading: Reading) -> bool:
+    """Say whether a price stands alone, or after the word "price", as that of delivery or of a saving does not."""
+    own_words = reading.label.removeprefix(item.context).rpartition(" › ")[2]
+    return item.role == "offer" or not has_words(_PRICE_KEY.sub("", _CODE.sub("", own_words)))
 
 
 def _label(context: str, name: str) -> str:
@@ -107,10 +149,24 @@ def _version(item: Item) -> Iterator[Reading]:
     if found is None or found.groupdict().get("early"):
         return
     before = item.text[: found.start(1)]
-    is_named = _VERSION_WORD.search(before[-_OPENING:]) or before.endswith("v")
-    is_amount = any(number.currency or number.unit for number in numbers_in(item.text) if number.value == found[1])
-    if is_named or (len(before) <= _OPENING and not is_amount):
+    is_in_passing = len(before) > _OPENING and not _VERSION_WORD.search(before[-_OPENING:])
+    opens_a_heading = item.role == "heading" and not has_words(before) and not before.endswith(tuple("$€£¥"))
+    if opens_a_heading or (is_version(found[1], item.text) and not is_in_passing):
         yield Reading("version", "version", found[1])
+
+
+def is_version(figure: str, text: str) -> bool:
+    """Tell 4.5 in "Lantern 4.5" and in "version: 4.5" from 4.5 in "Rating: 4.5" and in "4.5%"."""
+    before, _, after = text.partition(figure)
+    if figure.count(".") > 1:
+        return True
+    is_amount = _UNIT_FOLLOWS.match(after) or currency_after(after, 0) or not _ONLY_DIGITS.fullmatch(figure)
+    return not is_amount and bool(_BEFORE_A_VERSION.search(before[-_OPENING:]))
+
+
+def is_named_version(item: Item) -> bool:
+    """Say whether an item's version is plainly the source's own: in a heading, or after a word such as "version"."""
+    return item.role == "heading" or _VERSION_WORD.search(spaced(item.text)) is not None
 
 
 def version_key(reading: Reading) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ from evidencekit.language.scripts import has_han
 from evidencekit.models.local.models import LocalModels
 from research_assistant.ambient.detect.blocks import BARE
 from research_assistant.ambient.detect.pairing import shape_of
+from research_assistant.ambient.detect.values import spaced
 from research_assistant.ambient.grade.by_words import WordJudge
 from research_assistant.ambient.grade.judge import Finding, Judge, Relation
 from research_assistant.domain.watch import Change, News, under
@@ -43,7 +44,6 @@ _ON_TOPIC = 0.35  # cosine
 _BETWEEN_PARTS = re.compile(r",? (?:and|or) |[;；，、和与及]")
 _LABEL = re.compile(r"\[?([^\W\d]+(?: [^\W\d]+)?)(?:\]|[:：]| ›) ?(?=(?:\S+ ){2}|\S{8})")
 _MOST_PARTS = 6
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_A-Za-z]")
 _FOREIGN_SHARE = 0.02  # of letters beyond ASCII; a name or two in an English text stay below it
 
@@ -115,7 +115,7 @@ class ModelJudge:
         """A key and its value say too little for the classifier, so the examples alone may decide."""
         is_bare = change.role == "text" and len(change.was) <= BARE
         said = under(change.context.rpartition(" › ")[2], change.was) if is_bare else change.was
-        shape = shape_of(_CAMEL_HUMP.sub(" ", said))
+        shape = shape_of(spaced(said))
         closest = self._closest(shape, "deadline")
         lead = closest - self._closest(shape, "record")
         if closest >= _SOME_EXAMPLE and lead >= _SLIGHT_LEAD:

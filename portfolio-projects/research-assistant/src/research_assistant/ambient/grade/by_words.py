@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from evidencekit.language.negation import are_opposites, denies_what_follows, is_negated
 from evidencekit.language.terms import words
 from evidencekit.language.wordlists import pattern
+from research_assistant.ambient.detect.values import spaced
 from research_assistant.ambient.grade.judge import Finding, Relation
 from research_assistant.ambient.grade.noise import essence
 from research_assistant.domain.watch import Change, News
@@ -22,7 +23,6 @@ _INTERESTS: dict[News, re.Pattern[str]] = {
 _DEADLINE = pattern("grading.deadline")
 _STATUS = pattern("grading.status")
 _ERROR = pattern("grading.error")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
 _SHORTEST_MISSPELLING = 6  # letters; in a shorter word, one letter makes another word
@@ -78,7 +78,7 @@ class WordJudge:
 
 
 def _plain(text: str) -> str:
-    return _NOT_A_WORD.sub(" ", _CAMEL_HUMP.sub(" ", text)).lower().strip()
+    return _NOT_A_WORD.sub(" ", spaced(text)).lower().strip()
 
 
 def is_typo(change: Change) -> bool:

@@ -1,7 +1,7 @@
 """Read a watch's condition. What can be a rule becomes one; anything else is left to a model."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from evidencekit.core.outcomes import UsageError
@@ -9,7 +9,7 @@ from evidencekit.core.text import has_words, squeeze
 from evidencekit.language.messages import translate
 from evidencekit.language.scripts import Language, language_of
 from evidencekit.language.terms import words
-from evidencekit.language.wordlists import pattern
+from evidencekit.language.wordlists import pattern, table
 from research_assistant.ambient.detect.values import amount_of, numbers_in, stock_in
 
 Measure = Literal["price", "number", "version", "date", "stock", "text", "meaning"]
@@ -17,12 +17,19 @@ Measure = Literal["price", "number", "version", "date", "stock", "text", "meanin
 _MEASURES: tuple[Measure, ...] = ("price", "date", "version")
 _COMPARISONS = {"at_most": "<=", "at_least": ">=", "below": "<", "above": ">", "equals": "="}
 _MOVEMENTS = ("falls", "rises", "changes")
-_NAMES = (*_MEASURES, *_COMPARISONS, *_MOVEMENTS, "new", "major", "sold_out", "in_stock", "opening", "asking")
-_PHRASES = {name: pattern(f"conditions.{name}") for name in _NAMES}
-_QUOTED = re.compile(r"(?P<test>contains|lacks|包含|不含)\s*[\"“](?P<text>.+)[\"”]", re.I)
+_PHRASES = {name: pattern(f"conditions.{name}") for name in table("conditions") if name != "free"}
+_IN_QUOTES = re.compile(r'"[^"]*"|“[^”]*”')
+_QUOTED = re.compile(
+    r"(?:it |the page |页面)?(?:(?P<lacks>lacks|does(?: not|n't) contain|no longer contains|不再?包?含)|contains|包含)"
+    r"\s*[\"“](?P<text>.+)[\"”]",
+    re.I,
+)
 _OR = re.compile(r",? or (?!(?:less|lower|below|under|more|higher|above|over)\b)|，?或者?(?![更以])", re.I)
 _AND = re.compile(r",? and |，?(?:并且|而且|且)", re.I)
-_AMOUNT = re.compile(r"[-$€£¥₹]*\d(?:[\d.,]*\d)?\s?(?:k|万|元|块|dollars?|euros?|USD|EUR|GBP|CNY)?(?![A-Za-z])")
+_AMOUNT = re.compile(
+    r"[-$€£¥₹]*\d(?:[\d.,]*\d)?\s?(?:k|thousand|million|billion|[百千]?[万亿]|[百千])?"
+    r"\s?(?:%|percent|元|块|dollars?|euros?|USD|EUR|GBP|CNY)?(?![A-Za-z])"
+)
 _SIGN = re.compile(r"[<>=≤≥]")
 
 
@@ -65,58 +72,90 @@ class Condition:
 
 def read_condition(text: str) -> Condition:
     """Understand a condition, or raise `UsageError` for what is plainly meant as a rule and is none."""
-    if _QUOTED.fullmatch(text) and text.count('"') <= 2:
-        return Condition(text, (_rule(text),))
-    for joint in (_OR, _AND):
-        rules = tuple(_rule(part) for part in joint.split(text))
-        is_mixed = joint is _OR and _AND.search(text)
-        if len(rules) > 1 and not is_mixed and all(rule.measure != "meaning" for rule in rules):
-            return Condition(text, rules, needs_all=joint is _AND)
-    if _OR.search(text) and _AND.search(text) and _SIGN.search(text):
-        raise UsageError('a condition joins its rules by "and" or by "or", not by both')
+    outside_quotes = _IN_QUOTES.sub(lambda quoted: "_" * len(quoted.group()), text)
+    alternatives, demands = _parts(text, outside_quotes, _OR), _parts(text, outside_quotes, _AND)
+    if len(alternatives) > 1 and len(demands) > 1:
+        if _SIGN.search(outside_quotes):
+            raise UsageError('a condition joins its rules by "and" or by "or", not by both')
+        return Condition(text, (_by_meaning(text),))
+    if len(alternatives) > 1:
+        rules = tuple(map(_rule, alternatives))
+        return Condition(text, rules if any(rule.measure != "meaning" for rule in rules) else (_by_meaning(text),))
+    rules = tuple(rule for demand in demands for rule in _rules(demand))
+    if len(rules) > 1 and any(rule.measure == "meaning" for rule in rules):
+        return Condition(text, (_by_meaning(text),))
+    return Condition(text, rules, needs_all=len(rules) > 1)
+
+
+def _parts(text: str, outside_quotes: str, joint: re.Pattern[str]) -> list[str]:
+    cuts = [0, *(at for found in joint.finditer(outside_quotes) for at in found.span()), len(text)]
+    return [text[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
+
+
+def _rules(text: str) -> list[Rule]:
+    """One phrase may hold two rules, as "in stock for under $200" does."""
     rule = _rule(text)
-    is_only_half_a_rule = _OR.search(text) and rule.measure != "meaning"
-    return Condition(text, tuple(map(_rule, _OR.split(text))) if is_only_half_a_rule else (rule,))
+    stock = _stock(text) if rule.measure == "price" else None
+    return [rule, replace(stock, subject=rule.subject)] if stock else [rule]
 
 
 def _rule(text: str) -> Rule:
     text = text.strip()
     if quoted := _QUOTED.fullmatch(text):
-        return Rule("text", "lacks" if quoted["test"].lower() in ("lacks", "不含") else "contains", quoted["text"])
+        return Rule("text", "lacks" if quoted["lacks"] else "contains", quoted["text"])
     said = [name for name, phrase in _PHRASES.items() if phrase.search(text)]
-    if rule := _comparison(text, said) or _movement(text, said):
+    # A "not" or an "except" that no rule's own phrase explains would turn the rule on its head.
+    is_qualified = "except" in said or _is_denied(text)
+    rule = _stock(text) if is_qualified else _comparison(text, said) or _stock(text) or _movement(text, said)
+    if rule and "except" not in said:
         return rule
     if _SIGN.search(text) or not has_words(text):
         raise UsageError(f'{text!r} is no rule. Write, for example: price < 200, in stock, contains "sale"')
+    return _by_meaning(text)
+
+
+def _by_meaning(text: str) -> Rule:
     return Rule("meaning", "meaning", _PHRASES["opening"].sub("", text) or text)
 
 
-def _comparison(text: str, said: list[str]) -> Rule | None:
-    comparison = next((name for name in _COMPARISONS if name in said), None)
-    if comparison is None or "date" in said or "version" in said:
+def _is_denied(text: str) -> bool:
+    for name in ("at_most", "at_least", "sold_out"):
+        text = _PHRASES[name].sub(" ", text)
+    return _PHRASES["not"].search(text) is not None
+
+
+def _stock(text: str) -> Rule | None:
+    state = stock_in(text)
+    subject = _subject(text)
+    if not state or ("available" in text.lower() and subject):  # "the recording is available" is not about goods
         return None
-    phrase = _PHRASES[comparison].search(text)
+    is_there = (state == "in stock") != _is_denied(text)
+    return Rule("stock", "in_stock" if is_there else "sold_out", subject=subject)
+
+
+def _comparison(text: str, said: list[str]) -> Rule | None:
+    comparison = next((name for name in ("by", *_COMPARISONS) if name in said), None)
+    phrase = _PHRASES[comparison].search(text) if comparison else None
     amounts = list(_AMOUNT.finditer(text))
-    if phrase is None or not amounts:
+    if comparison is None or phrase is None or not amounts or "date" in said or "version" in said:
         return None
     nearest = min(amounts, key=lambda amount: (amount.end() <= phrase.start(), abs(amount.start() - phrase.end())))
-    numbers = numbers_in(nearest.group())
+    numbers = numbers_in(nearest.group().replace("千", "000").replace("百", "00"))
     if not numbers:
         return None
+    number = numbers[0]
+    amount = amount_of(number) * (1000 if number.unit == "k" else 1)
     subject = _subject(f"{text[: nearest.start()]} {text[nearest.end() :]}")
-    is_price = "price" in said or numbers[0].currency or not subject
-    scale = 1000 if nearest.group().lower().endswith("k") else 1
-    return Rule(
-        "price" if is_price else "number", _COMPARISONS[comparison], f"{amount_of(numbers[0]) * scale:.15g}", subject
-    )
+    measure: Measure = "price" if "price" in said or number.currency or not subject else "number"
+    if comparison == "by" or (number.unit == "%" and measure == "price"):
+        test = next((f"{name}_by" for name in _MOVEMENTS if name in said), None)
+        return Rule(measure, test, f"{amount:.15g}{'%' if number.unit == '%' else ''}", subject) if test else None
+    return Rule(measure, _COMPARISONS[comparison], f"{amount:.15g}", subject)
 
 
 def _movement(text: str, said: list[str]) -> Rule | None:
     subject = _subject(text)
     movement = next((name for name in _MOVEMENTS if name in said), None)
-    if state := stock_in(text):
-        is_about_goods = "available" not in text.lower() or not subject  # "the recording is available" is not
-        return Rule("stock", state.replace(" ", "_"), subject=subject) if is_about_goods else None
     if "price" in said and movement:
         return Rule("price", movement, subject=subject)
     if "date" in said and movement:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from evidencekit.language.figures import figures_in
+from research_assistant.ambient.detect.pairing import shape_of
 from research_assistant.ambient.grade.facts import prose
 from research_assistant.ambient.grade.noise import is_in_figures_only
 from research_assistant.domain.watch import Change, Correction, Level, Opinion, Shift
@@ -60,9 +61,15 @@ def _latest(corrections: list[Correction], matches: Callable[[Change, Opinion], 
     return None
 
 
+def _is_unnamed_spot(earlier: Change, change: Change) -> bool:
+    """Release 1.0.0 stored edits with no spot, and with only their nearest heading."""
+    is_alike = shape_of(earlier.now) == shape_of(change.was) and change.context.endswith(earlier.context)
+    return not earlier.spot and earlier.kind == "edited" and is_alike
+
+
 def _is_same_spot(earlier: Change, change: Change) -> bool:
     """A spot's name has no figures in it, so those that stayed the same tell "Lantern 2" from "Lantern 3"."""
-    if not change.spot or change.spot != earlier.spot:
+    if not change.spot or not (change.spot == earlier.spot or _is_unnamed_spot(earlier, change)):
         return False
     if earlier.role != "link" and change.role != "order" and earlier.news != change.news == "security":
         return False

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evidencekit.core.text import clip, has_digit, has_words
 from evidencekit.language.dates import MONTH_NAME
-from evidencekit.language.figures import figures_in
+from evidencekit.language.figures import Figures, figures_in
 from evidencekit.language.markup import unmark
 from evidencekit.language.names import names_in
 from evidencekit.language.terms import words
@@ -13,11 +13,11 @@ from evidencekit.language.wordlists import pattern
 from research_assistant.ambient.detect.blocks import BARE
 from research_assistant.ambient.detect.excerpts import QUOTABLE
 from research_assistant.ambient.detect.pairing import shape_of
-from research_assistant.ambient.detect.values import both_sides
+from research_assistant.ambient.detect.values import both_sides, is_version, without_struck
 from research_assistant.ambient.grade.by_words import is_typo
 from research_assistant.ambient.grade.judge import Finding, Judge
 from research_assistant.ambient.grade.noise import essence
-from research_assistant.domain.watch import Change, under
+from research_assistant.domain.watch import Change, Reading, under
 
 REWORDED = Finding("", doubtful=False)  # compared by identity
 
@@ -33,7 +33,7 @@ _BULLET = re.compile(r"^[-*+•] ")
 
 def prose(text: str) -> str:
     """Return a text as a model should read it: without markup, addresses or a bullet."""
-    return _BULLET.sub("", _ADDRESS.sub("", unmark(clip(text, 2 * QUOTABLE)))).strip()
+    return _BULLET.sub("", _ADDRESS.sub("", unmark(without_struck(clip(text, 2 * QUOTABLE))))).strip()
 
 
 def by_figures(change: Change) -> Finding | None:
@@ -45,7 +45,9 @@ def by_figures(change: Change) -> Finding | None:
     if change.kind != "edited":
         return None
     was, now = both_sides(change, "price")
-    if [each.shown for each in was] != [each.shown for each in now] and not _are_equal_amounts(change):
+    if was and now and _are_other_goods(change):
+        return Finding()
+    if list(map(_money, was)) != list(map(_money, now)):
         return Finding("price")
     was, now = both_sides(change, "stock")
     if was and now and [each.shown for each in was] != [each.shown for each in now]:
@@ -53,11 +55,15 @@ def by_figures(change: Change) -> Finding | None:
     return None
 
 
-def _are_equal_amounts(change: Change) -> bool:
+def _money(price: Reading) -> tuple[float | None, str]:
     """$20 and $20.00 are one price, but $20 and €20 are two."""
-    was, now = both_sides(change, "price")
-    keys = [[(each.amount, each.shown.strip("0123456789.")) for each in side] for side in (was, now)]
-    return keys[0] == keys[1]
+    return price.amount, price.shown.strip("0123456789.")
+
+
+def _are_other_goods(change: Change) -> bool:
+    """In a list, "Red mug $5" and "Blue mug $7" are two things, and no new price."""
+    old, new = words(shape_of(change.was)), words(shape_of(change.now))
+    return bool(change.listed and old - new and new - old)
 
 
 def focused(change: Change, title: str) -> Change:
@@ -88,6 +94,8 @@ def by_meaning(change: Change, judge: Judge, *, nothing_came: bool) -> Finding:
         return stated
     if stated.news and not is_typo(change) and stated.news != judge.news_in(under(heading, was)).news:
         return stated
+    if change.aside and change.role == "data":
+        return Finding()  # markup's dates roll on by themselves
     plain = Change(was, now, prose(change.context), change.role)
     return _of_figures(plain, judge) or _of_words(plain, judge)
 
@@ -108,12 +116,19 @@ def _of_figures(change: Change, judge: Judge) -> Finding | None:
     """A date or a version that is only a record is no news. Any other figure may be, if it is on the topic."""
     old = figures_in(change.was)
     lost = old.missing_from(figures_in(change.now))
-    is_a_date = _lost(MONTH_NAME, change) or any(each in old.dates.values() or _PERIOD.search(each) for each in lost)
+    is_a_date = _lost(MONTH_NAME, change) or any(_is_a_moment(each, old, change.was) for each in lost)
     if (is_a_date or _lost(_CLOCK_TIME, change)) and judge.is_deadline(change):
         return Finding("deadline")
     if is_a_date or (lost and judge.by_words):
         return Finding(doubtful=judge.by_words)
     return Finding("figure", doubtful=True) if lost else None
+
+
+def _is_a_moment(figure: str, figures: Figures, text: str) -> bool:
+    """Say whether a figure is a date, a year or a version."""
+    if "." in figure and figure not in figures.dates.values():
+        return is_version(figure, text)
+    return figure in figures.dates.values() or _PERIOD.search(figure) is not None
 
 
 def _lost(form: re.Pattern[str], change: Change) -> bool:

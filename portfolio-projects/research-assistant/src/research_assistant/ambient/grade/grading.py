@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from evidencekit.core.text import clip
+from evidencekit.language.figures import figures_in
 from evidencekit.language.messages import translate
 from evidencekit.language.scripts import language_of
 from evidencekit.language.terms import words
@@ -37,6 +38,7 @@ class Assessment:
 
     changes: list[Change]
     dull: set[str]  # the spots whose change was noise, or beside the topic
+    touches_topic: bool = False
 
     @property
     def news(self) -> list[Change]:
@@ -78,7 +80,8 @@ class Grading:
             judged = self._under_condition(read_condition(self.spec.when), judged, read_closely)
         judged = [self._corrected(change, closely=at in read_closely) for at, change in enumerate(judged)]
         order = sorted(range(len(judged)), key=lambda at: self._weight(at, judged[at]), reverse=True)
-        return Assessment([judged[at] for at in order], dull)
+        touches_topic = any(nearness >= 1 for nearness in self._nearness.values())
+        return Assessment([judged[at] for at in order], dull, touches_topic)
 
     @cached_property
     def _judge(self) -> Judge:
@@ -176,7 +179,9 @@ class Grading:
 
     def _moves_a_deadline(self, rule: Rule, change: Change) -> bool:
         subject = words(rule.subject) & words(self.new.view.text[:100_000])
-        return change.news == "deadline" and subject <= words(change.in_full)
+        announces_one = figures_in(prose(change.now)).dates and not figures_in(prose(change.was)).dates
+        is_one = change.news == "deadline" or (bool(announces_one) and self._judge.is_deadline(Change(change.now, "")))
+        return is_one and subject <= words(change.in_full)
 
     def _corrected(self, change: Change, *, closely: bool) -> Change:
         correction = at_the_same_spot(self.corrections, change)

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
+from evidencekit.core.text import has_words
 from evidencekit.language.figures import figures_in
 from evidencekit.language.scripts import HAN
 from evidencekit.language.terms import words
 from evidencekit.language.wordlists import pattern
 from research_assistant.ambient.detect.pairing import shape_of
-from research_assistant.ambient.detect.values import amount_of, both_sides, numbers_in
+from research_assistant.ambient.detect.values import amount_of, both_sides, numbers_in, spaced
 from research_assistant.domain.watch import Change, Habit
 
 LEARNED_AFTER = 3  # looks in a row at which a spot changed without mattering
@@ -30,12 +31,13 @@ _SEPARATOR = re.compile(r"([·|•—()（）]| - )")
 _WORD = re.compile(rf"[A-Za-z]{{2,}}|[{HAN}]{{1,2}}")
 _BETWEEN_MEMBERS = re.compile(r", (?:and )?| and |[、，]")
 _VERSION = re.compile(r"\d\.\d+\.(?!(?:19|20)\d\d\b)\d|\bv\d")  # but not 01.03.2026
-_OPAQUE = re.compile(r"(?=.*\d)[\w%=-]{6,}")  # in a query: no word, year or file name
+_DECIMAL = re.compile(r"\d\.\d+(?![\dkKmM万])")  # what only rises so is a version
+_OPAQUE = re.compile(r"(?=.*\d)(?![A-Za-z_-]{4,}\d{1,4}$)[\w%=-]{6,}")  # in a query: no word, year or file name
 _LEADING_ZEROS = re.compile(r"(?<![\w.,])0+(?=\d)")
 _TITLE_CASE = re.compile(r"\b[A-Z][a-z]{2,}\b|\b[A-Z]{4,}\b")  # in MB and Mb, capitals matter
 _PUNCTUATION = re.compile(
     r"(?<=\S)[.,;:!?]+(?=[\s\"')\]*`]|$)"  # after a word
-    r"|[\"'`“”‘’()\[\]（）「」。，、；：！？]"
+    r"|(?<!\d)[\"'”’]|\((?![$€£¥]\d)|[`“‘)\[\]（）「」。，、；：！？]"  # but not in 6' or ($500)
     r"|(?<![\w.])[*_]+(?=\w)|(?<=[^\W\d])[*_]+(?!\w)"  # emphasis
     r"|(?<=[^\W\d])-(?=[^\W\d])|^[-*•] | [–—·|] "
 )
@@ -121,11 +123,11 @@ class NoiseFilter:
         if any(both_sides(change, "price")) or _VERSION.search(change.now):
             return None
         if habit.rising:
-            return "learned_counter" if has_risen(change) else None
+            return "learned_counter" if has_risen(change) and not _DECIMAL.search(change.now) else None
         return "restless"
 
     def _by_wording(self, change: Change, was: str, now: str) -> str | None:
-        was, now = _without_stamps(was), _without_stamps(now)
+        was, now = (_without_stamps(_with_its_name(text, change)) for text in (was, now))
         if essence(was) == essence(now):
             return "stamp"
         if change.kind != "edited" or essence(_blanked(was, _COUNTER)) != essence(_blanked(now, _COUNTER)):
@@ -142,6 +144,15 @@ class NoiseFilter:
         is_part_of_something = change.listed or change.role == "row" or words(change.context) - words(self.title)
         figures = [amount for pair in _differing_amounts(change) for amount in pair]
         return bool(is_part_of_something) and all(amount % _ROUND == 0 for amount in figures)
+
+
+def _with_its_name(text: str, change: Change) -> str:
+    """A bare date or figure is read after the label above it, and a key as words."""
+    is_bare = bool(text) and not has_words(shape_of(text))
+    if is_bare and change.role == "text":
+        return f"{change.context.rpartition(' › ')[2]}: {text}"
+    key, colon, value = text.partition(": ")
+    return f"{spaced(key).removeprefix('date ')}{colon}{value}" if change.role == "data" else text
 
 
 def _differ_in_tokens(was: str, now: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from evidencekit.core.outcomes import Failure
-from evidencekit.core.text import clip, squeeze
+from evidencekit.core.text import clip, has_digit, squeeze
 from evidencekit.language.terms import words
 from research_assistant.ambient.grade.judge import Judge
 from research_assistant.domain.watch import Change, View
@@ -11,6 +11,7 @@ from research_assistant.domain.watch import Change, View
 _A_NOTICE = 1000  # characters that are new, at most
 _LEFT_OF_THE_PAGE = 0.25  # at most, when it has become a notice
 _STILL_THERE = 0.5  # of the old text, at most, when an error has replaced it: a site keeps its frame around one
+_A_STATUS = 2  # items, at most
 _QUOTED = 200
 
 
@@ -44,8 +45,11 @@ def _replacing_text(old: View, new: View, changes: list[Change]) -> str:
     lost = sum(len(change.was) for change in said if not _is_a_touch_up(change))
     arrived = " ".join(change.now for change in said if change.now)
     has_lost_most = lost > (1 - _STILL_THERE) * sum(len(item.text) for item in old.content)
-    has_same_fields = bool(said) and all(change.role == "data" and change.kind == "edited" for change in said)
-    if not has_lost_most or has_same_fields or len(arrived) > _A_NOTICE or (old.rolling and new.rolling):
+    # A status that goes from "ok" to "error" is news: little else is gone, neither its title nor a field or figure.
+    gone = [change for change in said if change.was]
+    has_lost_data = any(has_digit(each.was) or (each.role == "data" and not each.now) for each in gone)
+    is_in_place = old.title == new.title and len(gone) <= _A_STATUS and not has_lost_data
+    if not has_lost_most or is_in_place or len(arrived) > _A_NOTICE or (old.rolling and new.rolling):
         return ""
     return arrived if old.title == new.title or new.title in arrived else f"{new.title}. {arrived}"
 

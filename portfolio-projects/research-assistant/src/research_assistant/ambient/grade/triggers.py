@@ -6,8 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+from evidencekit.language.dates import is_year
 from evidencekit.language.terms import words
-from research_assistant.ambient.detect.values import both_sides, readings_in, stock_in, version_key
+from research_assistant.ambient.detect.values import (
+    both_sides,
+    is_named_version,
+    is_the_price_itself,
+    readings_in,
+    version_key,
+)
 from research_assistant.ambient.grade.conditions import Condition, Rule
 from research_assistant.domain.watch import Change, Item, Reading, View
 
@@ -40,16 +47,12 @@ class Values:
         return [(item, reading) for item in items for reading in readings_in(item)]
 
     @cached_property
-    def has_offers(self) -> bool:
-        """Whether the page states its prices as data, so that others on it are those of delivery or of other goods."""
-        return any(item.role == "offer" for item in self.view.items)
-
-    @cached_property
     def latest(self) -> Reading | None:
-        """The highest version. Where headings or keys give versions, those in sentences are of other things."""
+        """The highest version. Where some are named as such, the others are of other things, or are dates."""
         versions = [(item, reading) for item, reading in self.by_item if reading.measure == "version"]
-        titled = [(item, reading) for item, reading in versions if item.role != "text"]
-        return max((reading for _, reading in titled or versions), key=version_key, default=None)
+        named = [reading for item, reading in versions if is_named_version(item)] or [each for _, each in versions]
+        undated = [reading for reading in named if not is_year(reading.shown.partition(".")[0])]
+        return max(undated or named, key=version_key, default=None)
 
     def subject_of(self, rule: Rule) -> set[str]:
         """Return the words of a rule's subject that tell this source's values apart."""
@@ -60,10 +63,12 @@ class Values:
         return wanted & words(labels)
 
     def meant_by(self, rule: Rule) -> list[tuple[Item, Reading]]:
-        """Return the values that a rule is about."""
+        """Return the values that a rule is about. Of prices: the offers, else those that stand alone, else all."""
         subject = self.subject_of(rule)
         found = [(item, each) for item, each in self.by_item if each.measure == rule.measure and _names(each, subject)]
-        return [(item, each) for item, each in found if item.role == "offer"] or found
+        offers = [(item, each) for item, each in found if item.role == "offer"]
+        plain = [pair for pair in found if rule.measure == "price" and is_the_price_itself(*pair)]
+        return offers or plain or found
 
     def followed(self, condition: Condition | None) -> list[Reading]:
         """Return the values to chart: those of the condition, or else the prices and the stock."""
@@ -118,9 +123,12 @@ class Trigger:
     def fired_by(self, changes: list[Change]) -> list[Change]:
         """Return the changes that meet the condition."""
         fired = {rule: self._fired(rule, changes) for rule in self.condition.rules}
-        if self.condition.needs_all and not all(found or self.new.satisfying(rule) for rule, found in fired.items()):
+        if self.condition.needs_all and not all(found or self._stands(rule) for rule, found in fired.items()):
             return []
         return [change for found in fired.values() for change in found]
+
+    def _stands(self, rule: Rule) -> bool:
+        return not _says(self.new.view.text, rule) if rule.test == "lacks" else bool(self.new.satisfying(rule))
 
     def _fired(self, rule: Rule, changes: list[Change]) -> list[Change]:
         changes = [change for change in changes if change.role != "order"]
@@ -130,8 +138,7 @@ class Trigger:
             return self._words_came_or_went(rule, changes)
         if rule.measure == "version":
             return self._new_version(rule, changes)
-        subject = self.new.subject_of(rule)
-        return [change for change in changes if not change.aside and self._value_meets(rule, subject, change)]
+        return self._values_meeting(rule, [change for change in changes if not change.aside])
 
     def _words_came_or_went(self, rule: Rule, changes: list[Change]) -> list[Change]:
         if rule.test == "contains":
@@ -145,26 +152,43 @@ class Trigger:
             return []
         return [change for change in changes if latest in both_sides(change, "version")[1]][:1]
 
-    def _value_meets(self, rule: Rule, subject: set[str], change: Change) -> bool:
-        if change.kind == "added" and change.role != "offer" and self.new.has_offers and not subject:
-            return False
-        was, now = both_sides(change, rule.measure)
-        if rule.test == "in_stock" and change.kind == "removed":  # the "Sold out" badge is gone
-            return stock_in(change.was) == "sold out" and not self.new.satisfying(
-                Rule("stock", "sold_out", "", rule.subject)
-            )
-        for at, reading in enumerate(now):
-            earlier = (
-                was[at] if len(was) == len(now) else next((old for old in was if old.label == reading.label), None)
-            )
-            if _names(reading, subject) and _becomes_true(rule, earlier, reading):
-                return True
-        return False
+    def _values_meeting(self, rule: Rule, changes: list[Change]) -> list[Change]:
+        meant_before, meant_now = self.old.meant_by(rule), self.new.meant_by(rule)
+        meant = {(item.context, item.text) for item, _ in (*meant_before, *meant_now)}
+        offered = {reading.amount for item, reading in meant_before if item.role == "offer"}
+        sold_out = {reading.label for _, reading in meant_now if reading.shown == "sold out"}
+        subject = self.new.subject_of(rule)
+        fired = []
+        for change in changes:
+            was, now = both_sides(change, rule.measure)
+            shows_an_offer = any(reading.amount in offered for reading in was)  # the markup may lag behind the page
+            if not (shows_an_offer or meant & {(change.context, change.was), (change.context, change.now)}):
+                continue
+            if rule.test == "in_stock" and change.kind != "edited":
+                # A "Sold out" badge that is gone says as much as an "In stock" that has come, if none is left.
+                said = [each for each in was if each.shown == "sold out"] or [each for each in now if each.amount]
+                is_met = any(reading.label not in sold_out for reading in said)
+            else:
+                is_met = any(_names(new, subject) and _becomes_true(rule, old, new) for old, new in _lined_up(was, now))
+            if is_met:
+                fired.append(change)
+        return fired
+
+
+def _lined_up(was: list[Reading], now: list[Reading]) -> list[tuple[Reading | None, Reading]]:
+    """Return each value after what it was. When "$300" becomes "Was $300, now $250", both were $300."""
+    if len(was) == len(now):
+        return list(zip(was, now, strict=True))
+    return [(was[-1] if was else None, reading) for reading in now]
 
 
 def _becomes_true(rule: Rule, was: Reading | None, now: Reading) -> bool:
-    if rule.test not in _MOVEMENTS:
+    movement, _, by = rule.test.partition("_")
+    if movement not in _MOVEMENTS:
         return _holds(rule, now) and not (was and _holds(rule, was))
     if was is None or was.amount is None or now.amount is None:
         return False
-    return _MOVEMENTS[rule.test](now.amount, was.amount)
+    least = float(rule.value.removesuffix("%")) if by else 0
+    if rule.value.endswith("%"):
+        least *= abs(was.amount) / 100
+    return _MOVEMENTS[movement](now.amount, was.amount) and abs(now.amount - was.amount) >= least

@@ -7,11 +7,11 @@ from lxml import etree
 
 from evidencekit.core.outcomes import UnreadableError, UsageError
 from research_assistant.ambient.detect.feeds import xml_text
+from research_assistant.ambient.setup.imported import LONGEST_NAME
 from research_assistant.domain.watch import WatchSpec
 
 _OURS = ("topic", "every", "kind", "selector", "when")
 _BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")  # many exporters leave the one in a URL so
-_LONGEST_NAME = 80
 
 
 def export_opml(specs: list[WatchSpec]) -> str:
@@ -55,7 +55,7 @@ def read_opml(data: bytes) -> list[dict[str, object]]:
 
 def _fields(outline: etree._Element, target: str) -> dict[str, object]:
     name = outline.get("text") or outline.get("title") or target
-    fields: dict[str, object] = {"name": name[:_LONGEST_NAME], "target": target, "topic": name}
+    fields: dict[str, object] = {"name": name[:LONGEST_NAME], "target": target, "topic": name}
     fields |= {key: outline.get(key) for key in (*_OURS, "browser") if outline.get(key)}
     folders = [parent.get("text", "") for parent in outline.iterancestors("outline")]
     fields["tags"] = [tag.strip("/ ") for tag in (*outline.get("category", "").split(","), *folders) if tag]

@@ -8,12 +8,12 @@ from urllib.parse import quote, urlencode
 
 from evidencekit.core.outcomes import UsageError
 from evidencekit.core.text import clip
+from research_assistant.ambient.setup.imported import LONGEST_NAME
 
 _REPOSITORY = re.compile(r"[A-Za-z0-9][\w.-]*/(?!\.+$)[\w.-]+")
 _PACKAGE = re.compile(r"(?:@[\w.-]+/)?\w[\w.-]*")
 _ARXIV_FIELD = re.compile(r"\b(?:ti|au|abs|cat|all):")
 _PAPERS = 50  # the newest
-_LONGEST_NAME = 80
 
 Fields = dict[str, Any]
 
@@ -55,6 +55,6 @@ def with_preset(fields: Fields) -> Fields:
     preset, colon, rest = str(fields.get("target", "")).partition(":")
     if not colon or preset not in PRESETS or fields.get("kind") == "search":
         return fields
-    expanded = {"name": clip(rest.strip(), _LONGEST_NAME), **PRESETS[preset](rest.strip())}
+    expanded = {"name": clip(rest.strip(), LONGEST_NAME), **PRESETS[preset](rest.strip())}
     given = {name: value for name, value in fields.items() if value and name not in ("target", "kind")}
     return {**expanded, **given}

@@ -22,7 +22,9 @@ export function KeepReport({ runId }) {
   return html`<div class="row">
     ${
       watches.length
-        ? html`<a href=${taggedAddress(watches[0].tags[0])}>${filled(words.isKept, { count: watches.length })}</a>`
+        ? html`<a href=${taggedAddress(watches[0].tags[0] ?? "")}
+            >${filled(words.isKept, { count: watches.length })}</a
+          >`
         : html`<${Button} action=${keep}>${words.keep}<//>`
     }
     ${latest !== runId && html`<a class="button primary" href=${runAddress(latest)}>${words.newer}</a>`}
