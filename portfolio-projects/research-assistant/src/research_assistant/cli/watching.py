@@ -1,6 +1,7 @@
 """`watch`, `inbox` and `daemon`."""
 
 import asyncio
+import gc
 import signal
 from argparse import Namespace
 from collections.abc import Callable, Coroutine
@@ -157,4 +158,6 @@ async def _reside(ambient: AmbientService) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels this task instead
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    await ambient.daemon(err).run(stop)
+    resident = ambient.daemon(err)
+    gc.freeze()  # or each collection in a large sweep would walk through all the imported modules again
+    await resident.run(stop)

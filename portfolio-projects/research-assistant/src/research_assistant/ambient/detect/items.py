@@ -7,7 +7,7 @@ from evidencekit.core.outcomes import Failure, UnreadableError
 from evidencekit.documents.formats import MAX_TEXT_BYTES
 from research_assistant.ambient.detect.feeds import MAX_ITEMS, feed_view, json_view
 from research_assistant.ambient.detect.folders import FOLDER, folder_view
-from research_assistant.ambient.detect.pages import document_view, page_view
+from research_assistant.ambient.detect.pages import document_view, is_no_wall, page_view
 from research_assistant.domain.watch import Capture, View, WatchSpec
 
 _HEAD = 2000  # bytes that show a capture's shape
@@ -55,7 +55,7 @@ def problem_with(capture: Capture, spec: WatchSpec) -> Failure | None:
 
 
 def _is_plainly_content(capture: Capture, spec: WatchSpec) -> bool:
-    """A long page is no wall, and that is much cheaper to tell than its items."""
+    """That a page is no wall is much cheaper to tell than its items, above all if it is long."""
     whole_page = spec.kind in ("auto", "page") and not spec.selector
     if not whole_page or _shape(capture, spec) != "html" or len(capture.body) >= MAX_TEXT_BYTES:
         return False
@@ -63,7 +63,7 @@ def _is_plainly_content(capture: Capture, spec: WatchSpec) -> bool:
     if start.count(b"<a ") > _MANY_LINKS:
         return True
     prose = b"".join(_NOT_PROSE.sub(b" ", start).split())
-    return len(prose) > _MUCH_PROSE
+    return len(prose) > _MUCH_PROSE or is_no_wall(capture)
 
 
 def _shape(capture: Capture, spec: WatchSpec) -> str:

@@ -51,6 +51,15 @@ def page_view(capture: Capture, selector: str) -> View:
     return View(title or heading, [*items, *data])
 
 
+def is_no_wall(capture: Capture) -> bool:
+    """Say whether a page can be read, and is content."""
+    try:
+        _refuse_a_wall(decode(capture.body, capture.charset), capture, has_offers=False)
+    except (UnreadableError, RecursionError):
+        return False
+    return True
+
+
 def fragment_items(markup: str, base: str) -> list[Item]:
     """Read a piece of HTML, such as the content of a feed's entry."""
     tree = parse_html(f"<body>{markup}</body>")
