@@ -4,8 +4,10 @@ import json
 import random
 import tempfile
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mean
 
 import psutil
 from sqlalchemy import func, select, update
@@ -27,7 +29,7 @@ from research_assistant_benchmarks.world import (
     start,
 )
 
-SWEEPS = 5  # unchanged ones, averaged: one of 500 pages is only some thirty ticks of the CPU clock
+SWEEPS = 8  # rounds of unchanged ones, averaged: one of 500 pages is only some thirty ticks of the CPU clock
 _IDLE_SAMPLES = 150  # five a second
 
 
@@ -39,37 +41,57 @@ class Sweeps:
     megabytes: float
 
 
-def _ours(folder: Path, urls: list[str]) -> Sweeps:
-    folder.mkdir()
-    with ResearchService(Settings.load(folder / ".env", research_home=folder / "home")) as service:
-        ambient, database = AmbientService(service), service.uow.database
+class _Daemon:
+    """A real daemon with a watch on each address. Each sweep returns the CPU seconds that it took."""
+
+    def __init__(self, folder: Path, urls: list[str], closing: ExitStack) -> None:
+        folder.mkdir()
+        settings = Settings.load(folder / ".env", research_home=folder / "home")
+        service = closing.enter_context(ResearchService(settings))
+        self._ambient, self._database = AmbientService(service), service.uow.database
         for number, url in enumerate(urls):
-            ambient.add(name=f"w{number}", target=url, topic="Python", every="1d")
-        daemon = start(folder, "daemon", command=COMMAND, REPORT_FIRST_LOOK="false")
-        process = psutil.Process(daemon.pid)
+            self._ambient.add(name=f"w{number}", target=url, topic="Python", every="1d")
+        self._child = start(folder, "daemon", command=COMMAND, REPORT_FIRST_LOOK="false")
+        closing.callback(self._child.communicate)
+        closing.callback(self._child.terminate)
+        self.process = psutil.Process(self._child.pid)
+        self._watches = len(urls)
+        self._expected = 0
+        self.first = self._finish()
 
-        def cpu_after(sweeps: int) -> float:
-            while database.rows(select(func.count()).select_from(shifts))[0][0] < sweeps * len(urls):
-                if daemon.poll() is not None:
-                    raise RuntimeError(daemon.communicate()[1])
-                time.sleep(0.2)
-            return sum(process.cpu_times()[:2])
+    def cpu(self) -> float:
+        return sum(self.process.cpu_times()[:2])
 
-        try:
-            first = cpu_after(1)
-            for done in range(2, SWEEPS + 2):
-                database.change(update(watches).values(due_at=watches.c.checked_at))
-                last = cpu_after(done)
-            time.sleep(10)
-            result = Sweeps(
-                first, (last - first) / SWEEPS, (cpu_after(done) - last) / 10, process.memory_info().rss / 2**20
-            )
-        finally:
-            daemon.terminate()
-            daemon.communicate()
-        outcomes = {shift.outcome for shift in ambient.store.shifts(limit=len(urls))}
-        print(len(urls), "watches:", result, outcomes, flush=True)
-    return result
+    def sweep(self) -> float:
+        before = self.cpu()
+        self._database.change(update(watches).values(due_at=watches.c.checked_at))
+        return self._finish() - before
+
+    def _finish(self) -> float:
+        self._expected += self._watches
+        while self._database.rows(select(func.count()).select_from(shifts))[0][0] < self._expected:
+            if self._child.poll() is not None:
+                raise RuntimeError(self._child.communicate()[1])
+            time.sleep(0.2)
+        if {shift.outcome for shift in self._ambient.store.shifts(limit=self._watches)} != {"no_change"}:
+            raise RuntimeError("a shift of an unchanged page did not end as no_change")
+        return self.cpu()
+
+
+def _ours(folder: Path, urls: list[str]) -> list[Sweeps]:
+    """Measure two daemons, one with ten times the watches. They sweep in turn, since a machine's speed drifts."""
+    with ExitStack() as closing:
+        few = _Daemon(folder / "few", urls, closing)
+        many = _Daemon(folder / "many", [f"{url}?copy={number}" for number in range(10) for url in urls], closing)
+        rounds = [(few.sweep(), many.sweep(), few.sweep()) for _ in range(SWEEPS)]
+        print("CPU seconds of each round:", [[round(each, 2) for each in sweeps] for sweeps in rounds], flush=True)
+        unchanged = [mean((before + after) / 2 for before, _, after in rounds), mean(each[1] for each in rounds)]
+        busy = [few.cpu(), many.cpu()]
+        time.sleep(10)
+        return [
+            Sweeps(daemon.first, seconds, (daemon.cpu() - before) / 10, daemon.process.memory_info().rss / 2**20)
+            for daemon, seconds, before in zip((few, many), unchanged, busy, strict=True)
+        ]
 
 
 def _urlwatch(python: Path, folder: Path, urls: list[str]) -> Cost:
@@ -164,10 +186,7 @@ def measure(data: Path | None) -> list[Figure]:
         noise = _noise(python, folder / "noise")
         models = _idle_memory(folder / "idle")
         prose, unpunctuated = _megabyte(folder / "prose", "."), _megabyte(folder / "unpunctuated", "")
-        ours, many = (
-            _ours(folder / "500", urls),
-            _ours(folder / "5000", [f"{url}?copy={n}" for n in range(10) for url in urls]),
-        )
+        ours, many = _ours(folder, urls)
     growth = (many.first / ours.first, many.unchanged / ours.unchanged, many.megabytes / ours.megabytes)
     return [
         Figure(

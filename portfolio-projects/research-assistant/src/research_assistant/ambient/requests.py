@@ -3,12 +3,9 @@
 from contextlib import closing
 from dataclasses import dataclass
 
-from evidencekit.answering.questions import SubQuestion
-from evidencekit.answering.selection import select
 from evidencekit.core.evidence import Evidence, digest
 from evidencekit.core.text import clip
 from evidencekit.documents.model import Block, Document
-from evidencekit.retrieval.index import PassageIndex
 from research_assistant.ambient.deliver.briefing import word
 from research_assistant.ambient.detect.excerpts import headline
 from research_assistant.domain.request import Request, Supplied
@@ -53,6 +50,11 @@ def _first_named(text: str) -> str:
 
 def full_request(topic: str, side: Side) -> Request:
     """Ask what the whole source says on the topic: for a first look."""
+    # These load a Chinese dictionary, which a daemon that finds no change never needs.
+    from evidencekit.answering.questions import SubQuestion
+    from evidencekit.answering.selection import select
+    from evidencekit.retrieval.index import PassageIndex
+
     with closing(PassageIndex()) as index:
         index.put("", _as_document(side))
         found = select([index], SubQuestion(topic), _FIRST_LOOK_CHARACTERS).evidence
