@@ -117,6 +117,7 @@ def test_each_edit_in_a_long_text_is_quoted_with_only_its_surroundings(random, c
         ("Height: 6'", 'Height: 6"'),
         ("<p><input type=checkbox> Backups", "<p><input type=checkbox checked> Backups"),
         ("<a href=/get?f=report2025>Report</a>", "<a href=/get?f=report2026>Report</a>"),
+        ("<p>121 views<p>Price list", "<p>133 views<p><a href=/2027.pdf>Price list</a>"),
         ("Up to 10 MB", "Up to 10 Mb"),
         ("<button>Add to cart</button>", "<button>Sold out</button>"),
         ("<h2>Solo</h2><ul><li>500 downloads</ul>", "<h2>Solo</h2><ul><li>1,000 downloads</ul>"),

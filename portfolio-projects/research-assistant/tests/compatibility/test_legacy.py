@@ -99,3 +99,13 @@ with research_assistant.intake.make_request and research_assistant.service.Resea
     assert isinstance(service.runs, RunStore) and Imported is RunStore and not isinstance(service, RunStore)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_comparing_leaves_noise_out_and_the_rules_grade():
+    item, view = released("ambient.model").Item, released("ambient.items").View
+    old = view("", [item("Support ends on 2027-06-30."), item("121 views"), item("Build a1")])
+    new = view("", [item("Build b2"), item("Support ends on 2026-12-31."), item("133 views")])
+    changes = released("ambient.changes").compare(old, new, [r"Build \w+"])
+    assert changes == [released("ambient.model").Change("Support ends on 2027-06-30.", "Support ends on 2026-12-31.")]
+    grade, weighty = released("ambient.grading").assess(changes, "support", "", new.text)
+    assert (grade.level, weighty) == ("major", changes)

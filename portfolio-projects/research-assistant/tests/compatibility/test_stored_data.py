@@ -30,6 +30,12 @@ def test_runs_memory_watches_and_the_inbox_open(cli, ask):
     assert [shift["level"] for shift in ask("watch", "history")] == ["minor", "major"]
 
 
+def test_a_released_baseline_is_version_one_and_its_changes_keep_their_grade(ask):
+    assert [each["version"] for each in ask("watch", "versions", "support")] == [1]
+    assert ask("watch", "history")[-1]["changes"][0]["level"] == "major"
+    assert "2026-12-31" in ask("inbox", "not-important", 2)[0]["changes"][0]
+
+
 def test_reports_and_messages_stored_as_markdown_are_still_drawn(ask):
     (run,) = (run for run in ask("runs") if run["status"] == "awaiting_approval")
     server = Served([*COMMAND, "serve", "--port", "0"])

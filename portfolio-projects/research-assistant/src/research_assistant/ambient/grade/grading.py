@@ -16,7 +16,7 @@ from research_assistant.ambient.grade.conditions import Condition, Rule, read_co
 from research_assistant.ambient.grade.corrections import at_the_same_spot, for_a_like_change, lowered
 from research_assistant.ambient.grade.facts import REWORDED, by_figures, by_meaning, focused, prose
 from research_assistant.ambient.grade.judge import Judge
-from research_assistant.ambient.grade.noise import LEARNED_AFTER, NoiseFilter, is_in_figures_only
+from research_assistant.ambient.grade.noise import LEARNED_AFTER, NoiseFilter, goes_with, is_in_figures_only
 from research_assistant.ambient.grade.topic import Topic
 from research_assistant.ambient.grade.triggers import Trigger, Values
 from research_assistant.domain.watch import Change, Correction, Grade, Habit, Level, News, WatchSpec
@@ -25,6 +25,7 @@ JudgeFor = Callable[[str], Judge]  # given a sample of the text that is to be ju
 
 MOST_READ_BY_MODELS = 150  # changes of one shift; the word lists judge the rest
 _SAMPLE = 200  # characters of each change, to tell their language
+_MINOR_REASONS = {"link": "link", "order": "order"}  # by role
 _LEVELS: tuple[Level, ...] = ("none", "minor", "major")
 _WEIGHTIEST_LAST: tuple[News, ...] = (
     *("", "figure", "reversal", "withdrawal", "breaking"),
@@ -98,13 +99,10 @@ class Grading:
         """Return the changes in the same order, those that are noise with the verdict none."""
         ignore = [re.compile(each) for each in self.spec.ignore]
         noise = NoiseFilter(self.spec.topic, self.new.view.title, ignore, self.habits)
-        kinds_of_text = {change.kind for change in changes if change.role not in ("link", "order")}
+        text = "\n".join(f"{each.was}\n{each.now}" for each in changes if each.role not in ("link", "order"))
         judged = []
         for change in changes:
-            goes_with_text = (
-                change.role == "link" and change.kind != "edited" and kinds_of_text & {change.kind, "edited"}
-            )
-            why = "with_text" if goes_with_text else noise.why(change)
+            why = "with_text" if goes_with(text, change) else noise.why(change)
             judged.append(self._as_noise(change, why) if why else change)
         return judged
 
@@ -133,7 +131,7 @@ class Grading:
             return change.judged("major", why, finding.news, doubtful=finding.doubtful)
         if not finding.news and nearness < 1 and (noise := self._beside_the_topic(change)):
             return self._as_noise(change, noise)
-        key = "aside" if finding.news else change.role if change.role in ("link", "order") else "minor"
+        key = "aside" if finding.news else _MINOR_REASONS.get(change.role, "minor")
         is_doubtful = finding.doubtful and (judge.by_words or change.kind != "removed" or nearness >= 1)
         return change.judged("minor", self._say(f"grade.{key}"), finding.news, doubtful=is_doubtful)
 
@@ -179,8 +177,8 @@ class Grading:
 
     def _moves_a_deadline(self, rule: Rule, change: Change) -> bool:
         subject = words(rule.subject) & words(self.new.view.text[:100_000])
-        announces_one = figures_in(prose(change.now)).dates and not figures_in(prose(change.was)).dates
-        is_one = change.news == "deadline" or (bool(announces_one) and self._judge.is_deadline(Change(change.now, "")))
+        brings_a_date = bool(figures_in(prose(change.now)).dates) and not figures_in(prose(change.was)).dates
+        is_one = change.news == "deadline" or (brings_a_date and self._judge.is_deadline(Change(change.now, "")))
         return is_one and subject <= words(change.in_full)
 
     def _corrected(self, change: Change, *, closely: bool) -> Change:
@@ -192,7 +190,8 @@ class Grading:
         why = self._say(f"grade.{correction.opinion}", shift=correction.shift)
         if correction.opinion == "should_have_told":
             return change if change.level == "major" else change.judged("major", why, change.news)
-        return change.judged(level, why, change.news) if (level := lowered(change, correction)) else change
+        level = lowered(change, correction)
+        return change.judged(level, why, change.news) if level else change
 
     def _weight(self, at: int, change: Change) -> tuple[int, int, bool, bool, float]:
         news = _WEIGHTIEST_LAST.index(change.news) if change.level == "major" else 0

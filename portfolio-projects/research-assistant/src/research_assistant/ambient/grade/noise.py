@@ -146,6 +146,12 @@ class NoiseFilter:
         return bool(is_part_of_something) and all(amount % _ROUND == 0 for amount in figures)
 
 
+def goes_with(changed_text: str, change: Change) -> bool:
+    """Say whether a change is only a link that came or went together with its words."""
+    label = change.context.rpartition(" › ")[2].removesuffix("…")
+    return change.role == "link" and change.kind != "edited" and bool(changed_text) and label in changed_text
+
+
 def _with_its_name(text: str, change: Change) -> str:
     """A bare date or figure is read after the label above it, and a key as words."""
     is_bare = bool(text) and not has_words(shape_of(text))
