@@ -76,9 +76,11 @@ def findings(watch: Watch, past: Past, new: Side, changes: list[Change], judge_f
 
 def _with_citations(assessment: Assessment, cited: list[str], spec: WatchSpec) -> Assessment:
     """A change to words that the kept report quotes is major, whatever else it is."""
+    if not cited or assessment.changes[0].level == "major":
+        return assessment
     quotes = "\n".join(map(squeeze, cited))
     touching = [change for change in assessment.news if change.was and _is_quoted(change, quotes)]
-    if not touching or assessment.changes[0].level == "major":
+    if not touching:
         return assessment
     why = translate("grade.cited", language_of(spec.topic))
     others = [change for change in assessment.changes if change is not touching[0]]

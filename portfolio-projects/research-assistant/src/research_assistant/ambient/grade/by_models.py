@@ -13,13 +13,12 @@ from research_assistant.ambient.detect.blocks import BARE
 from research_assistant.ambient.detect.pairing import shape_of
 from research_assistant.ambient.detect.values import spaced
 from research_assistant.ambient.grade.by_words import WordJudge
-from research_assistant.ambient.grade.judge import Finding, Judge, Relation
+from research_assistant.ambient.grade.judge import STATED, Finding, Judge, Relation
 from research_assistant.domain.watch import Change, News, under
 
 if TYPE_CHECKING:
     from evidencekit.models.local.encoder import Encoder
 
-_STATED: tuple[News, ...] = ("security", "breaking", "withdrawal")
 _ASKED_FOR: tuple[News, ...] = ("security", "breaking", "deadline", "price", "stock")
 
 # All were set on the development histories of `bench ambient`.
@@ -82,7 +81,7 @@ class ModelJudge:
             return Finding(labelled, doubtful=True)
         routine = self._closest(statement, "routine")
         in_doubt = False
-        for kind in _STATED:
+        for kind in STATED:
             closest = self._closest(statement, kind)
             lead = closest - routine
             if lead < _WORTH_ASKING or closest < _FAR_OFF:

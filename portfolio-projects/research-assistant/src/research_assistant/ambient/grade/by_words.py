@@ -7,12 +7,11 @@ from evidencekit.language.negation import are_opposites, denies_what_follows, is
 from evidencekit.language.terms import words
 from evidencekit.language.wordlists import pattern
 from research_assistant.ambient.detect.values import spaced
-from research_assistant.ambient.grade.judge import Finding, Relation
+from research_assistant.ambient.grade.judge import STATED, Finding, Relation
 from research_assistant.ambient.grade.noise import essence
 from research_assistant.domain.watch import Change, News
 
-_KINDS: tuple[News, ...] = ("security", "breaking", "withdrawal")
-_SIGNS = {kind: pattern(f"grading.{kind}") for kind in _KINDS}
+_SIGNS = {kind: pattern(f"grading.{kind}") for kind in STATED}
 _INTERESTS: dict[News, re.Pattern[str]] = {
     "security": pattern("grading.asks_security"),
     "breaking": pattern("grading.asks_breaking"),

@@ -126,9 +126,9 @@ def _of_figures(change: Change, judge: Judge) -> Finding | None:
 
 def _is_a_moment(figure: str, figures: Figures, text: str) -> bool:
     """Say whether a figure is a date, a year or a version."""
-    if "." in figure and figure not in figures.dates.values():
-        return is_version(figure, text)
-    return figure in figures.dates.values() or _PERIOD.search(figure) is not None
+    if figure in figures.dates.values():
+        return True
+    return is_version(figure, text) if "." in figure else _PERIOD.search(figure) is not None
 
 
 def _lost(form: re.Pattern[str], change: Change) -> bool:

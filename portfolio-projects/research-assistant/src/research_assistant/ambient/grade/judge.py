@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 from research_assistant.domain.watch import Change, News
 
 Relation = Literal["contradicts", "adds", "rewords"]
+STATED: tuple[News, ...] = ("security", "breaking", "withdrawal")  # the news that one statement can tell
 
 
 @dataclass(frozen=True)

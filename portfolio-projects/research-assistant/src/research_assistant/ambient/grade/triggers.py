@@ -143,7 +143,7 @@ class Trigger:
     def _words_came_or_went(self, rule: Rule, changes: list[Change]) -> list[Change]:
         if rule.test == "contains":
             return [change for change in changes if _says(change.now, rule) and not _says(change.was, rule)]
-        return [] if _says(self.new.view.text, rule) else [change for change in changes if _says(change.was, rule)]
+        return [change for change in changes if _says(change.was, rule)] if self._stands(rule) else []
 
     def _new_version(self, rule: Rule, changes: list[Change]) -> list[Change]:
         before, latest = self.old.latest, self.new.latest
