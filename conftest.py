@@ -8,6 +8,7 @@ from unittest import mock
 import pytest
 from hypothesis import HealthCheck, settings
 
+from coursekit.postgres import HOW_TO_INSTALL, Postgres, find_postgres
 from coursekit.running import clean_environment
 from coursekit.testing import NOT_HERE
 from evidencekit.core.settings import SharedSettings
@@ -23,7 +24,14 @@ settings.load_profile("seeded")
 exec((GUARD / "sitecustomize.py").read_text("utf-8"), {})
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="give every test a DATABASE_URL of its own")
+
+
 def pytest_runtest_setup(item):
+    sqlite_only = item.get_closest_marker("sqlite_only")
+    if sqlite_only and item.config.getoption("postgres"):
+        pytest.skip(sqlite_only.args[0])
     marker = item.get_closest_marker("only_on")
     if marker and sys.platform not in marker.args:
         pytest.skip(f"{NOT_HERE}{' and '.join(marker.args)}: {marker.kwargs['reason']}")
@@ -54,6 +62,40 @@ def isolated(request, own_environment, monkeypatch, tmp_path):
     for name, value in settings.items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(tmp_path)
+    if request.config.getoption("postgres") and "postgres_url" not in request.fixturenames:
+        use_postgres(request, monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if sys.platform != "linux":
+        pytest.skip(f"{NOT_HERE}linux: the throwaway PostgreSQL is started only there")
+    if not find_postgres():
+        pytest.skip(HOW_TO_INSTALL)
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    """The address of an empty database."""
+    url = postgres.new_database()
+    yield url
+    postgres.drop_database(url)
+
+
+def use_postgres(request, monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", request.getfixturevalue("postgres_url"))
+    monkeypatch.setenv("EMBEDDED_WORKER", "true")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def each_database(request, isolated, monkeypatch):
+    """Run a test twice: on SQLite, and on a real PostgreSQL."""
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+    if request.param == "postgres":
+        use_postgres(request, monkeypatch)
+    return request.param
 
 
 @pytest.fixture

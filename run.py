@@ -73,8 +73,10 @@ def groups_for(command: str, arguments: "list[str]") -> "set[str]":
     wanted = {
         "zhipu": is_set("ZHIPUAI_API_KEY"),
         "browser": "--browser" in arguments or is_set("ENABLE_BROWSER") or signs_in,
-        "web": first == "serve",
-        "mcp": first == "mcp" or is_set("KB_COMMAND"),
+        "web": first in ("serve", "users"),
+        "postgres": is_set("DATABASE_URL") or first == "move",
+        "tracing": is_set("OTEL_EXPORTER_OTLP_ENDPOINT"),
+        "mcp": first == "mcp" or "--mcp" in arguments or is_set("KB_COMMAND"),
         "export": first == "serve" or any(word.lower().endswith((".docx", ".pdf")) for word in arguments),
         "notify": is_set("NOTIFY_URLS"),
         "kb": command == "kb",

@@ -93,11 +93,13 @@ def _setup(_: argparse.Namespace) -> int:
 
 
 def _test(arguments: argparse.Namespace) -> int:
+    from coursekit.postgres import ensure_postgres
     from coursekit.provision import ensure_office
     from coursekit.testing import refresh_only, run_all
 
     _provision()
     ensure_office()
+    ensure_postgres()
     return refresh_only(arguments.pages, arguments.update) if arguments.pages else run_all(arguments.update)
 
 

@@ -8,8 +8,8 @@ import threading
 import urllib.error
 import urllib.request
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +17,14 @@ from playwright.async_api import Page, async_playwright, expect
 
 from evidencekit.net.chromium import launch_options
 
+_DRAIN_SECONDS = 1
+
 
 @dataclass
 class Answer:
     status: int
     body: bytes
+    headers: Any = field(default=None, compare=False)
 
     @property
     def json(self) -> Any:
@@ -51,12 +54,22 @@ class Served:
         )
         try:
             with urllib.request.urlopen(request, timeout=200) as response:
-                return Answer(response.status, response.read())
+                return Answer(response.status, response.read(), response.headers)
         except urllib.error.HTTPError as error:
-            return Answer(error.code, error.read())
+            return Answer(error.code, error.read(), error.headers)
+
+    def tell_to_stop(self) -> None:
+        self._process.terminate()
+
+    @property
+    def exit_code(self) -> int | None:
+        return self._process.poll()
 
     def stop(self) -> str:
-        """All that it wrote on standard error."""
+        """All that it wrote on standard error. A second SIGTERM cuts its drain short."""
+        self._process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_DRAIN_SECONDS)
         self._process.terminate()
         self._process.wait()
         self._reader.join(10)
@@ -82,9 +95,13 @@ async def browser_page(url: str, **context: Any) -> AsyncIterator[Page]:
         raise AssertionError(f"the page threw: {thrown}")
 
 
-def fuzz_api(url: str, examples: int = 12) -> "subprocess.CompletedProcess[str]":
+def fuzz_api(url: str, examples: int = 12, token: str = "") -> "subprocess.CompletedProcess[str]":
     options = (
         f"--checks not_a_server_error --max-examples {examples} --seed 1 --phases fuzzing --generation-database none"
     )
     command = [str(Path(sys.executable).with_name("schemathesis")), "run", f"{url}/openapi.json", *options.split()]
+    if token:  # the fuzzer must not shut itself out of the other routes
+        command += ["--header", f"Authorization: Bearer {token}", "--exclude-path-regex", "/tokens"]
+    else:
+        command += ["--exclude-path", "/api/admin/users"]
     return subprocess.run(command, capture_output=True, encoding="utf-8")

@@ -1,6 +1,6 @@
 import http.client
 import json
-import sqlite3
+import shutil
 import threading
 import time
 from contextlib import closing
@@ -9,11 +9,15 @@ from urllib.parse import quote, urlsplit
 
 import pytest
 from playwright.async_api import expect
+from sqlalchemy import insert
 
 from coursekit.mock import CHAT_PATH
 from coursekit.pages import Reply, json_reply
 from coursekit.serving import Served, browser_page
+from evidencekit.core.sqlite import SqliteDatabase
 from kb_qa.api import KnowledgeBase
+from kb_qa.store import roots
+from kb_qa.versions import r0001_start
 
 from .support import COMMAND, LEAVE
 
@@ -321,16 +325,17 @@ async def test_a_folder_that_is_forgotten_while_it_is_read_stays_out(folder):
         assert steps and base.documents() == []
 
 
+@pytest.mark.sqlite_only("the first release had no other database")
 def test_an_upload_of_the_first_release_is_replaced_under_its_new_name(kb, start, tmp_path):
     (old := tmp_path / "kb-home" / "uploads" / "leave-policy.txt").parent.mkdir(parents=True)
     old.write_text("Employees get 25 days of annual leave.")
     kb("ingest", old.parent)
-    with closing(sqlite3.connect(tmp_path / "kb-home" / "kb.sqlite")) as db:
-        tables = "".join(f"DROP TABLE {name};" for name in ("uploads", "forgotten", "collections"))
-        columns = "".join(
-            f"DROP INDEX answers_by_{name}; ALTER TABLE answers DROP {name};" for name in ("conversation", "turn")
-        )
-        db.executescript(f"{tables}{columns} UPDATE alembic_version SET version_num = '0001';")
+    first_revision = tmp_path / "versions"
+    first_revision.mkdir()
+    shutil.copy(r0001_start.__file__, first_revision)
+    (tmp_path / "kb-home" / "kb.sqlite").unlink()
+    with closing(SqliteDatabase(tmp_path / "kb-home" / "kb.sqlite", first_revision)) as database:
+        database.change(insert(roots).values(path=str(old.parent)))
     server = start()
     newer = "Employees get 30 days of annual leave."
     assert [upload(server, "Leave Policy.txt", newer, options).status for options in ("", "&replace=true")] == [

@@ -87,6 +87,11 @@ def step_of(prompt: Prompt) -> str:
     return next((name for name, (opening, _) in _STEPS.items() if prompt.system.startswith(opening)), "vision")
 
 
+def usual_answer(prompt: Prompt) -> Any:
+    """What `research_model` answers when no step is replaced: for a rule that only watches, or waits."""
+    return _STEPS[step_of(prompt)][1](prompt)
+
+
 def research_model(**replaced: str | Rule) -> MockModel:
     """Plans by rule, keeps the sources that share a word with the question, and copies their first sentences.
 

@@ -5,7 +5,13 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from evidencekit.hosting.arguments import add_command, add_mcp_options, add_models_command, add_verbose
+from evidencekit.hosting.arguments import (
+    add_command,
+    add_mcp_options,
+    add_models_command,
+    add_team_commands,
+    add_verbose,
+)
 from evidencekit.hosting.terminal import run_command, start_logging
 from kb_qa import __version__
 
@@ -22,6 +28,7 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     _documents_and_questions(commands)
     _serving(commands)
+    add_team_commands(commands, ["collection", "conversation"])
     return parser, dict(commands.choices)
 
 
@@ -75,8 +82,9 @@ def _serving(commands: Any) -> None:
     add_command(commands, "feedback", "list what people said of answers")
 
     serve = add_command(commands, "serve", "the page and its HTTP API", json=False)
-    serve.add_argument("--host", default="127.0.0.1", help="any address but loopback needs an API key")
+    serve.add_argument("--host", default="127.0.0.1", help="any address but loopback needs an account or an API key")
     serve.add_argument("--port", type=int, default=8001, help="default: 8001; 0 picks a free one")
+    serve.add_argument("--mcp", action="store_true", help="answer MCP at /mcp too")
 
     add_mcp_options(add_command(commands, "mcp", "an MCP server on standard input and output", json=False))
 
@@ -100,6 +108,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             if arguments.print_config:
                 print_config("kb-qa", "kb_qa.cli", Settings)
                 return 0
+        if arguments.command in ("backup", "restore", "move"):  # they open what they need themselves
+            from kb_qa.operating import copy
+
+            return copy(arguments)
         from kb_qa.commands import run
 
         return run(arguments)

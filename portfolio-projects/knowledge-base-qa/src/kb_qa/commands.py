@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from evidencekit.core.decoding import read_text
-from evidencekit.core.outcomes import UsageError, require_extra
+from evidencekit.core.outcomes import UsageError
 from evidencekit.core.text import clip, one_line, squeeze
 from evidencekit.hosting.terminal import Counter, err, out, out_either, out_json, out_table
 from evidencekit.language.messages import translate
 from evidencekit.language.scripts import language_of
 from kb_qa.evaluation import evaluate, read_cases
+from kb_qa.operating import log_answer, mcp, serve, share, users
 from kb_qa.records import MOST_CHOSEN, Answer, Scope, place_of, source_of
 from kb_qa.service import KnowledgeBase
 from kb_qa.shelf import collection_name
@@ -115,7 +116,10 @@ def search(kb: KnowledgeBase, arguments: Namespace) -> None:
 
 def documents(kb: KnowledgeBase, arguments: Namespace) -> None:
     """List the files."""
-    _listing(kb.documents(), arguments.json)
+    listed = kb.documents()
+    if not arguments.json:
+        listed = [{name: value for name, value in row.items() if name != "is_own"} for row in listed]
+    _listing(listed, arguments.json)
 
 
 def feedback(kb: KnowledgeBase, arguments: Namespace) -> None:
@@ -148,6 +152,7 @@ def conversations(kb: KnowledgeBase, arguments: Namespace) -> None:
         _listing(kb.store.conversations(None, "", _LISTED_CONVERSATIONS, 0), arguments.json)
     elif arguments.delete:
         kb.store.delete_conversation(arguments.id, None)
+        kb.team.shares.drop(kb.user.id, "conversation", arguments.id)
         out_either(arguments.json, {"deleted": arguments.id}, f"Deleted {arguments.id}.")
     else:
         answers = kb.store.conversation(arguments.id, None)
@@ -183,24 +188,6 @@ def keys(kb: KnowledgeBase, arguments: Namespace) -> None:
         err("Keep it now: only its hash is stored. From now on the server asks every caller for a key.")
 
 
-def serve(kb: KnowledgeBase, arguments: Namespace) -> None:
-    """Serve the page until Ctrl-C."""
-    require_extra("serve", "web,kb", "fastapi", "uvicorn", "PIL")
-    from evidencekit.hosting import server
-    from kb_qa.web import build_app
-
-    needs = None if kb.keys.all() else "make a key first, with `kb-qa keys add NAME`"
-    server.serve(build_app(kb), server.listen(arguments.host, arguments.port, needs))
-
-
-def mcp(kb: KnowledgeBase, arguments: Namespace) -> None:
-    """Serve MCP on standard input and output."""
-    require_extra("mcp", "mcp", "mcp")
-    from kb_qa.mcp_server import build_server
-
-    build_server(kb).run("stdio")
-
-
 _COMMANDS: dict[str, Callable[[KnowledgeBase, Namespace], int | None]] = {
     "ingest": ingest,
     "ask": ask,
@@ -214,11 +201,13 @@ _COMMANDS: dict[str, Callable[[KnowledgeBase, Namespace], int | None]] = {
     "feedback": feedback,
     "serve": serve,
     "mcp": mcp,
+    "users": users,
+    "share": share,
 }
 
 
 def run(arguments: Namespace) -> int:
     """Open the knowledge base and run a command. One that returns nothing has succeeded."""
     command = _COMMANDS[arguments.command]
-    with KnowledgeBase(log=err if command is serve else lambda line: None) as kb:
+    with KnowledgeBase(log=log_answer if command is serve else lambda line: None) as kb:
         return command(kb, arguments) or 0

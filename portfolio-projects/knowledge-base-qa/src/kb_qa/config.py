@@ -5,10 +5,10 @@ from typing import Literal
 from platformdirs import user_data_path
 from pydantic import Field
 
-from evidencekit.core.settings import Folder, SharedSettings, Url
+from evidencekit.core.settings import Folder, Key, ProductSettings, Url
 
 
-class Settings(SharedSettings):
+class Settings(ProductSettings):
     """All that kb-qa can be told. `Settings.load()` reads the environment and `.env`."""
 
     kb_home: Folder = Field(
@@ -25,4 +25,8 @@ class Settings(SharedSettings):
     kb_sync_seconds: float = Field(
         5, ge=0, description="How often `kb-qa serve` looks for changes in the ingested folders; 0 is never."
     )
-    kb_requests_per_minute: int = Field(120, ge=1, description="The rate limit of a key that has none of its own.")
+    kb_requests_per_minute: int = Field(
+        120, ge=1, description="The rate limit of an account, or of a key with none of its own."
+    )
+    kb_api_token: Key | None = Field(None, description="`mcp` acts for this token's user, and not for the operator.")
+    kb_as_guest: bool = Field(False, description="`mcp` shows only what is shared with everyone.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evidencekit.core.outcomes import cause_of
 from evidencekit.retrieval.folder_sync import has_changed, is_under
-from kb_qa.ingesting import wanted_files
+from kb_qa.ingesting import is_elsewhere, wanted_files
 from kb_qa.service import KnowledgeBase
 
 log = logging.getLogger(__name__)
@@ -40,13 +40,16 @@ class Follower:
                 await self._kb.catch_up([root])
 
     def _has_changed(self, root: Path) -> bool:
-        if root.is_relative_to(self._kb.shelf.uploads):
+        if self._kb.files.is_upload(root):
+            return False
+        self._kb.index.refresh()
+        if is_elsewhere(root, self._kb.index):
             return False
         known = {key: entry for key, entry in self._kb.index.entries().items() if is_under(key, root)}
         if not root.exists():
             return root.as_uri() in known  # a whole folder may only be unplugged, and its index took long to make
         listing = wanted_files(root, self._kb.store)
         files = {path.as_uri(): path for path in listing.files}
-        if known.keys() != {*files, *(item.url for item in listing.skipped)}:
+        if root in self._kb.store.unfinished() or known.keys() != {*files, *(item.url for item in listing.skipped)}:
             return True
         return any(has_changed(path, known[key].fingerprint) for key, path in files.items())

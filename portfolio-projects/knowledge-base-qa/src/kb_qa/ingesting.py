@@ -1,17 +1,24 @@
 """Bring the index, and then its vectors, up to date with the folders."""
 
+import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from evidencekit.core.clock import stamp, system_clock
+from evidencekit.core.outcomes import NotFoundError
+from evidencekit.documents import Document, read_file
 from evidencekit.documents.folders import Listing, list_files
 from evidencekit.retrieval.dense import DenseIndex
-from evidencekit.retrieval.folder_sync import ReadFile, fingerprint, index_file, sync_folder
+from evidencekit.retrieval.folder_sync import ReadFile, fingerprint, index_file, is_under, sync_folder
 from evidencekit.retrieval.index import PassageIndex
 from kb_qa.embedders import EmbeddingError
-from kb_qa.records import Ingested, source_of
+from kb_qa.files import Files
+from kb_qa.records import ELSEWHERE, Ingested, source_of
 from kb_qa.store import Repository
+
+log = logging.getLogger(__name__)
 
 Step = tuple[str, int, int]  # stage, done, total
 
@@ -34,6 +41,12 @@ def wanted_files(root: Path, store: Repository) -> Listing:
     return listing
 
 
+def is_elsewhere(root: Path, index: PassageIndex) -> bool:
+    """Say whether another machine read a root's files."""
+    entries = index.entries().values() if index.is_shared else []
+    return any(entry.fingerprint.startswith(ELSEWHERE) for entry in entries if is_under(entry.key, root))
+
+
 @dataclass
 class Ingestion:
     """One ingest. Its methods yield after each piece of work, so that a caller can show progress or stop."""
@@ -41,15 +54,57 @@ class Ingestion:
     store: Repository
     index: PassageIndex
     dense: DenseIndex | None
+    files: Files
     report: Ingested = field(default_factory=Ingested)
 
     def steps(self, roots: list[Path], read: ReadFile, reindex: bool) -> Iterator[Step]:
         """Read each root, and embed what is new; with `reindex`, everything."""
-        for root in roots:
+        self.index.refresh()
+        folders = [root for root in roots if not self.files.is_upload(root) and not self._is_out_of_reach(root)]
+        for root in folders:
+            self.store.set_unfinished(root, True)
+        for root in folders:
             yield from self._read(root, read)
+            self.store.set_unfinished(root, False)
+        for root in filter(self.files.is_upload, roots):
+            if self.index.is_shared:
+                self._read_stored(root, read)
+            else:
+                yield from self._read(root, read)
         self.report.passages = self.index.size()
         if self.dense:
             yield from self._embed(self.dense, reindex)
+
+    def _is_out_of_reach(self, root: Path) -> bool:
+        """A folder that another machine ingested has not gone just because it is not here."""
+        if root.exists() or not is_elsewhere(root, self.index):
+            return False
+        self.report.warnings.append(f"{root} was ingested on another machine, and is left as it is.")
+        return True
+
+    def _read_stored(self, path: Path, read: ReadFile) -> None:
+        """Read an upload that is in the database, if a newer reader or a vision model could make more of it."""
+        key = path.as_uri()
+        entry = self.index.entry(key)
+        described = ELSEWHERE if read is read_file else f"{ELSEWHERE}with vision"
+        if entry and entry.fingerprint == described and not entry.is_outdated:
+            self.report.unchanged += 1
+            return
+        with suppress(NotFoundError), self.files.on_disk(path) as copy:
+            content = read(copy)
+            if isinstance(content, Document):
+                content.url = key
+                content.accessed_at = stamp(system_clock())
+                self.report.indexed += 1
+            self.index.put(key, content, described)
+
+    def rebuild_if_lost(self) -> None:
+        """Read everything again if the index was damaged or deleted, and has been started afresh."""
+        roots = self.store.roots()
+        if roots and not self.index.all_keys():
+            log.warning("The index is empty, so it is being rebuilt from what was ingested.")
+            for _ in self.steps(roots, read_file, reindex=False):
+                pass  # nobody is shown this progress
 
     def reread_outdated(self) -> None:
         """Read again the unchanged files that an older reader read. Those read by a vision model wait for an ingest."""

@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
+from evidencekit.team.door import Door
 from kb_qa.store import Repository
 
 
 @dataclass(frozen=True)
 class ApiKeys:
-    """Until the first key is made, the server asks for none."""
+    """Until the first key or account is made, the server asks for none."""
 
     store: Repository
     default_rate: int  # requests a minute
+    door: Door
 
     def all(self) -> list[dict[str, Any]]:
         """Describe every key that was ever made."""
@@ -19,16 +21,16 @@ class ApiKeys:
 
     def add(self, name: str, per_minute: int | None) -> str:
         """Make a key, and return its secret."""
-        return self.store.add_key(name, per_minute)
+        key = self.store.add_key(name, per_minute)
+        self.door.close()
+        return key
 
     def revoke(self, name: str) -> None:
         """Make a key useless."""
         self.store.revoke_key(name)
 
     def identify(self, secret: str) -> tuple[str, int] | None:
-        """Return who a caller is and how many requests it may make a minute; None if it may make none."""
-        if not self.all():
-            return "local", self.default_rate
+        """Return whose key this is and how many requests it may make a minute; None if it may make none."""
         key = self.store.key(secret)
         if key is None:
             return None

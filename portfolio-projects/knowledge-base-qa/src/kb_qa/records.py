@@ -16,6 +16,7 @@ from evidencekit.language.messages import translate
 from evidencekit.language.scripts import Language, language_of
 
 MOST_CHOSEN = 500  # documents in one request
+ELSEWHERE = "elsewhere:"  # begins the fingerprint of a document whose file is not on this machine
 
 
 class Scope(BaseModel):

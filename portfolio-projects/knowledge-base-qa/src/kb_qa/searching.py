@@ -14,14 +14,16 @@ from evidencekit.retrieval.folder_sync import has_changed
 from evidencekit.retrieval.index import Entry, Hit, PassageIndex
 from evidencekit.retrieval.ranking import Ranking, rank
 from kb_qa.embedders import EmbeddingError
-from kb_qa.records import source_of
+from kb_qa.records import ELSEWHERE, source_of
 
 _LISTED_STALE = 5
+_EMPTY = "the knowledge base is empty; run `kb-qa ingest FOLDER`"
+_NOTHING_VISIBLE = "you have no documents yet: upload some, or ask someone to share a collection with you"
 
 
 def is_stale(entry: Entry) -> bool:
-    """Say whether a file has changed or gone since it was read."""
-    return has_changed(Path(source_of(entry.key)), entry.fingerprint)
+    """Say whether a file has changed or gone since it was read. Of one on another machine, that one will tell."""
+    return not entry.fingerprint.startswith(ELSEWHERE) and has_changed(Path(source_of(entry.key)), entry.fingerprint)
 
 
 def mismatch(dense: DenseIndex | None) -> str | None:
@@ -44,7 +46,7 @@ class Search:
     def ranking(self, part: SubQuestion) -> Ranking:
         """Rank passages. A file that has changed since it was ingested is left out, and named."""
         if not self.index.size():
-            raise UsageError("the knowledge base is empty; run `kb-qa ingest FOLDER`")
+            raise UsageError(_NOTHING_VISIBLE if self.index.is_view else _EMPTY)
         ranking = rank([self.index], part.text, part.context, self.models, self._neighbours(part))
         entries = {hit.entry.key: hit.entry for hit in ranking.hits}
         stale = [key for key, entry in entries.items() if is_stale(entry)]

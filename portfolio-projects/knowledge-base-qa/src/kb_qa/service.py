@@ -1,6 +1,7 @@
 """The knowledge base: the one entry for the command line, the web app and MCP."""
 
 import asyncio
+import copy
 import json
 import secrets
 import threading
@@ -20,22 +21,27 @@ from evidencekit.citations.second_opinion import verifier_for
 from evidencekit.core.evidence import Evidence, digest
 from evidencekit.core.outcomes import NotFoundError, UsageError
 from evidencekit.core.text import has_words, one_line, printable
+from evidencekit.core.tracing import span
 from evidencekit.language.messages import translate
-from evidencekit.language.scripts import language_of
+from evidencekit.language.scripts import Language, language_of
 from evidencekit.models.client import ModelClient
 from evidencekit.models.vision import file_reader
 from evidencekit.retrieval.ranking import Ranking
-from evidencekit.retrieval.vectors import StoredVectors
+from evidencekit.team.roles import THE_OPERATOR, User
+from evidencekit.team.spending import Allowance
+from evidencekit.team.team import Team
 from kb_qa.answering import compose
 from kb_qa.computed import with_computed
 from kb_qa.config import Settings
 from kb_qa.ingesting import Ingestion
 from kb_qa.keys import ApiKeys
+from kb_qa.reach import Reach
 from kb_qa.records import Answer, Ingested, Scope, source_of
 from kb_qa.searching import Search, is_stale, mismatch
 from kb_qa.shelf import Shelf
+from kb_qa.store import Repository
 from kb_qa.streaming import Heard, Teller
-from kb_qa.wiring import open_local_models, open_model, open_passages, open_repository, open_vectors, uploads_folder
+from kb_qa.wiring import open_local_models, open_model, open_storage, open_vectors, stored_vectors
 
 Progress = Callable[[str, int, int], None]  # stage, done, total
 _CHARACTERS = 3000  # of evidence for one answer
@@ -80,15 +86,32 @@ class KnowledgeBase:
 
     def __init__(self, settings: Settings | None = None, log: Callable[[str], None] = lambda line: None) -> None:
         self.settings = settings or Settings.load()
-        self.store = open_repository(self.settings.kb_home)
-        self.index = open_passages(self.settings.kb_home)
-        self.keys = ApiKeys(self.store, self.settings.kb_requests_per_minute)
+        self.store, self.index, self.files = open_storage(self.settings)
+        self.team = Team(self.store.database, self.settings.kb_home, has_keys=lambda: bool(self.store.all_keys()))
+        self.team.door.is_open()  # so that the home remembers keys that an earlier release made
+        self.keys = ApiKeys(self.store, self.settings.kb_requests_per_minute, self.team.door)
         self._models = open_local_models(self.settings)
         self.dense = open_vectors(self.settings, self.index, self._models)
-        self.shelf = Shelf(self.store, self.index, uploads_folder(self.settings.kb_home))
+        self.user = THE_OPERATOR
+        self.shelf = Shelf(self.store, Reach(self.user, self.team, self.index, self.files))
         self._log = log
         self._rereading = threading.Lock()
-        self._has_reread = False
+        self._has_reread = threading.Event()
+
+    def acting_for(self, user: User) -> Self:
+        """Return this knowledge base as a user sees it."""
+        theirs = copy.copy(self)
+        theirs.user = user
+        theirs.store = Repository(self.store.database.acting_for(user.id))
+        theirs.shelf = Shelf(theirs.store, Reach(user, self.team, self.index, self.files))
+        return theirs
+
+    @property
+    def _allowance(self) -> Allowance | None:
+        return self.team.allowance(self.user) if self.user.has_account else None
+
+    def _ingestion(self) -> Ingestion:
+        return Ingestion(self.store, self.index, self.dense, self.files)
 
     def __enter__(self) -> Self:
         return self
@@ -116,8 +139,8 @@ class KnowledgeBase:
     ) -> Ingested:
         """Bring the index up to date with folders that were ingested before."""
         self._require_same_embedder(reindex)
-        ingestion = Ingestion(self.store, self.index, self.dense)
-        async with open_model(self.settings) as client:
+        ingestion = self._ingestion()
+        async with open_model(self.settings, self._allowance) as client:
             steps = ingestion.steps(roots, file_reader(self.settings, client), reindex)
             while step := await asyncio.to_thread(next, steps, None):
                 progress(*step)
@@ -142,16 +165,20 @@ class KnowledgeBase:
         """List every file, with what went wrong in reading it."""
         return self.shelf.documents()
 
-    def _search(self, warnings: list[str], scope: Scope | None = None) -> Search:
-        self._keep_up_with_readers()
+    def _search(self, warnings: list[str], scope: Scope | None = None, language: Language = "en") -> Search:
+        self._mend_index()
+        if self.store.unfinished():
+            warnings.append(translate("answer.incomplete", language))
         return Search(self.shelf.view(scope or Scope()), self.dense, self._models, warnings)
 
-    def _keep_up_with_readers(self) -> None:
-        """Readers change only with an upgrade, so once in a process is enough."""
+    def _mend_index(self) -> None:
+        """Damage is found as the index is opened, and readers change only with an upgrade, so once is enough."""
         with self._rereading:
-            if not self._has_reread:
-                Ingestion(self.store, self.index, self.dense).reread_outdated()
-                self._has_reread = True
+            if not self._has_reread.is_set():
+                self.index.refresh()
+                self._ingestion().rebuild_if_lost()
+                self._ingestion().reread_outdated()
+                self._has_reread.set()
 
     def ranking(self, part: SubQuestion, warnings: list[str]) -> Ranking:
         """Rank passages. A file that has changed since it was ingested is left out, and named in `warnings`."""
@@ -167,7 +194,8 @@ class KnowledgeBase:
 
     async def compute(self, question: str, selection: Selection) -> TableAnswer | None:
         """Answer from a table by rule, unless what was selected answers better."""
-        return await table_answer([self.index], question, selection, is_usable=lambda entry: not is_stale(entry))
+        visible = await asyncio.to_thread(self.shelf.reach.visible)
+        return await table_answer([visible], question, selection, is_usable=lambda entry: not is_stale(entry))
 
     async def ask(
         self,
@@ -182,17 +210,20 @@ class KnowledgeBase:
         Without a `scope`, a follow-up keeps that answer's. `heard` is told each stage, and each sentence.
         """
         question = _checked(question)
+        if self._allowance:
+            await asyncio.to_thread(self._allowance.require_some)
         trace = _Trace(heard or (lambda *_: None))
         teller = Teller(heard) if heard else None
         with trace.stage("cache"):
             earlier = await asyncio.to_thread(self.store.answer, after) if after else None
             scope = scope or (earlier.scope if earlier else Scope())
-            search = await asyncio.to_thread(self._search, [], scope)
+            search = await asyncio.to_thread(self._search, [], scope, language_of(question))
             parts = await asyncio.to_thread(_parts, question, earlier, search)
             key = await asyncio.to_thread(self._cache_key, parts, search)
-            answer = await asyncio.to_thread(self._cached, key)
+            answer = None if search.warnings else await asyncio.to_thread(self._cached, key)
         if answer is None:
-            answer = await self._answer(question, parts, search, trace, teller)
+            with span("answer", {"answer.id": trace.id, "user.name": self.user.name}):
+                answer = await self._answer(question, parts, search, trace, teller)
         conversation = (earlier.conversation or earlier.id) if earlier else trace.id
         own = {"id": trace.id, "question": question, "conversation": conversation, "scope": scope}
         answer = answer.model_copy(update=own)
@@ -206,6 +237,7 @@ class KnowledgeBase:
 
     def _unless_deleted(self, answer: Answer) -> Answer:
         """A document can be deleted while an answer that quotes it is being written."""
+        self.index.refresh()
         gone = {item.url for item in answer.evidence + answer.nearest if self.index.entry(item.url) is None}
         for url in gone:
             self.store.withdraw_answers(Path(source_of(url)))
@@ -220,7 +252,7 @@ class KnowledgeBase:
                 selection = await asyncio.to_thread(search.select, part, _CHARACTERS // len(parts))
                 found.append((SubQuestion(part.text, selection.context), selection))
         with trace.stage("answer"):
-            async with open_model(self.settings) as client:
+            async with open_model(self.settings, self._allowance) as client:
                 computed, quoted = await _computed_and_quoted(found, search, client)
                 verifier = verifier_for(self.settings, self._models, client)
                 answer = with_computed(
@@ -232,12 +264,15 @@ class KnowledgeBase:
         warnings = search.warnings
         if self._models and self._models.problems:
             warnings.append(translate("answer.lexical_only", language_of(question), detail=self._models.problems[0]))
+        _admit_if_incomplete(answer, warnings)
         answer.warnings = list(dict.fromkeys(warnings + answer.warnings))
         return answer
 
     def _cache_key(self, parts: list[SubQuestion], search: Search) -> str:
-        vectors = StoredVectors(self.index).generation()
-        index = [self.index.generation(), search.index.unseen]
+        vectors = stored_vectors(self.index).generation()
+        index = search.index.generation()
+        if self.index.is_shared:  # each server numbers its copy in its own way
+            index = repr(sorted((key, entry.sha256) for key, entry in search.index.entries().items()))
         return digest(repr([_ANSWERING, parts, index, vectors, self.settings.model_dump_json()]))
 
     def _cached(self, key: str) -> Answer | None:
@@ -253,7 +288,7 @@ class KnowledgeBase:
 
     def current_text(self, url: str, sha256: str) -> str:
         """Return a cited document's text, if it is still what was cited."""
-        text = self.index.text_at(url)
+        text = self.shelf.reach.visible().text_at(url)
         if text is None or not self._is_current(url, sha256):
             raise NotFoundError("the document has changed or gone since this answer; ask again")
         return text
@@ -272,6 +307,13 @@ class KnowledgeBase:
     def feedback(self) -> list[dict[str, Any]]:
         """List what people have said of answers."""
         return self.store.feedback()
+
+
+def _admit_if_incomplete(answer: Answer, warnings: list[str]) -> None:
+    """That the documents do not say can be claimed only once all of them have been read."""
+    language = language_of(answer.question)
+    if translate("answer.incomplete", language) in warnings and answer.status == "no_evidence" and not answer.asks:
+        answer.answer = translate("answer.not_yet", language)
 
 
 def _parts(question: str, earlier: Answer | None, search: Search) -> list[SubQuestion]:

@@ -5,24 +5,26 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import JSON, Boolean, Text, cast, column, delete, func, insert, select, table, update
+from sqlalchemy import Text, case, cast, delete, func, insert, select, update
 
 from evidencekit.core.clock import stamp, system_clock
 from evidencekit.core.database import BaseUnitOfWork
 from evidencekit.core.evidence import digest
 from evidencekit.core.outcomes import NotFoundError, UsageError
+from evidencekit.core.ownership import across_owners, common_table, owned_table
 from evidencekit.retrieval.folder_sync import is_under
 from kb_qa.records import Answer
 
-roots = table("roots", column("path"))
-keys = table("keys", *map(column, ("digest", "name", "per_minute", "created_at")), column("revoked", Boolean))
-answers = table(
-    "answers", *map(column, ("id", "cache_key", "caller", "at", "conversation", "turn")), column("answer", JSON)
-)
-forgotten = table("forgotten", column("path"))
-uploads = table("uploads", column("path"), column("name"))
-collections = table("collections", column("name"), column("path"))
-feedback = table("feedback", column("answer_id"), column("helpful", Boolean), column("comment"))
+# Whose a file is shows in its path, which `Reach` reads.
+roots = common_table("roots", "path")
+unfinished = common_table("unfinished", "path")
+forgotten = common_table("forgotten", "path")
+uploads = common_table("uploads", "path name")
+keys = common_table("keys", "digest name per_minute created_at", boolean="revoked")
+answers = owned_table("answers", "id cache_key caller at conversation turn", json="answer")
+collections = owned_table("collections", "name path")
+feedback = owned_table("feedback", "answer_id comment", boolean="helpful")
+TABLES = (roots, unfinished, forgotten, uploads, keys, answers, collections, feedback)
 
 
 class Repository(BaseUnitOfWork):
@@ -40,6 +42,17 @@ class Repository(BaseUnitOfWork):
                 db.execute(insert(roots).values(path=str(path)))
                 db.execute(delete(forgotten).where(forgotten.c.path == str(path)))
 
+    def unfinished(self) -> list[Path]:
+        """Return the roots whose reading has begun and not ended."""
+        return [Path(row.path) for row in self.database.rows(select(unfinished))]
+
+    def set_unfinished(self, path: Path, is_unfinished: bool) -> None:
+        """Record that the reading of a root begins, or has ended."""
+        with self.database.write() as db:
+            db.execute(delete(unfinished).where(unfinished.c.path == str(path)))
+            if is_unfinished:
+                db.execute(insert(unfinished).values(path=str(path)))
+
     def forgotten(self) -> list[Path]:
         """Return the files and folders that stay out until they are ingested by name."""
         return [Path(row.path) for row in self.database.rows(select(forgotten))]
@@ -47,7 +60,7 @@ class Repository(BaseUnitOfWork):
     def forget(self, path: Path, spared: list[Path]) -> None:
         """Record that a path is to stay out, with all that is under it but for the files in `spared`."""
         with self.database.write() as db:
-            for records in (roots, collections, uploads):
+            for records in (roots, collections, uploads, unfinished):
                 known = map(Path, db.scalars(select(records.c.path)))
                 under = [str(each) for each in known if each.is_relative_to(path) and each not in spared]
                 db.execute(delete(records).where(records.c.path.in_(under)))
@@ -118,27 +131,32 @@ class Repository(BaseUnitOfWork):
         self.database.change(insert(answers).values(answer=answer.model_dump(mode="json"), **row, **place))
 
     def withdraw_answers(self, path: Path, spared: Sequence[Path] = ()) -> None:
-        """Empty the answers that quote a file, or any file of a folder but those in `spared`."""
+        """Empty the answers that quote a file, or any file of a folder but those in `spared`.
+
+        They are everyone's, since the file may have been shared.
+        """
+        everyones = across_owners(answers)
         kept = {each.as_uri() for each in spared}
-        mentioning = cast(answers.c.answer, Text).contains(path.as_uri(), autoescape=True)
+        mentioning = cast(everyones.c.answer, Text).contains(path.as_uri(), autoescape=True)
         with self.database.write() as db:
-            for row in db.execute(select(answers.c.id, answers.c.answer).where(mentioning)).all():
+            for row in db.execute(select(everyones.c.id, everyones.c.answer).where(mentioning)).all():
                 answer = Answer.model_validate(row.answer)
                 if any(is_under(item.url, path) and item.url not in kept for item in answer.evidence + answer.nearest):
                     emptied = answer.withdrawn().model_dump(mode="json")
-                    db.execute(update(answers).where(answers.c.id == row.id).values(answer=emptied, cache_key=None))
+                    db.execute(update(everyones).where(everyones.c.id == row.id).values(answer=emptied, cache_key=None))
 
     def conversations(self, callers: list[str] | None, text: str, limit: int, offset: int) -> list[dict[str, Any]]:
         """List conversations, the latest first: some callers' or all, with `text` in one of their questions."""
-        later = answers.alias("later")
-        question = later.c.answer["question"].as_string()
-        query = (
-            select(answers.c.id, answers.c.answer, func.max(later.c.at).label("last"), func.count().label("turns"))
-            .join(later, later.c.conversation == answers.c.id)
-            .group_by(answers.c.id)
-            .having(func.max(question.icontains(text, autoescape=True)))
-            .order_by(func.max(later.c.turn).desc())
+        has_text = answers.c.answer["question"].as_string().icontains(text, autoescape=True)
+        latest = (func.max(answers.c.at).label("last"), func.max(answers.c.turn).label("last_turn"))
+        grouped = (
+            select(answers.c.conversation, func.count().label("turns"), *latest)
+            .group_by(answers.c.conversation)
+            .having(func.count(case((has_text, 1))) > 0)
+            .subquery()
         )
+        query = select(answers.c.id, answers.c.answer, grouped).join(grouped, grouped.c.conversation == answers.c.id)
+        query = query.order_by(grouped.c.last_turn.desc())
         if callers is not None:
             query = query.where(answers.c.caller.in_(callers))
         rows = self.database.rows(query.limit(limit).offset(offset))
@@ -157,6 +175,11 @@ class Repository(BaseUnitOfWork):
         with self.database.write() as db:
             db.execute(delete(feedback).where(feedback.c.answer_id.in_(ids)))
             db.execute(delete(answers).where(answers.c.conversation == name))
+
+    def conversation_of(self, answer_id: str) -> str | None:
+        """Return the conversation that an answer is in."""
+        row = self.database.first(select(answers.c.conversation).where(answers.c.id == answer_id))
+        return row.conversation if row else None
 
     def cached(self, cache_key: str) -> Answer | None:
         """Return an answer that was stored under this key."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from evidencekit.core.clock import stamp, system_clock
 from evidencekit.core.evidence import digest
-from evidencekit.core.files import slug, write_atomically
+from evidencekit.core.files import slug
 from evidencekit.core.outcomes import Failure, UsageError
 from evidencekit.core.text import one_line
 from evidencekit.documents import Document, read_bytes
@@ -19,13 +19,13 @@ from evidencekit.documents.folders import is_passed_over
 from evidencekit.documents.formats import UNSUPPORTED, format_of
 from evidencekit.models.local.encoder import Vectors
 from evidencekit.retrieval.dense import DenseIndex, Embedder
-from evidencekit.retrieval.folder_sync import fingerprint
 from evidencekit.retrieval.index import PassageIndex
 from kb_qa.embedders import EmbeddingError
 from kb_qa.records import Ingested
 from kb_qa.searching import mismatch
 from kb_qa.service import KnowledgeBase, Progress
 from kb_qa.shelf import collection_name
+from kb_qa.wiring import dense_index
 
 _NOT_IN_A_NAME = re.compile(r'[<>:"|?*]|^[.~ ]+|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))', re.I)
 _LONGEST_STEM = 150  # bytes
@@ -81,10 +81,10 @@ class _Remembering:
 class Uploads:
     """Files are taken one at a time. The slow work comes first, so one that fails or is cancelled changes nothing."""
 
-    def __init__(self, kb: KnowledgeBase) -> None:
+    def __init__(self, kb: KnowledgeBase, turn: asyncio.Lock) -> None:
         self._kb = kb
         self._folder = kb.shelf.uploads
-        self._turn = asyncio.Lock()
+        self._turn = turn
 
     def path_for(self, name: str) -> Path:
         """Return where a file of this name is kept. No two names share a place, and none leads out of the folder."""
@@ -104,7 +104,7 @@ class Uploads:
         async with self._turn:
             if problem := await asyncio.to_thread(mismatch, self._kb.dense):
                 raise UsageError(problem)
-            earlier = await asyncio.to_thread(upload.path.read_bytes) if upload.path.exists() else None
+            earlier = await asyncio.to_thread(self._kb.files.read, upload.path)
             replaced = await asyncio.to_thread(self._replaced, upload, earlier)
             upload.report("reading", 0, 1)
             document = await asyncio.to_thread(read_bytes, upload.data, upload.path.as_uri())
@@ -112,9 +112,10 @@ class Uploads:
                 raise UsageError(f"{upload.path.name} could not be read ({document})")
             embedder = await self._embedded(upload, document)
             upload.report("done", 1, 1)
-            await asyncio.to_thread(self._store, upload, document, embedder)
+            await asyncio.to_thread(self._store, upload, document, embedder, earlier)
             await asyncio.to_thread(self._settle, upload.path, replaced, collections)
             report = await self._kb.catch_up([upload.path])  # a vision model reads its figures now
+        report.passages = await asyncio.to_thread(lambda: self._kb.shelf.reach.visible().size())
         report.indexed, report.unchanged = (0, 1) if earlier == upload.data else (1, 0)
         return report
 
@@ -123,7 +124,7 @@ class Uploads:
         name = _own_name(upload.name)
         ours = self._kb.store.uploads()
         if earlier is not None:
-            if upload.path not in ours:
+            if upload.path not in ours and earlier != upload.data:  # the same bytes: a kill cut its upload short
                 raise UsageError(f"{upload.path} is a file of your own, and is not overwritten; rename the upload")
             if earlier != upload.data and not upload.overwrite:
                 raise NameTakenError(f"{name} was uploaded before; send replace=true to overwrite it")
@@ -155,15 +156,29 @@ class Uploads:
                 return None  # the ingest that follows tries again, and warns
         return embedder
 
-    def _store(self, upload: Upload, document: Document, embedder: Embedder | None) -> None:
-        self._kb.store.add_upload(upload.path, str(_own_name(upload.name)))
-        write_atomically(upload.path, upload.data)
-        self._kb.store.set_root(upload.path)
+    def _store(self, upload: Upload, document: Document, embedder: Embedder | None, earlier: bytes | None) -> None:
+        kb = self._kb
         document.accessed_at = stamp(system_clock())
-        self._kb.index.put(upload.path.as_uri(), document, fingerprint(upload.path))
+        described = kb.files.write(upload.path, upload.data)
+        try:
+            kb.index.put(upload.path.as_uri(), document, described)
+            with kb.store:
+                kb.store.add_upload(upload.path, str(_own_name(upload.name)))
+                kb.store.set_root(upload.path)
+        except Exception:  # such as a full disk: the refused file must not stay, and fill it further
+            self._take_back(upload.path, earlier)
+            raise
         if embedder:
             with suppress(EmbeddingError):
-                list(DenseIndex(self._kb.index, embedder).fill())
+                list(dense_index(kb.index, embedder).fill())
+
+    def _take_back(self, path: Path, earlier: bytes | None) -> None:
+        self._kb.files.delete(path)
+        if earlier is None:
+            self._kb.index.remove([path.as_uri()])
+        else:
+            described = self._kb.files.write(path, earlier)
+            self._kb.index.put(path.as_uri(), read_bytes(earlier, path.as_uri()), described)
 
     def _settle(self, path: Path, replaced: list[Path], collections: list[str]) -> None:
         store = self._kb.store

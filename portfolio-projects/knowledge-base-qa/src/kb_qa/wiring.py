@@ -3,32 +3,65 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
-from evidencekit.core.outcomes import UsageError
+from evidencekit.core.outcomes import UsageError, require_extra
 from evidencekit.core.resilience import Guard
 from evidencekit.core.settings import ZHIPU_URL, revealed
-from evidencekit.core.sqlite import SqliteDatabase
+from evidencekit.core.sqlite import SqliteDatabase, set_aside
 from evidencekit.hosting.terminal import err
 from evidencekit.models.client import ModelClient, Usage
 from evidencekit.models.local.models import LocalModels, local_models
 from evidencekit.models.providers import model_client
 from evidencekit.retrieval.dense import DenseIndex, Embedder
 from evidencekit.retrieval.index import PassageIndex
+from evidencekit.retrieval.index_file import index_file_of
+from evidencekit.retrieval.vectors import StoredVectors
+from evidencekit.team.door import Door
+from evidencekit.team.spending import Allowance
 from kb_qa.config import Settings
 from kb_qa.embedders import Endpoint, Local
+from kb_qa.files import Files, SharedFiles
 from kb_qa.store import Repository
 
+if TYPE_CHECKING:
+    from kb_qa.shared_index import SharedIndex
+
+_VERSIONS = Path(__file__).parent / "versions"
 _OPENAI_URL = "https://api.openai.com/v1"
+
+
+def database_file(home: Path) -> Path:
+    """Return the SQLite file of a home's records."""
+    return home / "kb.sqlite"
 
 
 def open_repository(home: Path) -> Repository:
     """Open the records of the knowledge base in `home`, creating or migrating them as needed."""
-    return Repository(SqliteDatabase(home / "kb.sqlite", Path(__file__).parent / "versions"))
+    was_used = index_file_of(home / "index").exists() or Files(home).folder_of("").exists()
+    file = database_file(home)
+    if was_used and not (file.exists() and file.stat().st_size):  # whether it had keys can no longer be told
+        Door(home, lambda: False).close()
+    return Repository(SqliteDatabase(file, _VERSIONS))
 
 
-def open_passages(home: Path) -> PassageIndex:
-    """Open its index."""
-    return PassageIndex(home / "index")
+def set_storage_aside(settings: Settings) -> Path:
+    """Move a damaged database out of the way, and return where it is now."""
+    return set_aside(database_file(settings.kb_home))
+
+
+def open_storage(settings: Settings) -> tuple[Repository, PassageIndex, Files]:
+    """Open the records, the index and the uploaded files: in the home, or in the schema `kb` in PostgreSQL."""
+    home = settings.kb_home
+    if settings.database_url is None:
+        return open_repository(home), PassageIndex(home / "index"), Files(home.resolve())
+    require_extra("DATABASE_URL", "postgres", "psycopg", "pgvector")
+    from evidencekit.core.postgres import PostgresDatabase
+    from kb_qa.shared_index import SharedIndex
+
+    database = PostgresDatabase(revealed(settings.database_url), "kb", _VERSIONS)
+    home.mkdir(parents=True, exist_ok=True, mode=0o700)
+    return Repository(database), SharedIndex(home / "shared-index", database), SharedFiles(database)
 
 
 def open_local_models(settings: Settings) -> LocalModels | None:
@@ -36,21 +69,35 @@ def open_local_models(settings: Settings) -> LocalModels | None:
     return local_models(settings, err)
 
 
+def stored_vectors(index: PassageIndex) -> StoredVectors:
+    """Return where an index's vectors are: beside its passages, or in pgvector."""
+    if not index.is_shared:
+        return StoredVectors(index)
+    from kb_qa.shared_vectors import SharedVectors
+
+    return SharedVectors(cast("SharedIndex", index))
+
+
+def dense_index(index: PassageIndex, embedder: Embedder) -> DenseIndex:
+    """Return what fills and searches an index's vectors."""
+    if not index.is_shared:
+        return DenseIndex(index, embedder)
+    from kb_qa.shared_vectors import SharedDenseIndex
+
+    return SharedDenseIndex(index, embedder, stored_vectors(index))
+
+
 def open_vectors(settings: Settings, index: PassageIndex, models: LocalModels | None) -> DenseIndex | None:
     """Return the index's vectors; None if search is to be lexical."""
     embedder = embedder_for(settings, models)
-    return DenseIndex(index, embedder) if embedder else None
-
-
-def uploads_folder(home: Path) -> Path:
-    """Return where its uploaded files are kept."""
-    return home.resolve() / "uploads"
+    return dense_index(index, embedder) if embedder else None
 
 
 @asynccontextmanager
-async def open_model(settings: Settings) -> AsyncIterator[ModelClient | None]:
+async def open_model(settings: Settings, allowance: Allowance | None = None) -> AsyncIterator[ModelClient | None]:
     """Open the configured model, if there is one, for one piece of work."""
-    client = model_client(settings, Guard(settings.max_retries, settings.retry_backoff), Usage())
+    meter = allowance.metering(Usage()) if allowance else Usage()
+    client = model_client(settings, Guard(settings.max_retries, settings.retry_backoff), meter)
     try:
         yield client
     finally:

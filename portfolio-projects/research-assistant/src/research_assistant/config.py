@@ -9,7 +9,7 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic_settings import NoDecode
 
-from evidencekit.core.settings import Folder, Items, Key, SharedSettings, Url
+from evidencekit.core.settings import Folder, Items, Key, ProductSettings, Url
 
 _SPAN_OF_HOURS = re.compile(r"(\d\d?)(?::(\d\d))?\s*[-–~]\s*(\d\d?)(?::(\d\d))?")
 
@@ -57,7 +57,7 @@ _Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Prices = Annotated[dict[str, tuple[_Price, _Price]], NoDecode, BeforeValidator(_prices)]
 
 
-class Settings(SharedSettings):
+class Settings(ProductSettings):
     """All that research-assistant can be told. `Settings.load()` reads the environment and `.env`."""
 
     research_home: Folder = Field(
@@ -154,10 +154,15 @@ class Settings(SharedSettings):
         [], description="The only folders that callers of the web app, the API or MCP may read."
     )
     server_token: Key | None = Field(
-        None, description="The secret that callers must send. Needed to listen beyond loopback."
+        None, description="A secret whose callers act as the operator. Beyond loopback, it or an account is needed."
     )
-    max_parallel_runs: int = Field(4, ge=1, le=64, description="Runs at once in a server; more wait their turn.")
-    requests_per_minute: int = Field(1200, ge=1, description="The server's rate limit.")
+    api_token: Key | None = Field(None, description="`mcp` acts for this token's user, and not for the operator.")
+    max_parallel_runs: int = Field(4, ge=1, le=64, description="Runs at once in a server or a worker.")
+    embedded_worker: bool = Field(False, description="With PostgreSQL: `serve` is a worker too, as with `--daemon`.")
+    worker_timeout: float = Field(
+        10, ge=1, description="Seconds of silence after which a worker's runs are taken over."
+    )
+    requests_per_minute: int = Field(1200, ge=1, description="Each caller's rate limit, on each server.")
     kb_command: str | None = Field(
         None, description="Starts a knowledge base's MCP server, such as `kb-qa mcp` (extra `mcp`)."
     )

@@ -2,6 +2,7 @@
 
 import importlib.util
 import sqlite3
+import sys
 from dataclasses import dataclass
 
 from evidencekit.core.text import clip, one_line
@@ -42,6 +43,22 @@ class NotFoundError(UsageError):
     """The caller named a record that does not exist."""
 
 
+class ForbiddenError(UsageError):
+    """The caller's role does not allow this."""
+
+
+class TooManyError(UsageError):
+    """A limit has been reached, and `seconds` from now it may be worth trying again."""
+
+    def __init__(self, message: str, seconds: int) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
+class DamagedError(UsageError):
+    """A database's file is not what was written."""
+
+
 class UnreadableError(Exception):
     """Raised inside a reader; `read_bytes` turns it into a `Failure`."""
 
@@ -50,8 +67,24 @@ class UnreadableError(Exception):
         self.failure = Failure(reason, detail)
 
 
+def is_damage(error: BaseException) -> bool:
+    """Say whether SQLite has found its file to be corrupt."""
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def is_outage(error: BaseException) -> bool:
+    """Say whether PostgreSQL was out of reach, so that the same work may well succeed later."""
+    psycopg = sys.modules.get("psycopg")
+    if psycopg is None:
+        return False
+    error = innermost(error)
+    return isinstance(error, psycopg.OperationalError) or isinstance(error.__cause__, psycopg.OperationalError)
+
+
 def storage_problem(error: Exception) -> str | None:
     """Return what to tell the user, if this error is the disk's fault and not the program's."""
+    if is_outage(error):
+        return "the database cannot be reached just now. What was already stored is untouched."
     cause = getattr(error, "orig", error)  # SQLAlchemy wraps the driver's error
     if not isinstance(cause, OSError | sqlite3.Error):
         return None

@@ -42,6 +42,13 @@ def _token(key: SecretStr) -> SecretStr:
     return SecretStr(value)
 
 
+def _postgres(url: SecretStr) -> SecretStr:
+    scheme, _, rest = url.get_secret_value().strip().partition("://")
+    if scheme.partition("+")[0] not in ("postgres", "postgresql"):
+        raise ValueError("should look like postgresql://USER:PASSWORD@HOST/NAME; unset it to use SQLite")
+    return SecretStr(f"postgresql://{rest}")
+
+
 def _body_fields(value: Any) -> Any:
     try:
         fields = json.loads(value) if isinstance(value, str) else value
@@ -59,6 +66,7 @@ BodyFields = Annotated[dict[str, Any], NoDecode, BeforeValidator(_body_fields)]
 Items = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 Url = Annotated[str, AfterValidator(_http)]
 Key = Annotated[SecretStr, AfterValidator(_token)]
+PostgresUrl = Annotated[SecretStr, AfterValidator(_postgres)]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
@@ -144,6 +152,31 @@ class SharedSettings(BaseSettings):
         except ValidationError as error:
             problems = [_problem(item) for item in error.errors()]
             raise UsageError("bad setting: " + "; ".join(problems)) from None
+
+
+class ProductSettings(SharedSettings):
+    """What both products can be told besides: where their data is, who may sign in, and how they are watched."""
+
+    database_url: PostgresUrl | None = Field(
+        None, description="PostgreSQL, for a team or several machines (extra `postgres`). Default: SQLite in the home."
+    )
+    oidc_issuer: Url | None = Field(None, description="An OpenID Connect provider to sign in through.")
+    oidc_client_id: str | None = Field(None, description="This server's id there.")
+    oidc_client_secret: Key | None = Field(None, description="Its secret there.")
+    oidc_role: Literal["viewer", "member"] | None = Field(
+        None, description="Given to anyone whom the provider knows. Default: an admin must add their email first."
+    )
+    drain_seconds: float = Field(25, ge=0, description="How long work may go on after SIGTERM.")
+    log_format: Literal["text", "json"] = Field("text", description="`json` logs each request and run, a line each.")
+    otel_exporter_otlp_endpoint: Url | None = Field(
+        None, description="A collector that takes OpenTelemetry traces over HTTP (extra `tracing`)."
+    )
+
+    @model_validator(mode="after")
+    def _provider_is_whole(self) -> Self:
+        if self.oidc_issuer and not (self.oidc_client_id and self.oidc_client_secret):
+            raise ValueError("OIDC_ISSUER is set, so set OIDC_CLIENT_ID and OIDC_CLIENT_SECRET too")
+        return self
 
 
 def adopt_network_of(env_file: Path) -> None:

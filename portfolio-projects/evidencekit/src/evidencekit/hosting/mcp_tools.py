@@ -3,8 +3,8 @@
 import asyncio
 import inspect
 import itertools
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from contextvars import ContextVar
 from functools import wraps
 from typing import Any
@@ -12,13 +12,32 @@ from typing import Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.transport_security import TransportSecuritySettings
 
 from evidencekit.core.outcomes import UsageError
+from evidencekit.team.roles import User
 
 Tool = Callable[..., Awaitable[Any]]
 
 _HEARTBEAT_SECONDS = 5  # hosts end a call that is silent for about a minute
 _news: ContextVar[Callable[[str], object]] = ContextVar("news")
+_request: ContextVar[Any] = ContextVar("request")
+
+
+def calling_user(local: Callable[[], User]) -> User:
+    """Return who is calling the running tool: over HTTP whom the gate let in, and otherwise `local()`."""
+    request = _request.get()
+    user: User = local() if request is None else request.state.user
+    return user
+
+
+@asynccontextmanager
+async def offered_over_http(server: MCPServer, app: Any) -> AsyncIterator[None]:
+    """Answer MCP at the web app's /mcp, behind its gate. No state is kept, so any of several servers can answer."""
+    gate_checks_hosts = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+    app.routes.extend(server.streamable_http_app(stateless_http=True, transport_security=gate_checks_hosts).routes)
+    async with server.session_manager.run():
+        yield
 
 
 def progress_reporter() -> Callable[[str], object]:
@@ -36,6 +55,7 @@ def tool_of(server: MCPServer) -> Callable[[Tool], Tool]:
             loop = asyncio.get_running_loop()
             _news.set(lambda line: loop.call_soon_threadsafe(lines.put_nowait, line))
             reporting = asyncio.create_task(_report(context_of_call, lines))
+            _request.set(context_of_call.request_context.request)
             try:
                 return await function(*arguments, **named)
             except UsageError as error:

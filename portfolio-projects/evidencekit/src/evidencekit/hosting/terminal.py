@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 _REDRAW_SECONDS = 0.1  # of a progress line in a terminal
 _LOG_SECONDS = 5  # between progress lines anywhere else
 _PIPED_WIDTH = 200
-_OUR_LOGGERS = ("evidencekit", "research_assistant", "kb_qa")  # other libraries' logs can hold keys
+OUR_LOGGERS = ("evidencekit", "research_assistant", "kb_qa")  # other libraries' logs can hold keys
 
 
 def out(text: str) -> None:
@@ -130,7 +130,7 @@ def start_logging(verbose: bool) -> None:
     handler = _ToStandardError()
     if verbose:
         handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
-    for name in _OUR_LOGGERS:
+    for name in OUR_LOGGERS:
         logger = logging.getLogger(name)
         logger.handlers = [handler]
         logger.propagate = False

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from evidencekit.core.outcomes import Failure
 from evidencekit.core.resilience import Guard
+from evidencekit.core.tracing import Attributes, span
 from evidencekit.models.chat import (
     FATAL,
     ChatModel,
@@ -253,7 +254,9 @@ class ModelClient:
         async with self.meter.admit(model, size, limit) as refusal:
             if stop := self.broken or refusal:
                 return stop
-            reply = await self.guard.call("the model", attempt)
+            with span(f"chat {model}", self._described(purpose, model)) as add:
+                reply = await self.guard.call("the model", attempt)
+                add(_outcome_of(reply))
             if isinstance(reply, Reply):
                 self._timeouts = 0
                 await self.meter.record(purpose, model, reply)
@@ -261,11 +264,21 @@ class ModelClient:
                 self._stop_if_lost(reply)
             return reply
 
+    def _described(self, purpose: str, model: str) -> Attributes:
+        names = {"operation.name": "chat", "provider.name": self.chat.provider, "request.model": model}
+        return {"purpose": purpose, **{f"gen_ai.{name}": value for name, value in names.items()}}
+
     def _stop_if_lost(self, failure: Failure) -> None:
         if failure.reason == "timeout":
             self._timeouts += 1
         if failure.reason in FATAL | _UNREACHABLE or self._timeouts >= _MOST_TIMEOUTS:
             self.broken = failure
+
+
+def _outcome_of(reply: Reply | Failure) -> Attributes:
+    if isinstance(reply, Failure):
+        return {"error.type": reply.reason}
+    return {"gen_ai.usage.input_tokens": reply.prompt_tokens, "gen_ai.usage.output_tokens": reply.completion_tokens}
 
 
 def _thought_too_long(reply: Reply | Failure) -> bool:

@@ -12,7 +12,7 @@ from evidencekit.retrieval.index import Hit, PassageIndex
 from evidencekit.retrieval.vectors import StoredVectors
 
 _BATCH = 64
-_NEAREST = 50
+NEAREST = 50
 _MOST_EMBEDDED_ROWS = 10_000
 _TINY = 1e-9  # keeps a vector of zeros from dividing by zero
 
@@ -53,10 +53,10 @@ def _is_bulk(hit: Hit) -> bool:
 class DenseIndex:
     """The vectors of one index's passages."""
 
-    def __init__(self, index: PassageIndex, embedder: Embedder) -> None:
+    def __init__(self, index: PassageIndex, embedder: Embedder, vectors: StoredVectors | None = None) -> None:
         self.embedder = embedder
         self._index = index
-        self._vectors = StoredVectors(index)
+        self.vectors = vectors or StoredVectors(index)
         self._lock = threading.Lock()
         self._loaded: object = None
         self._ids = np.zeros(0, np.int64)
@@ -64,19 +64,19 @@ class DenseIndex:
 
     def built_with(self) -> str | None:
         """Return the name of the other model whose vectors the index holds, if it holds any."""
-        stored = self._vectors.embedder()
+        stored = self.vectors.embedder()
         return stored if stored != self.embedder.name else None
 
     def clear(self) -> None:
         """Forget every vector."""
-        self._vectors.clear()
+        self.vectors.clear()
 
     def fill(self) -> Iterator[tuple[int, int]]:
         """Embed the passages that have no vector yet, yielding (done, total). A kill loses one batch."""
-        waiting = self._vectors.missing()
+        waiting = self.vectors.missing()
         for start in range(0, len(waiting), _BATCH):
             hits = self._index.hits(waiting[start : start + _BATCH])
-            self._vectors.save(self.embedder.name, self._packed(hits))
+            self.vectors.save(self.embedder.name, self._packed(hits))
             yield min(start + _BATCH, len(waiting)), len(waiting)
 
     def _packed(self, hits: list[Hit]) -> dict[int, bytes]:
@@ -90,18 +90,18 @@ class DenseIndex:
         return by_passage
 
     def _require_width(self, width: int) -> None:
-        stored = self._vectors.width()
+        stored = self.vectors.width()
         if stored not in (None, width):
             problem = f"{self.embedder.name} now gives {width} numbers, not {stored}"
             raise UsageError(f"{problem}; run `kb-qa ingest --reindex`")
 
     def _load(self) -> None:
-        state = (self._index.generation(), self._vectors.generation())
+        state = (self._index.generation(), self.vectors.generation())
         if state == self._loaded:
             return
-        stored = self._vectors.all()
+        stored = self.vectors.all()
         self._ids = np.array(list(stored), np.int64)
-        self._matrix = unpacked(list(stored.values()), self._vectors.width() or 0)
+        self._matrix = unpacked(list(stored.values()), self.vectors.width() or 0)
         self._loaded = state
 
     def search(self, question: str, view: PassageIndex | None = None) -> "Neighbours | None":
@@ -111,7 +111,7 @@ class DenseIndex:
         with self._lock:
             self._load()
             ids, matrix = self._ids, self._matrix
-        if view is not None and view.unseen:
+        if view is not None and view.is_view:
             is_seen = np.isin(ids, view.first(view.size()))
             ids, matrix = ids[is_seen], matrix[is_seen]
         if len(ids) == 0:
@@ -131,7 +131,7 @@ class Neighbours:
         self._ids = ids
         self._similarities = similarities
         self.compared = len(ids)  # passages
-        best = np.argpartition(-similarities, min(_NEAREST, len(ids) - 1))[:_NEAREST]
+        best = np.argpartition(-similarities, min(NEAREST, len(ids) - 1))[:NEAREST]
         self.hits = index.hits(ids[best].tolist())
 
     def similarity(self, hit: Hit) -> float | None:

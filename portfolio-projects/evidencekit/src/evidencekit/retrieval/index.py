@@ -11,11 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evidencekit.core.outcomes import Failure
+from evidencekit.core.evidence import digest
+from evidencekit.core.outcomes import DamagedError, Failure, is_damage
 from evidencekit.documents.model import Document, Link
 from evidencekit.documents.tables import Table
 from evidencekit.retrieval.entries import ENTRY_COLUMNS, Entry, entry_of
-from evidencekit.retrieval.index_file import open_index
+from evidencekit.retrieval.index_file import note_whole, open_index
 from evidencekit.retrieval.index_writing import Prepared, delete_document
 from evidencekit.retrieval.passages import Passage
 from evidencekit.retrieval.stored_tables import unpacked_table
@@ -58,34 +59,60 @@ class PassageIndex:
     It is safe across threads and processes.
     """
 
+    is_shared = False  # whether it is one machine's copy of what several have
+
     def __init__(self, path: Path | None = None) -> None:
         self._lock = threading.RLock()
         self._db = open_index(path)
+        self._path = path
+        self._is_damaged = threading.Event()  # shared with its views
         self.unseen: list[int] = []  # documents that searches pass over
+        self._newest_seen: int | None = None  # nor does a view see what is added after it was made
 
     def close(self) -> None:
         """Close the file."""
         with self._lock:
             self._db.close()
+            if self._path:
+                note_whole(self._path, not self._is_damaged.is_set())
+
+    def refresh(self) -> None:
+        """Catch up with other machines. On one machine every process reads the same file, so there is no need."""
+
+    @property
+    def is_view(self) -> bool:
+        """Whether it may show less than the whole index."""
+        return self._newest_seen is not None
 
     def only(self, keys: set[str]) -> "PassageIndex":
         """Return a view that searches only these documents. It shares this index's connection."""
         view = copy.copy(self)
-        view.unseen = [number for number, key in self.rows("SELECT id, key FROM documents") if key not in keys]
+        seen = self.rows(f"SELECT id, key FROM documents WHERE {self._is_seen('id')}")
+        view._newest_seen = max((number for number, key in seen if key in keys), default=0)
+        passed_over = [number for number, key in seen if key not in keys and number < view._newest_seen]
+        view.unseen = [*self.unseen, *passed_over]
         return view
 
     def _is_seen(self, column: str) -> str:
-        return f"{column} NOT IN ({', '.join(map(str, self.unseen))})"
+        if not self.is_view:
+            return "true"
+        return f"({column} <= {self._newest_seen} AND {column} NOT IN ({', '.join(map(str, self.unseen))}))"
 
     def _has_seen_document(self, column: str) -> str:
-        if not self.unseen:
+        if not self.is_view:
             return "true"
         return f"EXISTS (SELECT 1 FROM passages WHERE id = {column} AND {self._is_seen('document')})"
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         """Run one statement, and return its rows."""
         with self._lock:
-            return self._db.execute(sql, values).fetchall()
+            try:
+                return self._db.execute(sql, values).fetchall()
+            except sqlite3.DatabaseError as error:
+                if not is_damage(error):
+                    raise
+                self._is_damaged.set()
+                raise DamagedError("the index is damaged; it is rebuilt when this program is next started") from None
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -103,20 +130,27 @@ class PassageIndex:
 
     def entries(self) -> dict[str, Entry]:
         """Return every source, by its key."""
-        found = map(entry_of, self.rows(f"SELECT {ENTRY_COLUMNS} FROM documents"))
+        found = map(entry_of, self.rows(f"SELECT {ENTRY_COLUMNS} FROM documents WHERE {self._is_seen('id')}"))
         return {entry.key: entry for entry in found}
+
+    def all_keys(self) -> set[str]:
+        """Return every source's key."""
+        return {key for (key,) in self.rows(f"SELECT key FROM documents WHERE {self._is_seen('id')}")}
 
     def entry(self, key: str) -> Entry | None:
         """Return one source."""
-        found = self.rows(f"SELECT {ENTRY_COLUMNS} FROM documents WHERE key = ?", key)
+        found = self.rows(f"SELECT {ENTRY_COLUMNS} FROM documents WHERE key = ? AND {self._is_seen('id')}", key)
         return entry_of(found[0]) if found else None
 
     def put(self, key: str, content: Document | Failure, fingerprint: str = "") -> None:
         """Replace what is held under `key`, all or nothing. A passage that is still there keeps its vector."""
-        prepared = Prepared.of(key, content, fingerprint)
+        self.adopt(Prepared.of(key, content, fingerprint))
+
+    def adopt(self, prepared: Prepared) -> None:
+        """Do the same with a document that has been cut up already."""
         with self.transaction() as db:
             if self._holds(prepared.row):  # another run was first, and may be searching those passages now
-                self.touch(key, prepared.document.accessed_at)
+                self.touch(prepared.key, str(prepared.row["accessed_at"]))
             else:
                 prepared.write(db)
 
@@ -169,6 +203,8 @@ class PassageIndex:
     def generation(self) -> str:
         """Return a text that differs whenever a document is added, edited or removed."""
         last_id = "SELECT seq FROM sqlite_sequence WHERE name = 'documents'"
+        if self.is_view:  # it tells nothing of the documents outside it
+            return digest(str(self.rows(f"SELECT id FROM documents WHERE {self._is_seen('id')} ORDER BY id")))[:16]
         return str(self.rows(f"SELECT count(*), ({last_id}) FROM documents")[0])
 
     def size(self) -> int:
@@ -177,7 +213,7 @@ class PassageIndex:
 
     def frequency(self, term: str) -> int:
         """Count the passages that hold a term."""
-        if self.unseen:
+        if self.is_view:
             sql = f"SELECT count(*) FROM words WHERE words MATCH ? AND {self._has_seen_document('words.rowid')}"
             found = self.rows(sql, _any_of([term]))
         else:
@@ -237,6 +273,7 @@ class PassageIndex:
         sql = (
             f"SELECT p.id, data, body, near, far, {ENTRY_COLUMNS} FROM json_each(?) j JOIN passages p ON p.id = j.value"
             " JOIN words ON words.rowid = p.id JOIN documents ON documents.id = p.document"
+            f" WHERE {self._is_seen('p.document')}"
         )
         return [self._hit(row) for row in self.rows(sql, json.dumps(list(ids)))]
 

@@ -1,6 +1,7 @@
 """The SQLite file behind a passage index: its schema, opening it, and bringing an older one up to date."""
 
 import sqlite3
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -36,16 +37,47 @@ def open_index(path: Path | None) -> sqlite3.Connection:
     """Open the index named by `path`, or one in memory. It is a cache, so a damaged file is started afresh."""
     if path is None:
         return _connect(":memory:")
-    path = path.with_suffix(f".v{VERSION}.sqlite")
+    path = index_file_of(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".open")):
         try:
-            return _connect(path)
+            return _checked(_connect(path), path)
         except sqlite3.OperationalError:  # the disk's fault, not the file's
             raise
         except sqlite3.DatabaseError:
-            path.unlink()
+            for ending in ("", "-wal", "-shm"):
+                Path(f"{path}{ending}").unlink(missing_ok=True)
             return _connect(path)
+
+
+def index_file_of(path: Path) -> Path:
+    """Return the file that holds the index named by `path`."""
+    return path.with_suffix(f".v{VERSION}.sqlite")
+
+
+def note_whole(path: Path, is_whole: bool) -> None:
+    """Record how an index's file is as we leave it. One that is found otherwise is read through before use."""
+    file = index_file_of(path)
+    with suppress(OSError):  # at worst it is checked needlessly
+        file.with_suffix(".whole").write_text(_state_of(file) if is_whole else "", "utf-8")
+
+
+def _state_of(file: Path) -> str:
+    status = file.stat()
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def _checked(db: sqlite3.Connection, file: Path) -> sqlite3.Connection:
+    note = file.with_suffix(".whole")
+    if note.exists() and note.read_text("utf-8") == _state_of(file):
+        return db
+    try:
+        if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError("the index is damaged")
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
 
 
 def searched_fields(passage: Passage, title: list[str]) -> tuple[str, str, str]:

@@ -30,6 +30,7 @@ class Prepared:
     row: dict[str, object]
     passages: list[tuple[str, tuple[str, str, str]]]
     tables: list[PackedTable]
+    edition: str  # of the readers that read it
 
     @classmethod
     def of(cls, key: str, content: Document | Failure, fingerprint: str) -> "Prepared":
@@ -38,7 +39,7 @@ class Prepared:
         title = terms(document.title)
         passages = [(passage.to_json(), searched_fields(passage, title)) for passage in passages_of(document)]
         row = _document_row(key, content, document, fingerprint, len(passages))
-        return cls(key, document, row, passages, packed_tables(document))
+        return cls(key, document, row, passages, packed_tables(document), edition(key))
 
     def write(self, db: sqlite3.Connection) -> None:
         """Replace what is held under its key. A passage that is still there keeps its vector."""
@@ -47,7 +48,7 @@ class Prepared:
         blanks = ", ".join("?" * len(self.row))
         sql = f"INSERT INTO documents ({', '.join(self.row)}) VALUES ({blanks})"
         owner = db.execute(sql, [*self.row.values()]).lastrowid
-        db.execute("INSERT INTO editions VALUES (?, ?)", (owner, edition(self.key)))
+        db.execute("INSERT INTO editions VALUES (?, ?)", (owner, self.edition))
         if self.document.details:
             db.execute("INSERT INTO details VALUES (?, ?)", (owner, json.dumps(self.document.details)))
         add_tables(db, owner, self.tables)

@@ -40,6 +40,11 @@ class StoredVectors:
         """Return every vector, in the order of the passages."""
         return dict(self._index.rows("SELECT passage, vector FROM vectors WHERE vector != x'' ORDER BY passage"))
 
+    def of(self, key: str, ids: range) -> dict[int, bytes]:
+        """Return the vectors of one document, whose passages have these ids, by position."""
+        sql = "SELECT passage - ?1, vector FROM vectors WHERE passage >= ?1 AND passage < ?2"
+        return dict(self._index.rows(sql, ids.start, ids.stop))
+
     def save(self, embedder: str, vectors: dict[int, bytes]) -> None:
         """Store vectors for those of the passages that still exist."""
         with self._index.transaction() as db:

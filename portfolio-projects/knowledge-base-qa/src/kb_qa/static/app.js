@@ -1,6 +1,7 @@
 import { api } from "/shared/api.js";
 import { Frame, start } from "/shared/frame.js";
-import { useLoaded } from "/shared/hooks.js";
+import { useLoaded, useWindowEvent } from "/shared/hooks.js";
+import { me } from "/shared/me.js";
 import { html, useEffect, useState } from "/shared/vendor/preact.js";
 import { Conversation } from "./components/conversation.js";
 import { Library } from "./components/library.js";
@@ -19,8 +20,20 @@ function useStatus() {
   return status;
 }
 
+/** @param {import("/shared/team/sharing.js").Share} share */
+function addressOf({ kind, name, from }) {
+  return kind === "collection" ? `#/in/${encodeURIComponent(`${name} (${from})`)}` : `#${name}`;
+}
+
+/** An address such as #/in/NAME begins a conversation in that collection. */
+function scopeInAddress() {
+  const [, section, name] = location.hash.split("/");
+  return section === "in" ? { collection: decodeURIComponent(name), documents: [] } : null;
+}
+
 function App() {
-  const [scope, setScope] = useState(EVERYTHING);
+  const [scope, setScope] = useState(scopeInAddress() ?? EVERYTHING);
+  useWindowEvent("hashchange", () => setScope((current) => scopeInAddress() ?? current));
   const status = useStatus();
   const files = useLoaded(() => /** @type {Promise<ListedFile[]>} */ (api("/documents")), status.data?.generation);
   const collections = [...new Set(files.data?.flatMap((file) => file.collections))].sort();
@@ -32,7 +45,8 @@ function App() {
     if (!scope.documents.every(isThere)) setScope({ ...scope, documents: scope.documents.filter(isThere) });
   }, [generation]);
 
-  return html`<${Frame} name="kb-qa">
+  const links = me.is_team && html`<a href="#/">${text.ask}</a>`;
+  return html`<${Frame} name="kb-qa" links=${links} addressOf=${addressOf}>
     <h1>${text.title}</h1>
     <p class="soft">${text.promise}</p>
     <${Conversation} scope=${scope} onScope=${setScope} collections=${collections} generation=${generation} />

@@ -1,4 +1,5 @@
 import { sharedText } from "/shared/language.js";
+import { me } from "/shared/me.js";
 import { parseEvents } from "./events.js";
 
 /**
@@ -27,6 +28,7 @@ export function send(file, options, signal, onStep) {
     };
     signal.addEventListener("abort", () => request.abort());
     request.open("POST", `/api/documents/stream?${new URLSearchParams({ name: file.name, ...options })}`);
+    request.setRequestHeader("X-CSRF-Token", me.csrf);
     request.send(file);
   });
 }

@@ -20,6 +20,7 @@ interface Sentence {
 }
 
 interface Answer {
+  shared_by?: string;
   id: string;
   status: "answered" | "no_evidence";
   engine: string;
@@ -77,6 +78,7 @@ interface ListedFile {
   problem: string | null;
   passages: number;
   uploaded: boolean;
+  is_own: boolean;
   collections: string[];
 }
 

@@ -15,10 +15,12 @@ def upgrade() -> None:
     op.create_table("collections", Column("name", Text, primary_key=True), Column("path", Text, primary_key=True))
     op.add_column("answers", Column("conversation", Text))
     op.add_column("answers", Column("turn", Integer))  # it rises over all answers, and so orders them
-    op.execute("UPDATE answers SET conversation = id, turn = rowid")
     op.create_index("answers_by_conversation", "answers", ["conversation"])
     op.create_index("answers_by_turn", "answers", ["turn"])
     uploads = op.create_table("uploads", Column("path", Text, primary_key=True), Column("name", Text))
+    if op.get_bind().dialect.name != "sqlite":  # nothing else was released with revision 0001
+        return
+    op.execute("UPDATE answers SET conversation = id, turn = rowid")
     op.bulk_insert(uploads, [{"path": str(path)} for path in _earlier_uploads()])  # their given names were not kept
 
 

@@ -61,7 +61,8 @@ class Outcomes:
         start, end = day_of(self.now, self.rules)
         record = self._record(Shift(self._name, "paused", reason="today's token budget is spent"))
         record.after = replace(self.watch, due_at=end)
-        body = f"DAILY_TOKEN_BUDGET is {self.rules.daily_tokens:,}. Shifts start again at {end}."
+        body = f"DAILY_TOKEN_BUDGET is {self.rules.daily_tokens:,}, and an account may have a lower one. "
+        body += f"Shifts start again at {end}."
         record.messages.append(compose("alert", "Today's token budget is spent", body, key=f"budget:{start}"))
         return record
 

@@ -10,7 +10,7 @@ from evidencekit.core.clock import Clock, stamp
 from evidencekit.core.evidence import digest
 from evidencekit.core.forwarding import Retired
 from evidencekit.core.locks import Lock, LockTakenError
-from evidencekit.core.outcomes import Failure, cause_of
+from evidencekit.core.outcomes import Failure, cause_of, is_outage
 from evidencekit.language.messages import translate
 from evidencekit.language.scripts import language_of
 from evidencekit.net.pages import NOT_MODIFIED
@@ -72,6 +72,7 @@ class ShiftRunner:
     judge_for: JudgeFor = lambda sample: WordJudge()
     reports: Reports | None = None
     release_models: Callable[[], None] = lambda: None
+    is_over_budget: Callable[[], bool] = lambda: False  # the one that an admin has set for the watch's owner
     _examining: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_EXAMINED_AT_ONCE))
 
     def due(self, busy: set[str]) -> list[Watch]:
@@ -80,6 +81,8 @@ class ShiftRunner:
 
     def wallet_is_empty(self) -> bool:
         """Say whether today's shifts have spent the daily budget."""
+        if self.is_over_budget():
+            return True
         if not self.rules.period_budget:
             return False
         return self.store.tokens(*day_of(self.clock(), self.rules)) >= self.rules.daily_tokens
@@ -98,6 +101,8 @@ class ShiftRunner:
                 return await self._save(ending.over_budget())
             return await self._look(watch, ending)
         except Exception as error:  # a boundary: the baseline stays, so the change is found again
+            if is_outage(error):  # no fault of the source's, and the watch is still due
+                raise
             log.info("the shift of %s failed", watch.spec.name, exc_info=True)
             return await self._save(ending.failed(Failure("error", cause_of(error))))
 

@@ -6,14 +6,15 @@ from argparse import ArgumentParser, Namespace
 from itertools import takewhile
 from typing import Any
 
-from evidencekit.hosting.arguments import add_mcp_options, add_models_command, add_verbose
+from evidencekit.hosting.arguments import add_mcp_options, add_models_command, add_team_commands, add_verbose
 from research_assistant import __version__
 from research_assistant.cli.watch_parser import OPINIONS, add_resident, add_watches, handled_by
 
 PROGRAM = "research-assistant"
 _DEPTH_HELP = "an answer; a report (the default); a long report"
 _SOURCE_HELP = "a file, folder or site; arxiv, openalex or wikipedia; repo://FOLDER; mcp://NAME. Repeatable"
-_ADDED_LATER = ("export", "rerun", "login", "init")  # a word near these, such as "report", has always been a question
+# A word near these, such as "report", has always been a question.
+_ADDED_LATER = ("export", "rerun", "login", "init", "users", "share", "backup", "restore", "move", "worker")
 _NEAR_MISS = 0.8  # how like a command a word must be to count as mistyped
 _LONGEST_ITEM_NUMBER = 7  # digits: a run's id begins with eight
 
@@ -113,9 +114,13 @@ def _history(commands: Any) -> None:
 
 def _servers(commands: Any) -> None:
     serve = handled_by(commands, "serve", "serving:serve", "the web app and its HTTP API", json=False)
-    serve.add_argument("--host", default="127.0.0.1", help="any address but loopback needs SERVER_TOKEN")
+    serve.add_argument("--host", default="127.0.0.1", help="any address but loopback needs an account or SERVER_TOKEN")
     serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks a free one")
-    serve.add_argument("--daemon", action="store_true", help="run the resident loop too")
+    serve.add_argument("--daemon", action="store_true", help="run the watches too; with PostgreSQL, be a worker too")
+    serve.add_argument("--mcp", action="store_true", help="answer MCP at /mcp too")
+    handled_by(
+        commands, "worker", "serving:worker", "take runs and shifts from the database at DATABASE_URL", json=False
+    )
 
     mcp = handled_by(commands, "mcp", "serving:mcp", "an MCP server on standard input and output", json=False)
     add_mcp_options(mcp)
@@ -123,6 +128,11 @@ def _servers(commands: Any) -> None:
         server.add_argument(
             "--allow", action="append", default=[], metavar="FOLDER", help="callers may read it; repeatable"
         )
+
+
+def _team(commands: Any) -> None:
+    for parser in add_team_commands(commands, ["run", "watch"]):
+        parser.set_defaults(handler=f"team:{parser.prog.split()[-1]}")
 
 
 def _logins(commands: Any) -> None:
@@ -161,7 +171,7 @@ def build() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     add_verbose(parser)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND", prog=PROGRAM)
-    for add_group in (_asking, _documents, _history, add_watches, add_resident, _servers, _logins, _setting_up):
+    for add_group in (_asking, _documents, _history, add_watches, add_resident, _servers, _team, _logins, _setting_up):
         add_group(commands)
     return parser, dict(commands.choices)
 

@@ -2,18 +2,20 @@
 
 import asyncio
 import gc
-import signal
 from argparse import Namespace
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
 from functools import wraps
 from typing import Any, TypeVar
 
 from evidencekit.core.text import clip
-from evidencekit.hosting.terminal import err, out, out_either, out_json, out_markdown, out_table
+from evidencekit.hosting.telemetry import announce, start_telemetry
+from evidencekit.hosting.terminal import out, out_either, out_json, out_markdown, out_table
+from research_assistant.cli.serving import stop_on_signal
 from research_assistant.domain.watch import Message, Shift, Watch
 from research_assistant.services.ambient import AmbientService
 from research_assistant.services.research import ResearchService
+from research_assistant.services.residents import reside
+from research_assistant.services.spaces import Spaces
 
 T = TypeVar("T")
 
@@ -142,7 +144,8 @@ def decide(ambient: AmbientService, arguments: Namespace) -> None:
 def daemon(ambient: AmbientService, arguments: Namespace) -> int:
     """Run the resident loop, or show its health."""
     if arguments.action == "run":
-        err(f"Watching {len(ambient.watches())} sources. Ctrl-C stops.")
+        start_telemetry(ambient.research.settings, "research-assistant-daemon")
+        announce(f"Watching {len(ambient.watches())} sources. Ctrl-C stops.")
         asyncio.run(_reside(ambient))
         return 0
     status = ambient.status()
@@ -154,10 +157,9 @@ def daemon(ambient: AmbientService, arguments: Namespace) -> int:
 
 
 async def _reside(ambient: AmbientService) -> None:
-    stop = asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels this task instead
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    resident = ambient.daemon(err)
+    stop = stop_on_signal()
+    spaces = Spaces(ambient.research, [])
+    spaces.operators.ambient = ambient
+    ambient.daemon()  # it imports all that shifts need
     gc.freeze()  # or each collection in a large sweep would walk through all the imported modules again
-    await resident.run(stop)
+    await reside(spaces, stop, announce)

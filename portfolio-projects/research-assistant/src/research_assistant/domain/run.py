@@ -10,6 +10,7 @@ from research_assistant.domain.result import Result
 
 SHIFT_RUN = "w-"  # how the id of a run begins when a watch started it
 UNFINISHED = ("queued", "running")
+PASSING = ("indexing", "writing")  # the kinds of event of which a page shows only the latest
 RESUMABLE = (*UNFINISHED, "interrupted", "crashed")
 
 

@@ -20,6 +20,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
+from evidencekit.core.tracing import span
 from research_assistant.domain.places import shown
 from research_assistant.domain.result import Publication, Result
 from research_assistant.research.checkpoints import Checkpoints
@@ -37,7 +38,8 @@ def _timed(node: Node) -> Any:
     @wraps(node)
     async def step(state: Any, runtime: Runtime[RunContext]) -> Any:
         started = time.monotonic()
-        update = await node(state, runtime)
+        with span(node.__name__, {}):
+            update = await node(state, runtime)
         seconds = round(time.monotonic() - started, 3)
         await runtime.context.journal.note("step", node=node.__name__, seconds=seconds)
         return update

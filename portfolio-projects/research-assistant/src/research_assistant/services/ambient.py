@@ -50,6 +50,10 @@ class AmbientService:
         self.inbox = Inbox(self._uow, self.rules, tuple(self._senders))
         self.outbox = Outbox(self._uow, {**self._senders, ACTION: self._act}, self.clock)
         self.wiring = ShiftWiring(research.settings, self.clock, lambda: research.wiring, lambda: research.models)
+        self.wiring.rights = research.rights
+        if research.user.has_account:
+            self.wiring.allowance = research.team.allowance(research.user)
+        self.housekeeping = Housekeeping(self.store, self.inbox, self.rules)
         self.kept = KeptReports(research)
 
     @cached_property
@@ -67,9 +71,10 @@ class AmbientService:
         """Return the resident loop, not yet running. It tells `log` of each shift that found something."""
         from research_assistant.ambient.daemon import AmbientDaemon
 
-        chores = Housekeeping(self.store, self.inbox, self.rules)
-        lock = self._uow.lock("daemon")
-        return AmbientDaemon(self.shifts, chores, self.outbox, lock, self._recover, self.collect_approvals, log)
+        lock = self._uow.lock(f"daemon{self.research.user.id}")
+        return AmbientDaemon(
+            self.shifts, self.housekeeping, self.outbox, lock, self._recover, self.collect_approvals, log
+        )
 
     def add(self, readable: list[str] | None = None, **fields: Any) -> Watch:
         """Add a watch from the fields of a `WatchSpec`."""
@@ -101,7 +106,10 @@ class AmbientService:
 
     def remove(self, name: str) -> None:
         """Remove a watch. Its messages and reports stay."""
-        self.store.remove(name)
+        watch = self.watch(name)
+        with self._uow:
+            self.store.remove(name)
+            self.research.team.shares.drop(self.research.user.id, "watch", watch.id)
 
     def watch(self, name: str) -> Watch:
         """Return one watch."""
@@ -146,12 +154,12 @@ class AmbientService:
         """Return the last shifts of one watch, or of all; the newest first."""
         return self.store.shifts([self.watch(name).id] if name else None)
 
-    def topic_report(self, name: str) -> Report:
-        """Return the living report of all the watches that share this one's topic."""
+    def topic_report(self, name: str, *, alone: bool = False) -> Report:
+        """Return the living report of all the watches that share this one's topic, or of this one `alone`."""
         from research_assistant.ambient.deliver.living_report import topic_report
 
         topic = self.watch(name).spec.topic
-        watches = [watch for watch in self.watches() if watch.spec.topic == topic]
+        watches = [self.watch(name)] if alone else [watch for watch in self.watches() if watch.spec.topic == topic]
         conclusions: list[Conclusion] = []
         for watch in watches:
             _, concluded = self.store.baseline(watch) or (None, [])

@@ -2,8 +2,9 @@
 
 import importlib.util
 import platform
+from dataclasses import dataclass, field
 
-from evidencekit.core.outcomes import needs_extra
+from evidencekit.core.outcomes import UsageError, needs_extra
 from evidencekit.core.resilience import Guard
 from evidencekit.documents.formats import READERS
 from evidencekit.models.client import Usage
@@ -14,6 +15,7 @@ from research_assistant import __version__
 from research_assistant.config import Settings
 from research_assistant.domain.places import shown
 from research_assistant.domain.run import Run
+from research_assistant.services.research import ResearchService
 from research_assistant.services.wiring.browser import browser_problem
 from research_assistant.services.wiring.network import login_file
 from research_assistant.services.wiring.research import Wiring
@@ -24,12 +26,36 @@ _MODEL_STATES = {"ready": "ready", "absent": "downloads on first use", "damaged"
 _EXTRAS = {  # and a module that each one brings
     "zhipu": "zhipuai",
     "web": "fastapi",
+    "postgres": "procrastinate",
     "mcp": "mcp",
     "notify": "apprise",
     "export": "reportlab",
     "kb": "openpyxl",
     "ocr": "rapidocr",
 }
+
+
+@dataclass
+class DatabaseHealth:
+    """What `doctor` found in the database."""
+
+    works: bool
+    state: str
+    orphans: list[Run] = field(default_factory=list)
+
+
+def examine_database(settings: Settings) -> DatabaseHealth:
+    """Open and check the database. One that is damaged or out of reach must not stop `doctor`."""
+    try:
+        with ResearchService(settings) as service:
+            service.uow.database.check()
+            service.team.door.require_intact()
+            accounts = f"{len(service.team.users.all())} accounts"
+            workers = service.workers_alive()
+            state = f"SQLite, whole, {accounts}" if workers is None else f"PostgreSQL, {accounts}, {workers} workers"
+            return DatabaseHealth(True, state, service.history.orphans())
+    except UsageError as error:
+        return DatabaseHealth(False, str(error))
 
 
 def diagnose(settings: Settings, orphans: list[Run]) -> dict[str, str]:

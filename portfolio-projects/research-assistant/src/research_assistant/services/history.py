@@ -7,6 +7,7 @@ from typing import Any
 from evidencekit.core.clock import Clock
 from evidencekit.core.evidence import Evidence
 from evidencekit.core.excerpt import Excerpt, excerpt
+from evidencekit.core.files import write_atomically
 from evidencekit.core.outcomes import NotFoundError
 from research_assistant.config import Settings
 from research_assistant.domain.result import Result
@@ -85,6 +86,8 @@ class History:
         """Return the picture of browser evidence. It is looked up by name, since a home can be moved."""
         recorded = self._evidence(name, number).screenshot or ""
         path = self._screenshots / Path(recorded).name
+        if not path.exists() and (stored := self._runs.picture(path.name)):  # another machine took it
+            write_atomically(path, stored)
         if not path.is_file():
             raise NotFoundError("this evidence has no screenshot")
         return path

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from evidencekit.core.outcomes import UsageError
 from evidencekit.net.addresses import host_of, parse_url
+from evidencekit.team.rights import Rights
 from research_assistant.domain.places import CATALOGUES, REPOSITORY, scheme_of
 from research_assistant.domain.request import Request
 from research_assistant.domain.run import Run
@@ -46,7 +47,7 @@ def _locate_path(source: str, readable: list[str] | None) -> str:
     except (OSError, ValueError, RuntimeError):
         raise UsageError(f"{source!r} is not a usable path") from None
     if readable is not None and not any(path.is_relative_to(Path(root).resolve()) for root in readable):
-        raise UsageError(f"{source} is outside the folders that the operator allows (ALLOWED_FOLDERS)")
+        raise UsageError(f"{source} is outside the folders that the operator allows you (ALLOWED_FOLDERS)")
     if not exists:
         hint = "; for a site, start with https://" if _SITE_WITHOUT_SCHEME.match(source) else ""
         raise UsageError(f"no such file or folder: {source}{hint}")
@@ -109,6 +110,16 @@ def checked(request: Request, earlier: Run | None) -> Request:
     located = [_locate_source(source, request.readable) for source in request.sources]
     request.sources = list(dict.fromkeys(located))
     return request
+
+
+def confined(request: Request, rights: Rights | None) -> Request:
+    """Hold an account's stored request to what its role may read now, or raise `UsageError`."""
+    allowed = Rights(tuple(request.readable or []))
+    readable = list((allowed.within(rights) if rights else allowed).folders)
+    for place in (source.removeprefix(REPOSITORY) for source in request.sources):
+        if scheme_of(place) == "file" and not Rights(tuple(readable)).has_path(place):
+            raise UsageError(f"{place} is no longer among the folders that you may read")
+    return request.model_copy(update={"readable": readable})
 
 
 def _require_domain(domain: str) -> None:

@@ -1,12 +1,13 @@
 """The one entry to research, for the command line, the web app, MCP, the daemon and your own code."""
 
 import asyncio
+import copy
 import importlib
 import logging
 import secrets
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -15,7 +16,11 @@ from evidencekit.core.clock import Clock, stamp, system_clock
 from evidencekit.core.files import write_atomically
 from evidencekit.core.forwarding import Retired
 from evidencekit.core.locks import LockTakenError
-from evidencekit.core.outcomes import UsageError, cause_of
+from evidencekit.core.outcomes import UsageError, cause_of, is_outage
+from evidencekit.core.tracing import events, span
+from evidencekit.team.rights import Rights
+from evidencekit.team.roles import THE_OPERATOR, User
+from evidencekit.team.team import Team
 from research_assistant.config import Settings
 from research_assistant.domain.request import Request
 from research_assistant.domain.result import ANSWERED, Publication, Result
@@ -23,9 +28,10 @@ from research_assistant.domain.run import RESUMABLE, Listener, Run
 from research_assistant.report.export import export
 from research_assistant.report.verify import Verification
 from research_assistant.services.history import History
-from research_assistant.services.intake import checked, publish_target
+from research_assistant.services.intake import checked, confined, publish_target
 from research_assistant.services.wiring.storage import checkpoints_of, open_storage
 from research_assistant.store.journal import Journal
+from research_assistant.store.unit_of_work import UnitOfWork
 
 if TYPE_CHECKING:
     from evidencekit.models.local.models import LocalModels
@@ -34,6 +40,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+Turn = AbstractAsyncContextManager[object]
 _LOCK_SECONDS = 0.5  # whoever lists the runs tries each one's lock for an instant
 
 
@@ -56,11 +63,30 @@ class ResearchService:
     ) -> None:
         self.settings = settings or Settings.load()
         self.clock = clock
-        self.uow = open_storage(self.settings)
-        self.runs = self.uow.runs
-        self.memory = self.uow.memory
-        self.history = History(self.uow, self.settings, clock)
+        self.user = THE_OPERATOR
+        self.rights: Rights | None = None  # what an admin has chosen for the user's role
         self._notice = notice
+        self._use(open_storage(self.settings))
+        self.team = Team(self.uow.database, self.settings.research_home, clock)
+
+    def _use(self, uow: UnitOfWork) -> None:
+        self.uow = uow
+        self.runs = uow.runs
+        self.memory = uow.memory
+        self.history = History(uow, self.settings, self.clock)
+
+    def acting_for(self, user: User, rights: Rights | None) -> Self:
+        """Return this service as an account sees it: only its own data, and none of the operator's addresses."""
+        allowed = Rights(hosts=tuple(self.settings.allow_private_hosts))
+        hosts = (rights.within(allowed) if rights else allowed).hosts
+        theirs = copy.copy(self)
+        vars(theirs).pop("wiring", None)
+        theirs.models = self.models
+        theirs.user = user
+        theirs.rights = rights
+        theirs.settings = self.settings.model_copy(update={"allow_private_hosts": list(hosts), "notify_urls": []})
+        theirs._use(UnitOfWork(self.uow.database.acting_for(user.id)))
+        return theirs
 
     def __enter__(self) -> Self:
         return self
@@ -73,7 +99,8 @@ class ResearchService:
         """What builds each run's adapters. It is slow to import, and many commands never need it."""
         from research_assistant.services.wiring.research import Wiring
 
-        return Wiring(self.settings, self.models)
+        allowance = self.team.allowance(self.user) if self.user.has_account else None
+        return Wiring(self.settings, self.models, self.user.id, allowance)
 
     @cached_property
     def models(self) -> "LocalModels | None":
@@ -81,6 +108,14 @@ class ResearchService:
         from evidencekit.models.local.models import local_models
 
         return local_models(self.settings, self._notice)
+
+    def workers_alive(self) -> int | None:
+        """Count the workers; None with SQLite, where a server does the work itself."""
+        if not self.uow.database.is_shared:
+            return None
+        from research_assistant.store.queue import RunQueue
+
+        return RunQueue(self.uow.database).workers(self.settings.worker_timeout)
 
     def new_run_id(self) -> str:
         """Return an id such as 20260131-9f2c41aa."""
@@ -92,15 +127,19 @@ class ResearchService:
         listener: Listener = _silent,
         *,
         run_id: str | None = None,
-        turn: asyncio.Semaphore | None = None,
+        turn: Turn | None = None,
     ) -> Result:
         """Run to a report. With `turn`, the run is recorded as queued and starts when it gets its turn."""
-        earlier = await self._run(request.follow_up) if request.follow_up else None
-        request = await asyncio.to_thread(checked, request, earlier)
+        request = await self.accept(request)
         run_id = run_id or self.new_run_id()
         with await self._own(run_id):
             await asyncio.to_thread(self.runs.create, run_id, request, stamp(self.clock()))
-            return await self._drive(run_id, listener, turn)
+            return await self.drive(run_id, listener, turn)
+
+    async def accept(self, request: Request) -> Request:
+        """Return a request as it will be stored, or raise `UsageError`."""
+        earlier = await self._run(request.follow_up) if request.follow_up else None
+        return await asyncio.to_thread(checked, request, earlier)
 
     async def research_once(self, request: Request, run_id: str) -> Result:
         """Research under this id. If that has been started before, it is continued and not repeated."""
@@ -108,7 +147,7 @@ class ResearchService:
             return await self.resume(run_id)
         return await self.research(request, run_id=run_id)
 
-    async def resume(self, name: str, listener: Listener = _silent, *, turn: asyncio.Semaphore | None = None) -> Result:
+    async def resume(self, name: str, listener: Listener = _silent, *, turn: Turn | None = None) -> Result:
         """Continue a run that was killed, was interrupted or crashed. A finished one just gives its result."""
         run = await self._run(name)
         with await self._own(run.run_id):
@@ -116,7 +155,7 @@ class ResearchService:
             if run.result and run.status not in RESUMABLE:
                 return run.result
             await asyncio.to_thread(self.runs.mark, run.run_id, "queued")
-            return await self._drive(run.run_id, listener, turn)
+            return await self.drive(run.run_id, listener, turn)
 
     async def decide(self, name: str, approve: bool, listener: Listener = _silent) -> Result:
         """Answer a run that waits for approval, and let it finish."""
@@ -126,7 +165,7 @@ class ResearchService:
             if run.status != "awaiting_approval":
                 raise UsageError(f"run {run.run_id} is not waiting for approval: it is {run.decision or run.status}")
             await asyncio.to_thread(self.runs.decide, run.run_id, "approved" if approve else "rejected")
-            return await self._drive(run.run_id, listener)
+            return await self.drive(run.run_id, listener)
 
     async def publish(self, name: str, target: str | None = None, *, dry_run: bool = False) -> Publication:
         """Publish a finished run, or try again after a failure. The same run and target are never sent twice."""
@@ -188,7 +227,8 @@ class ResearchService:
         except LockTakenError:
             raise UsageError(f"run {run_id} is still running in another process") from None
 
-    async def _drive(self, run_id: str, listener: Listener, turn: asyncio.Semaphore | None = None) -> Result:
+    async def drive(self, run_id: str, listener: Listener, turn: Turn | None = None) -> Result:
+        """Take a recorded run to its end. The caller holds its lock."""
         journal = Journal(self.runs, run_id, self.clock, listener)
         with self._recording_failure(run_id):
             journal.progress("accepted", run_id=run_id)
@@ -196,11 +236,14 @@ class ResearchService:
                 run = await self._run(run_id)
                 await asyncio.to_thread(self.runs.mark, run_id, "running")
                 await journal.note("started", run_id=run_id)
-                checkpoints = await asyncio.to_thread(checkpoints_of, self.settings, run_id)
-                result = await self._execute(run, journal, checkpoints)
+                checkpoints = await asyncio.to_thread(checkpoints_of, self.settings, run_id, self.uow.database)
+                with span("research run", {"run.id": run_id, "user.name": self.user.name}) as add:
+                    result = await self._execute(run, journal, checkpoints)
+                    add({"run.status": result.status})
             status = "awaiting_approval" if result.awaits_approval else result.status
             await journal.note("finished", status=status)
             await asyncio.to_thread(self.runs.finish, result, status, stamp(self.clock()))
+        events.info("run", extra={"run_id": run_id, "user": self.user.name, "status": status})
         if not result.awaits_approval:
             await checkpoints.discard()
         return result
@@ -212,10 +255,11 @@ class ResearchService:
             yield
         except Exception as error:
             log.info("run %s crashed", run_id, exc_info=True)
-            self.runs.mark(run_id, "crashed", cause_of(error))
+            if not is_outage(error):
+                self.runs.mark(run_id, "crashed", cause_of(error))
             raise
         except BaseException:
-            self.runs.mark(run_id, "interrupted")
+            self.runs.interrupt(run_id)
             raise
 
     async def _execute(self, run: Run, journal: Journal, checkpoints: "Checkpoints") -> Result:
@@ -226,7 +270,8 @@ class ResearchService:
         wiring = await asyncio.to_thread(lambda: self.wiring)
         followed = await self._run(run.request.follow_up) if run.request.follow_up else None
         earlier = followed.result if followed else None
-        async with wiring.run(run.request, journal, self.memory, earlier) as context:
+        request = confined(run.request, self.rights) if self.user.has_account else run.request
+        async with wiring.run(request, journal, self.memory, earlier) as context:
             return await execute(context, checkpoints, run.decision)
 
     database = Retired("storage:database_of_service")

@@ -62,6 +62,7 @@ class Setup:
     new_browser_job: "Callable[[], Job]"
     guard: Guard = field(default_factory=Guard)  # the run's retries and breakers
     has_tool_users: bool = False  # its researchers are a model's, and call tools
+    is_for_operator: bool = True  # and not for an account
 
 
 class Source(Protocol):

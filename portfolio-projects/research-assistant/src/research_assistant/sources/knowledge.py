@@ -33,7 +33,8 @@ class _Reply(BaseModel):
 class KnowledgeBase(Source):
     """An MCP server with a `kb_search` tool, started by KB_COMMAND when it is first asked."""
 
-    def __init__(self, command: str, journal: Journal) -> None:
+    def __init__(self, command: str, journal: Journal, as_guest: bool = False) -> None:
+        self._as_guest = as_guest  # the knowledge base is the operator's, so an account sees what is shared with all
         self._command = command
         self._journal = journal
         self._connection = Connection(self._connect)
@@ -42,14 +43,17 @@ class KnowledgeBase(Source):
     async def open(cls, place: str, setup: Setup) -> Self | None:
         """Take part if there is a knowledge base, unless the request brings its own material."""
         command = setup.settings.kb_command
-        return cls(command, setup.journal) if command and not setup.request.supplied else None
+        if not command or setup.request.supplied:
+            return None
+        return cls(command, setup.journal, as_guest=not setup.is_for_operator)
 
     def _connect(self) -> Any:
         require_extra("KB_COMMAND", "mcp", "mcp")
         from mcp import Client, StdioServerParameters
 
         program, *arguments = _command_line(self._command)
-        return Client(StdioServerParameters(command=program, args=arguments, env=dict(os.environ)))
+        guest = {"KB_AS_GUEST": "true"} if self._as_guest else {}
+        return Client(StdioServerParameters(command=program, args=arguments, env={**os.environ, **guest}))
 
     async def close(self) -> None:
         """Stop the server."""

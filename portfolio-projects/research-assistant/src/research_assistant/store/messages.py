@@ -7,11 +7,12 @@ from sqlalchemy import delete, func, insert, select, update
 
 from evidencekit.core.database import Database
 from evidencekit.core.outcomes import NotFoundError
+from evidencekit.core.ownership import fields_of
 from research_assistant.domain.report import parts_from_json, parts_to_json
 from research_assistant.domain.watch import Delivery, Message
 from research_assistant.store.tables import LARGEST_ID, inbox, outbox
 
-END_OF_TIME = "~"  # sorts after every stored time
+END_OF_TIME = "~"  # stands for a period that has no end
 
 
 class MessageRepository:
@@ -41,7 +42,9 @@ class MessageRepository:
 
     def find(self, channel: str | None, unread: bool, since: str, until: str) -> list[Message]:
         """Return the messages of a period, the oldest first."""
-        query = select(inbox).where(inbox.c.at >= since, inbox.c.at < until).order_by(inbox.c.id)
+        query = select(inbox).where(inbox.c.at >= since).order_by(inbox.c.id)
+        if until != END_OF_TIME:
+            query = query.where(inbox.c.at < until)
         if channel:
             query = query.where(inbox.c.channel == channel)
         if unread:
@@ -71,7 +74,7 @@ class MessageRepository:
 
 
 def _message(row: Any) -> Message:
-    return Message(**{**row._asdict(), "blocks": parts_from_json(row.blocks)})
+    return Message(**{**fields_of(row), "blocks": parts_from_json(row.blocks)})
 
 
 class DeliveryRepository:
@@ -90,8 +93,10 @@ class DeliveryRepository:
 
     def waiting(self, due_by: str) -> list[Delivery]:
         """Return the deliveries that are due by then, in the order of their messages."""
-        query = select(outbox).where(outbox.c.due_at <= due_by).order_by(outbox.c.item_id)
-        return [Delivery(**row._asdict()) for row in self._db.rows(query)]
+        query = select(outbox).order_by(outbox.c.item_id)
+        if due_by != END_OF_TIME:
+            query = query.where(outbox.c.due_at <= due_by)
+        return [Delivery(**fields_of(row)) for row in self._db.rows(query)]
 
     def update(self, delivery: Delivery) -> None:
         """Store a delivery's new time, attempts and problem."""

@@ -3,18 +3,22 @@
 from evidencekit.core.database import BaseUnitOfWork, Database
 from research_assistant.store.memory import MemoryRepository
 from research_assistant.store.messages import DeliveryRepository, MessageRepository
+from research_assistant.store.overview import Overview
 from research_assistant.store.runs import RunRepository
+from research_assistant.store.tables import RUN_TABLES, WATCH_TABLES
 from research_assistant.store.watch_history import WatchHistory
 from research_assistant.store.watches import WatchRepository
 
 
 class UnitOfWork(BaseUnitOfWork):
-    """All that is stored.
+    """All that is stored for the owner whom the database acts for.
 
     with uow:                       # one transaction
         uow.watches.save(records)
         uow.messages.add(message)
     """
+
+    TABLES = (*RUN_TABLES, *WATCH_TABLES)
 
     def __init__(self, database: Database) -> None:
         super().__init__(database)
@@ -24,3 +28,4 @@ class UnitOfWork(BaseUnitOfWork):
         self.watch_history = WatchHistory(database)
         self.messages = MessageRepository(database)
         self.deliveries = DeliveryRepository(database)
+        self.overview = Overview(database)

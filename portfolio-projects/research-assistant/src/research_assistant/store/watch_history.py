@@ -14,7 +14,7 @@ from research_assistant.store.tables import LARGEST_ID, baselines, captures, cor
 ALWAYS_KEPT = 20  # earlier versions of each source, however old
 MOST_KEPT = 500  # however young
 _MOST_READINGS = 5000  # that are read back
-_COPIED = ("watch_id", "number", "about", "body")
+_COPIED = ("owner", "watch_id", "number", "about", "body")
 
 
 class WatchHistory:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 from evidencekit.core.database import Database
 from evidencekit.core.forwarding import Retired
 from evidencekit.core.outcomes import NotFoundError, UsageError
+from evidencekit.core.ownership import fields_of
 from evidencekit.core.text import printable
 from research_assistant.domain.report import parts_from_json, parts_to_json
 from research_assistant.domain.watch import (
@@ -49,7 +50,7 @@ class WatchRepository:
             if db.scalar(select(watches.c.id).where(watches.c.name == spec.name)):
                 raise UsageError(f"there is already a watch named {spec.name}")
             if db.execute(select(func.count()).select_from(watches)).scalar_one() >= MAX_WATCHES:
-                raise UsageError(f"one home holds at most {MAX_WATCHES:,} watches")
+                raise UsageError(f"one user holds at most {MAX_WATCHES:,} watches")
             db.execute(insert(watches).values(paused=False, created_at=now, due_at=now, version=0, **row))
         return self.get(spec.name)
 
@@ -90,6 +91,12 @@ class WatchRepository:
             return []
         query = select(watches).where(watches.c.id.in_(waiting)).order_by(watches.c.due_at)
         return [_watch(row) for row in self.database.rows(query)]
+
+    def if_due(self, watch_id: str, now: str) -> Watch | None:
+        """Return the watch of this id, if it is due."""
+        query = select(watches).where(watches.c.id == watch_id, watches.c.due_at <= now, ~watches.c.paused)
+        row = self.database.first(query)
+        return _watch(row) if row else None
 
     def pause(self, name: str, paused: bool) -> None:
         """Pause a watch, or let it go on."""
@@ -183,7 +190,7 @@ def _stored_spec(spec: WatchSpec, trusted: bool) -> dict[str, Any]:
 
 
 def _watch(row: Any) -> Watch:
-    values = row._asdict()
+    values = fields_of(row)
     del values["name"]
     spec = values.pop("spec")
     trusted = spec.pop("trusted")

@@ -1,4 +1,5 @@
 import { sharedText } from "./language.js";
+import { me } from "./me.js";
 
 export const KEY_NEEDED = "key-needed"; // an event on the window, which the frame answers
 
@@ -19,7 +20,8 @@ export class ServerError extends Error {
  * @param {RequestInit} options
  */
 export async function request(path, options) {
-  const response = await fetch(`/api${path}`, options).catch(() => {
+  const headers = { ...options.headers, "X-CSRF-Token": me.csrf };
+  const response = await fetch(`/api${path}`, { ...options, headers }).catch(() => {
     throw new ServerError(sharedText.unreachable, 0);
   });
   if (response.ok) return response;

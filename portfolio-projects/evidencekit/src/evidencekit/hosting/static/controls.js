@@ -65,3 +65,13 @@ export function whenLoaded({ data, error, reload }, show) {
   }
   return data === undefined ? null : show(data);
 }
+
+/**
+ * Something that is shown only once, ready to be copied.
+ * @param {{label: string, value: string}} props
+ */
+export function Secret({ label, value }) {
+  /** @param {{currentTarget: HTMLInputElement}} event */
+  const selectAll = ({ currentTarget }) => currentTarget.select();
+  return html`<${Field} label=${label}><input readonly value=${value} onFocus=${selectAll} /><//>`;
+}

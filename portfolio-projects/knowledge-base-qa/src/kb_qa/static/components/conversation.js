@@ -2,6 +2,7 @@ import { api, asJson, request } from "/shared/api.js";
 import { Button, Form, useFocus } from "/shared/controls.js";
 import { useAction, useWindowEvent } from "/shared/hooks.js";
 import { sharedText } from "/shared/language.js";
+import { ShareButton } from "/shared/team/sharing.js";
 import { html, useEffect, useLayoutEffect, useRef, useState } from "/shared/vendor/preact.js";
 import { eventsOf } from "../events.js";
 import { text } from "../text.js";
@@ -10,7 +11,7 @@ import { ScopePicker } from "./scope.js";
 import { TurnCard } from "./turn.js";
 
 /** The address names the conversation, so that reloading, Back and a bookmark all lead to it. */
-const inAddress = () => location.hash.slice(1);
+const inAddress = () => (location.hash.startsWith("#/") ? "" : location.hash.slice(1));
 
 /** @param {{scope: Scope, onScope: (scope: Scope) => void, collections: string[], generation: string}} props */
 export function Conversation({ scope, onScope, collections, generation }) {
@@ -18,6 +19,7 @@ export function Conversation({ scope, onScope, collections, generation }) {
   const [showsHistory, setShowsHistory] = useState(false);
   const asking = useRef(new AbortController());
   const box = useFocus();
+  const [isShared, setShared] = useState(false); // someone else's, which can be read and not continued
   const isAnswering = turns.some(isUnderWay);
 
   /** @param {boolean} isOpening */
@@ -25,10 +27,11 @@ export function Conversation({ scope, onScope, collections, generation }) {
     const id = inAddress();
     const answers = /** @type {Answer[]} */ (id ? await api(`/conversations/${encodeURIComponent(id)}`) : []);
     if (id !== inAddress()) return;
+    setShared(answers.some((answer) => answer.shared_by));
     const kept = answers.map((answer) => ({ question: answer.question, sentences: [], answer }));
     const renewed = (/** @type {Turn} */ turn) => kept.find(({ answer }) => answer.id === turn.answer?.id) ?? turn;
     setTurns((shown) => (isOpening ? kept : shown.map(renewed)));
-    if (isOpening && answers.length) onScope(answers[answers.length - 1].scope);
+    if (isOpening && answers.length && !answers[0].shared_by) onScope(answers[answers.length - 1].scope);
   }
 
   const opening = useAction(async () => {
@@ -68,7 +71,8 @@ export function Conversation({ scope, onScope, collections, generation }) {
    */
   async function ask(fields, form) {
     const question = String(fields.get("question"));
-    const followed = turns.findLast((turn) => turn.answer)?.answer;
+    const followed = isShared ? undefined : turns.findLast((turn) => turn.answer)?.answer;
+    if (isShared) startAfresh();
     const { signal } = (asking.current = new AbortController());
     const body = asJson("POST", { question, follow_up: followed?.id, scope });
     const response = await request("/ask/stream", { ...body, signal });
@@ -85,6 +89,7 @@ export function Conversation({ scope, onScope, collections, generation }) {
   function startAfresh() {
     asking.current.abort();
     setTurns([]);
+    setShared(false);
     if (inAddress()) history.pushState(null, "", location.pathname);
     box.current?.focus();
   }
@@ -107,6 +112,7 @@ export function Conversation({ scope, onScope, collections, generation }) {
     <div class="row">
       <${ScopePicker} scope=${scope} onScope=${onScope} collections=${collections} />
       <span class="grow" />
+      ${inAddress() && !isShared && html`<${ShareButton} kind="conversation" name=${inAddress()} />`}
       <${Button} action=${startAfresh}>${text.newTopic}<//>
       <${Button} action=${() => setShowsHistory(true)}>${text.conversations}<//>
     </div>

@@ -1,6 +1,8 @@
 import { api } from "/shared/api.js";
 import { Button, Form, whenLoaded } from "/shared/controls.js";
 import { filled } from "/shared/language.js";
+import { canWork } from "/shared/me.js";
+import { ShareButton } from "/shared/team/sharing.js";
 import { html, useState } from "/shared/vendor/preact.js";
 import { fileName, text } from "../text.js";
 import { EVERYTHING } from "./scope.js";
@@ -21,6 +23,7 @@ function Files({ files, onChanged, status, scope, onScope, collections }) {
   const [wanted, setWanted] = useState("");
   const [shown, setShown] = useState(PAGE);
   const matching = files.filter((file) => isListed(file, wanted, scope.collection));
+  const isTheirs = files.some((file) => !file.is_own && file.collections.includes(scope.collection));
 
   /** @param {ListedFile} file */
   function toggle({ source }) {
@@ -52,11 +55,14 @@ function Files({ files, onChanged, status, scope, onScope, collections }) {
     ${status?.problem && html`<p class="card warn">${filled(text.notFollowing, status)}</p>`}
     <details class="card" open=${wasEmpty}>
       <summary>${status?.reading ? `${count} · ${text.reading}` : count}</summary>
-      <${Uploads}
-        label=${files.length ? text.addFiles : text.addFirstFiles}
-        collection=${scope.collection}
-        onChanged=${onChanged}
-      />
+      ${
+        canWork &&
+        html`<${Uploads}
+          label=${files.length ? text.addFiles : text.addFirstFiles}
+          collection=${isTheirs ? "" : scope.collection}
+          onChanged=${onChanged}
+        />`
+      }
       ${
         files.length > 1 &&
         html`<input
@@ -67,7 +73,7 @@ function Files({ files, onChanged, status, scope, onScope, collections }) {
           onInput=${(/** @type {{target: HTMLInputElement}} */ event) => setWanted(event.target.value)}
         />`
       }
-      <${Collecting} scope=${scope} onScope=${onScope} collections=${collections} onChanged=${onChanged} />
+      ${canWork && !isTheirs && html`<${Collecting} scope=${scope} onScope=${onScope} collections=${collections} onChanged=${onChanged} />`}
       ${matching.slice(0, shown).map(line)}
       ${
         matching.length > shown &&
@@ -97,7 +103,7 @@ function FileLine({ file, isChosen, onToggle, onDelete }) {
       ${fileName(file.source)}
     </label>
     ${file.collections.map((name) => html`<span class="badge">${name}</span>`)}
-    <${Button} action=${onDelete}>${text.delete}<//>
+    ${canWork && file.is_own && html`<${Button} action=${onDelete}>${text.delete}<//>`}
     ${file.problem && html`<${Problem} problem=${file.problem} />`}
   </div>`;
 }
@@ -129,7 +135,12 @@ function Collecting({ scope, onScope, collections, onChanged }) {
   }
 
   const takingOut = scope.documents.length ? text.takeOut : text.removeCollection;
-  return html`<${Form} class="row" action=${collect}>
+  const sharing = html`<${ShareButton}
+    kind="collection"
+    name=${scope.collection}
+    label=${filled(text.shareCollection, scope)}
+  />`;
+  const form = html`<${Form} class="row" action=${collect}>
     ${
       scope.documents.length > 0 &&
       html`<input
@@ -144,4 +155,5 @@ function Collecting({ scope, onScope, collections, onChanged }) {
     }
     ${scope.collection && html`<${Button} action=${takeOut}>${filled(takingOut, scope)}<//>`}
   <//>`;
+  return html`<div class="row collecting">${form}${scope.collection && sharing}</div>`;
 }

@@ -1,6 +1,7 @@
 import { api } from "/shared/api.js";
 import { Button } from "/shared/controls.js";
 import { Drawer, Snapshot } from "/shared/drawer.js";
+import { filled, sharedText } from "/shared/language.js";
 import { html, useState } from "/shared/vendor/preact.js";
 import { fileName, placeOf, text } from "../text.js";
 
@@ -85,6 +86,7 @@ function Rating({ answer }) {
     setRated(true);
   }
 
+  if (answer.shared_by) return html`<p class="soft">${filled(sharedText.sharing.by, { from: answer.shared_by })}</p>`;
   return html`<div class="row">
     <span class="soft grow">${rated ? text.thanks : answer.engine}</span>
     <${Button} action=${() => rate(true)}>${text.helpful}<//>

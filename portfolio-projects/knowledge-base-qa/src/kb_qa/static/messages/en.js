@@ -4,6 +4,7 @@ export default {
   question: "Question",
   questionHint: "Ask, or follow up",
   ask: "Ask",
+  shareCollection: "Share {collection}",
   newTopic: "New topic",
   searching: "Searching…",
   writing: "Writing and checking…",

@@ -5,6 +5,7 @@ export default {
   question: "问题",
   questionHint: "提问或追问",
   ask: "提问",
+  shareCollection: "分享“{collection}”",
   newTopic: "新话题",
   searching: "正在查找…",
   writing: "正在撰写并核对…",

@@ -27,7 +27,7 @@ class Outbox:
         self._uow = uow
         self.senders = senders
         self.clock = clock
-        self.lock = uow.lock("outbox")
+        self.lock = uow.lock(f"outbox{uow.database.owner}")
 
     def waiting(self, due_by: str = END_OF_TIME) -> list[Delivery]:
         """Return the deliveries that have not been made."""

@@ -46,6 +46,7 @@ class Watcher:
     search: Callable[[], WebSearch]
     render: Callable[[str, AddressPolicy, bool], Awaitable[Capture | Failure]]
     _fetchers: dict[str, Fetcher] = field(default_factory=dict)
+    may_read: Callable[[str], bool] = lambda path: True
 
     async def close(self) -> None:
         """Drop the connections, and what was learned from each robots.txt."""
@@ -63,6 +64,8 @@ class Watcher:
         if spec.kind == "search":
             return await self._search(spec.target, now)
         if not host_of(spec.target):
+            if not self.may_read(spec.target):
+                return Failure("blocked", "it is no longer among the folders that you may read")
             capture = await asyncio.to_thread(_read_or_list, Path(spec.target), now)
             is_untouched = isinstance(capture, Capture) and watch.validators and capture.validators == watch.validators
             return NOT_MODIFIED if conditional and is_untouched else capture

@@ -8,6 +8,8 @@ from evidencekit.core.clock import Clock, stamp
 from evidencekit.core.evidence import digest
 from evidencekit.core.outcomes import Failure
 from evidencekit.net.policy import AddressPolicy
+from evidencekit.team.rights import Rights
+from evidencekit.team.spending import Allowance
 from research_assistant.ambient.deliver.channels import apprise_sender
 from research_assistant.ambient.deliver.inbox import Inbox
 from research_assistant.ambient.deliver.outbox import Sender
@@ -67,6 +69,8 @@ class ShiftWiring:
     clock: Clock
     run_wiring: "Callable[[], Wiring]"
     models: "Callable[[], LocalModels | None]" = lambda: None
+    rights: Rights | None = None
+    allowance: Allowance | None = None
 
     def runner(
         self, uow: UnitOfWork, inbox: Inbox, research: "Researcher", reports: "Reports | None" = None
@@ -86,13 +90,17 @@ class ShiftWiring:
             judge_for=self._judge_for,
             reports=reports,
             release_models=self._release_models,
+            is_over_budget=lambda: bool(self.allowance and self.allowance.problem()),
         )
 
     def watcher(self) -> "Watcher":
         """Return what fetches sources. Close it after use."""
         from research_assistant.ambient.detect.watcher import Watcher
 
-        return Watcher(address_policy(self.settings), self.settings.fetch_timeout, self._search, self._render)
+        watcher = Watcher(address_policy(self.settings), self.settings.fetch_timeout, self._search, self._render)
+        if self.rights:
+            watcher.may_read = self.rights.has_path
+        return watcher
 
     def _judge_for(self, sample: str) -> "Judge":
         from research_assistant.ambient.grade.by_models import judge_for

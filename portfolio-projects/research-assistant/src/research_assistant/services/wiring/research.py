@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from evidencekit.citations.second_opinion import verifier_for
 from evidencekit.core.evidence import digest
 from evidencekit.core.outcomes import Failure
+from evidencekit.core.ownership import OPERATOR
 from evidencekit.core.resilience import Guard
 from evidencekit.models.client import Meter, ModelClient
 from evidencekit.models.local.models import LocalModels
@@ -15,6 +16,7 @@ from evidencekit.models.providers import model_client
 from evidencekit.models.vision import file_reader, vision_model
 from evidencekit.net.policy import AddressPolicy
 from evidencekit.retrieval.index import PassageIndex
+from evidencekit.team.spending import Allowance
 from research_assistant.config import Settings
 from research_assistant.domain.places import is_url
 from research_assistant.domain.request import Request
@@ -49,6 +51,8 @@ class Wiring:
 
     settings: Settings
     models: LocalModels | None = None
+    owner: str = OPERATOR
+    allowance: Allowance | None = None
 
     def guard(self) -> Guard:
         """Return fresh retries and breakers."""
@@ -100,7 +104,7 @@ class Wiring:
 
     def model(self, guard: Guard, meter: Meter) -> ModelClient | None:
         """Return the configured model, if there is one."""
-        return model_client(self.settings, guard, meter)
+        return model_client(self.settings, guard, self.allowance.metering(meter) if self.allowance else meter)
 
     def policy(self, request: Request) -> AddressPolicy:
         """Return what a run may reach. The operator's own --source is trusted, and a remote caller's is not."""
@@ -179,6 +183,7 @@ class Wiring:
             new_browser_job=lambda: self._browser_job(request, client),
             guard=guard,
             has_tool_users=client is not None and request.limits.turns > 0,
+            is_for_operator=self.owner == OPERATOR,
         )
 
     async def _library(self, setup: Setup, client: ModelClient | None, closing: AsyncExitStack) -> Library:
@@ -192,8 +197,8 @@ class Wiring:
         return Library(request, sources, journal.clock, light_models, _MODEL_BREADTH, client)
 
     def open_index(self, name: str) -> PassageIndex:
-        """Open the lasting index of a folder or a site."""
-        return PassageIndex(Home(self.settings.research_home).indexes / digest(name)[:24])
+        """Open the lasting index of a folder or a site. Each owner has their own, as each may see other pages."""
+        return PassageIndex(Home(self.settings.research_home).indexes / self.owner / digest(name)[:24])
 
     def _browser_job(self, request: Request, client: ModelClient | None) -> Job:
         job = replace(job_for(self.settings, self.policy(request)), models=self.models)

@@ -1,7 +1,10 @@
-// The routes. An address is #/SECTION, #/SECTION/NAME or #/watches//TAG.
+// The routes. An address is #/SECTION, #/SECTION/NAME, #/watches//TAG or #/watches/NAME/OWNER.
 import { Frame, start } from "/shared/frame.js";
 import { useWindowEvent } from "/shared/hooks.js";
+import { canWork } from "/shared/me.js";
+import { SharedPage } from "/shared/team/sharing.js";
 import { html, useState } from "/shared/vendor/preact.js";
+import { sharedAddress } from "./navigation.js";
 import { AskPage } from "./pages/ask.js";
 import { AuditPage } from "./pages/audit.js";
 import { HistoryPage } from "./pages/history.js";
@@ -21,11 +24,11 @@ function Page({ section, name, tag }) {
     case "runs":
       return name ? html`<${RunPage} name=${name} />` : html`<${HistoryPage} />`;
     case "watches":
-      return name ? html`<${WatchPage} name=${name} />` : html`<${WatchesPage} tag=${tag} />`;
+      return name ? html`<${WatchPage} name=${name} owner=${tag} />` : html`<${WatchesPage} tag=${tag} />`;
     case "inbox":
       return html`<${InboxPage} channel=${name} />`;
     default:
-      return html`<${AskPage} />`;
+      return canWork ? html`<${AskPage} />` : html`<${SharedPage} addressOf=${sharedAddress} />`;
   }
 }
 
@@ -38,10 +41,10 @@ function App() {
   });
 
   const [, section = "", name = "", tag = ""] = address.split("/");
-  const links = Object.entries(SECTIONS).map(
+  const links = Object.entries(canWork ? SECTIONS : {}).map(
     ([key, label]) => html`<a href="#/${key}" aria-current=${key === section ? "page" : null}>${label}</a>`,
   );
-  return html`<${Frame} name="research-assistant" links=${links}>
+  return html`<${Frame} name="research-assistant" links=${links} addressOf=${sharedAddress}>
     <${Page} key=${address} section=${section} name=${decodeURIComponent(name)} tag=${decodeURIComponent(tag)} />
   <//>`;
 }

@@ -15,11 +15,17 @@ export async function startRun(question) {
   location.hash = runAddress(accepted.run_id);
 }
 
+/** @param {import("/shared/team/sharing.js").Share} share */
+export function sharedAddress({ kind, name, title, from }) {
+  return kind === "run" ? runAddress(name) : `${watchAddress(title)}/${encodeURIComponent(from)}`;
+}
+
 /** @param {string} tag */
 export const taggedAddress = (tag) => `#/watches//${encodeURIComponent(tag)}`;
 
 /**
  * Return the part of a query that names a watch.
  * @param {string} name
+ * @param {string} [owner] if it is someone else's
  */
-export const named = (name) => `name=${encodeURIComponent(name)}`;
+export const named = (name, owner) => String(new URLSearchParams(owner ? { name, owner } : { name }));

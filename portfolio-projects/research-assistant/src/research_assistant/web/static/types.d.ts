@@ -61,6 +61,8 @@ interface Run extends ListedRun {
   trace: TraceEvent[];
   result: Result | null;
   can_be_kept: boolean;
+  shared_by: string;
+  has_no_worker: boolean;
   html: string;
 }
 

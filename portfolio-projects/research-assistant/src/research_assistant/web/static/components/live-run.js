@@ -50,8 +50,9 @@ export function LiveRun({ run, onEnd }) {
       <div class="row">
         <${Badge} state=${events.length ? "running" : run.status} />
         <span class="soft grow">${progress || filled(text.runPage.meter, totals(events))}</span>
-        <${Button} action=${cancel}>${text.runPage.cancel}<//>
+        ${!run.shared_by && html`<${Button} action=${cancel}>${text.runPage.cancel}<//>`}
       </div>
+      ${run.has_no_worker && !events.length && html`<p class="card warn">${text.runPage.noWorker}</p>`}
       ${!isWriting && html`<${Timeline} events=${events} />`}
     </div>
     ${isWriting && html`<${Drafts} drafts=${drafts} />`}

@@ -11,7 +11,7 @@ import { Opinion } from "./opinion.js";
 const SHOWN_AT_FIRST = 8; // changes
 const words = text.watchPage;
 
-/** @param {{shift: Shift, onCorrected: () => void}} props */
+/** @param {{shift: Shift, onCorrected?: () => void}} props */
 export function ShiftCard({ shift, onCorrected }) {
   const researched = shift.outcome === "researched";
   const isNoise = !researched && shift.changes.length > 0;
@@ -35,11 +35,11 @@ export function ShiftCard({ shift, onCorrected }) {
         ${rest} ${shift.unlisted > 0 && html`<p class="soft">${filled(words.unlisted, shift)}</p>`}
       </details>`
     }
-    ${researched && html`<${Brief} shift=${shift} />`}
+    ${researched && html`<${Brief} shift=${shift} isOwn=${Boolean(onCorrected)} />`}
   </div>`;
 }
 
-/** @param {{shift: Shift, change: Change, number: number, onCorrected: () => void}} props */
+/** @param {{shift: Shift, change: Change, number: number, onCorrected?: () => void}} props */
 function ChangeRow({ shift, change, number, onCorrected }) {
   const path = `/watches/feedback?${named(shift.watch)}&shift=${shift.id}&change=${number}`;
   const offered = [change.level === "major" ? "not_important" : "should_have_told"];
@@ -52,15 +52,15 @@ function ChangeRow({ shift, change, number, onCorrected }) {
       <div><${Difference} ...${change} /></div>
       <small class="soft">${change.reason}</small>
     </div>
-    <${Opinion} offered=${offered} send=${send} />
+    ${onCorrected && html`<${Opinion} offered=${offered} send=${send} />`}
   </div>`;
 }
 
-/** @param {{shift: Shift}} props */
-function Brief({ shift }) {
+/** @param {{shift: Shift, isOwn: boolean}} props */
+function Brief({ shift, isOwn }) {
   return html`<details class="brief">
     <summary>${words.brief}</summary>
     <${Drawn} markup=${shift.html} />
-    <a href=${runAddress(shift.run_id)}>${text.openReport}</a>
+    ${isOwn && html`<a href=${runAddress(shift.run_id)}>${text.openReport}</a>`}
   </details>`;
 }

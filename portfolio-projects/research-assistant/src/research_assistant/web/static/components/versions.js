@@ -11,13 +11,13 @@ const words = text.watchPage;
 
 /**
  * Any two versions side by side; at first, the last two.
- * @param {{name: string, versions: Version[]}} props
+ * @param {{name: string, owner: string, versions: Version[]}} props
  */
-export function Versions({ name, versions }) {
+export function Versions({ name, owner, versions }) {
   const [older, setOlder] = useState(versions[versions.length - 2].version);
   const [newer, setNewer] = useState(versions[versions.length - 1].version);
   const [whole, setWhole] = useState(false);
-  const path = `/watches/diff?${named(name)}&old=${older}&new=${newer}&whole=${whole}`;
+  const path = `/watches/diff?${named(name, owner)}&old=${older}&new=${newer}&whole=${whole}`;
   const loading = useLoaded(() => api(path), path);
   return html`
     <div class="row">

@@ -109,6 +109,7 @@ export default {
     keep: "Keep this report up to date",
     isKept: "Kept up to date. Sources watched: {count}",
     newer: "Open the latest version",
+    noWorker: "No worker is running, so this waits until one is started.",
     cancel: "Cancel",
     meter: "{pages} pages · {tokens} tokens",
     indexing: "Indexing: {done}",

@@ -107,6 +107,7 @@ export default {
     keep: "让这份报告保持最新",
     isKept: "正在保持最新，监测着 {count} 个来源",
     newer: "打开最新版本",
+    noWorker: "目前没有工作进程在运行，这个任务会一直等到有进程启动。",
     cancel: "取消",
     meter: "{pages} 页 · {tokens} token",
     indexing: "正在索引：{done}",

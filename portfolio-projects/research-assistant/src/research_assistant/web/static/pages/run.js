@@ -1,7 +1,9 @@
 import { api } from "/shared/api.js";
 import { Button, Form, whenLoaded } from "/shared/controls.js";
 import { useLoaded } from "/shared/hooks.js";
-import { when } from "/shared/language.js";
+import { filled, sharedText, when } from "/shared/language.js";
+import { canWork } from "/shared/me.js";
+import { ShareButton } from "/shared/team/sharing.js";
 import { html } from "/shared/vendor/preact.js";
 import { Badge } from "../components/badge.js";
 import { Tick } from "../components/inputs.js";
@@ -26,6 +28,9 @@ export function RunPage({ name }) {
   });
 }
 
+/** @param {Run} run */
+const isMine = (run) => canWork && !run.shared_by;
+
 /** @param {{run: Run, onResumed: () => void}} props */
 function StoppedRun({ run, onResumed }) {
   const resume = () => api(`/runs/${run.run_id}/resume`, "POST").then(onResumed);
@@ -35,7 +40,7 @@ function StoppedRun({ run, onResumed }) {
       <div class="row">
         <${Badge} state=${run.status} />
         <span class="grow">${words.kept}</span>
-        <${Button} primary action=${resume}>${text.resume}<//>
+        ${isMine(run) && html`<${Button} primary action=${resume}>${text.resume}<//>`}
       </div>
       ${run.cause && html`<p><code>${run.cause}</code></p>`}
     </div>
@@ -45,28 +50,35 @@ function StoppedRun({ run, onResumed }) {
 
 /** @param {{run: Run}} props */
 function FinishedRun({ run }) {
-  const downloads = FORMATS.map(
+  const offered = FORMATS.filter((kind) => kind !== "zip" || !run.shared_by);
+  const sharer = run.shared_by && filled(sharedText.sharing.by, { from: run.shared_by });
+  const downloads = offered.map(
     (kind) => html`<a class="button" href="/api/runs/${run.run_id}/export?format=${kind}">${kind.toUpperCase()}</a>`,
   );
 
+  return html`
+    <div class="row">
+      <${Badge} state=${run.status} />
+      <span class="soft grow">${[when(run.created_at), sharer].filter(Boolean).join(" · ")}</span>
+      ${downloads} ${isMine(run) && html`<${ShareButton} kind="run" name=${run.run_id} canLink />`}
+    </div>
+    ${run.can_be_kept && isMine(run) && html`<${KeepReport} runId=${run.run_id} />`}
+    <${Report} run=${run} result=${run.result} />
+    ${isMine(run) && html`<${FollowUp} run=${run} />`}
+    <${Costs} run=${run} />
+  `;
+}
+
+/** @param {{run: Run}} props */
+function FollowUp({ run }) {
   /** @param {FormData} data */
   function followUp(data) {
     return startRun({ question: data.get("question"), follow_up: run.run_id, revise: data.has("revise") });
   }
 
-  return html`
-    <div class="row">
-      <${Badge} state=${run.status} />
-      <span class="soft grow">${when(run.created_at)}</span>
-      ${downloads}
-    </div>
-    ${run.can_be_kept && html`<${KeepReport} runId=${run.run_id} />`}
-    <${Report} run=${run} result=${run.result} />
-    <${Form} class="row" action=${followUp}>
-      <input class="grow" name="question" required aria-label=${words.followUp} placeholder=${words.followUpHint} />
-      <${Tick} name="revise" label=${words.revise} />
-      <button class="primary">${text.ask}</button>
-    <//>
-    <${Costs} run=${run} />
-  `;
+  return html`<${Form} class="row" action=${followUp}>
+    <input class="grow" name="question" required aria-label=${words.followUp} placeholder=${words.followUpHint} />
+    <${Tick} name="revise" label=${words.revise} />
+    <button class="primary">${text.ask}</button>
+  <//>`;
 }

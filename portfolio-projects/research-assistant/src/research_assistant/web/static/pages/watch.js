@@ -1,7 +1,8 @@
 import { api } from "/shared/api.js";
 import { Button, OutsideLink, whenLoaded } from "/shared/controls.js";
 import { useLoaded } from "/shared/hooks.js";
-import { filled, when } from "/shared/language.js";
+import { filled, sharedText, when } from "/shared/language.js";
+import { ShareButton } from "/shared/team/sharing.js";
 import { html, useState } from "/shared/vendor/preact.js";
 import { Badge } from "../components/badge.js";
 import { Drawn } from "../components/drawn.js";
@@ -15,44 +16,54 @@ import { text } from "../text.js";
 
 const words = text.watchPage;
 
-/** @param {string} name */
-async function load(name) {
+/**
+ * @param {string} name
+ * @param {string} owner
+ */
+async function load(name, owner) {
   /** @param {string} what */
-  const its = (what) => api(`/watches/${what}?${named(name)}`);
+  const its = (what) => api(`/watches/${what}?${named(name, owner)}`);
 
-  /** @type {[Watch[], Shift[], {html: string}, Series[], Version[], Correction[]]} */
-  const [watches, shifts, report, values, versions, corrections] = await Promise.all([
-    api("/watches"),
+  /** @type {[Watch, Shift[], {html: string}, Series[], Version[], Correction[]]} */
+  const [watch, shifts, report, values, versions, corrections] = await Promise.all([
+    its("one"),
     its("shifts"),
     its("report"),
     its("values"),
     its("versions"),
-    its("feedback"),
+    owner ? [] : its("feedback"),
   ]);
-  const [watch] = watches.filter((each) => each.name === name);
   return { watch, shifts, report, values, versions, corrections };
 }
 
-/** @param {{name: string}} props */
-export function WatchPage({ name }) {
-  const loading = useLoaded(() => load(name));
+/**
+ * With an `owner` it is someone else's, and can only be read.
+ * @param {{name: string, owner: string}} props
+ */
+export function WatchPage({ name, owner }) {
+  const loading = useLoaded(() => load(name, owner));
+  const onCorrected = owner ? undefined : loading.reload;
   return whenLoaded(
     loading,
     ({ watch, shifts, report, values, versions, corrections }) => html`
       <h1>${watch.name}</h1>
       <p class="soft">${`${watch.topic} · `}<${OutsideLink} url=${watch.target} /></p>
       ${watch.understood && html`<p>${filled(text.watchForm.willNotify, watch)}</p>`}
-      <${Controls} watch=${watch} onChanged=${loading.reload} />
+      ${owner && html`<p class="soft"><${Badge} state=${watch.health} /> ${filled(sharedText.sharing.by, { from: owner })}</p>`}
+      ${!owner && html`<${Controls} watch=${watch} onChanged=${loading.reload} />`}
       ${values.length > 0 && html`<div class="card charts">${values.map((series) => html`<${ValueChart} series=${series} />`)}</div>`}
       ${corrections.length > 0 && html`<${Corrections} corrections=${corrections} onUndone=${loading.reload} />`}
-      <details class="card" key=${JSON.stringify(watch)}>
-        <summary>${words.edit}</summary>
-        <${WatchForm} watch=${watch} onSaved=${loading.reload} />
-      </details>
+      ${
+        !owner &&
+        html`<details class="card" key=${JSON.stringify(watch)}>
+          <summary>${words.edit}</summary>
+          <${WatchForm} watch=${watch} onSaved=${loading.reload} />
+        </details>`
+      }
       ${shifts.length > 0 && html`<${LivingReport} markup=${report.html} />`}
-      ${versions.length > 1 && html`<${Comparison} name=${name} versions=${versions} />`}
+      ${versions.length > 1 && html`<${Comparison} name=${name} owner=${owner} versions=${versions} />`}
       <h2>${words.shifts}</h2>
-      ${shifts.map((shift) => html`<${ShiftCard} shift=${shift} onCorrected=${loading.reload} />`)}
+      ${shifts.map((shift) => html`<${ShiftCard} shift=${shift} onCorrected=${onCorrected} />`)}
       ${!shifts.length && html`<div class="empty">${words.noShifts}</div>`}
     `,
   );
@@ -73,6 +84,7 @@ function Controls({ watch, onChanged }) {
   return html`<div class="row">
     <${Badge} state=${watch.health} />
     <span class="soft grow">${watch.problem || filled(words.next, { time: when(watch.due_at) })}</span>
+    <${ShareButton} kind="watch" name=${watch.name} />
     <${Button} action=${remove}>${words.remove}<//>
     <${Button} action=${togglePause}>${watch.paused ? words.resume : words.pause}<//>
     ${!watch.paused && html`<${Button} primary action=${check}>${words.check}<//>`}
@@ -96,13 +108,13 @@ function Corrections({ corrections, onUndone }) {
 
 /**
  * Nothing is compared until it is opened.
- * @param {{name: string, versions: Version[]}} props
+ * @param {{name: string, owner: string, versions: Version[]}} props
  */
-function Comparison({ name, versions }) {
+function Comparison({ name, owner, versions }) {
   const [opened, setOpened] = useState(false);
   return html`<details class="card" onToggle=${() => setOpened(true)}>
     <summary>${words.compare}</summary>
-    ${opened && html`<${Versions} key=${versions.length} name=${name} versions=${versions} />`}
+    ${opened && html`<${Versions} key=${versions.length} name=${name} owner=${owner} versions=${versions} />`}
   </details>`;
 }
 

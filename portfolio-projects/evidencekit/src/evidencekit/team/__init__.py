@@ -1,0 +1,1 @@
+"""What a team needs of either product: accounts, sharing, budgets, an audit log, and backups."""
