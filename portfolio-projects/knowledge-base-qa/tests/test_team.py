@@ -194,7 +194,7 @@ def test_a_home_moves_to_postgres_and_comes_back_with_nothing_embedded_again(
     start,
     person,
     monkeypatch,
-    tmp_path,  # noqa: F811
+    tmp_path,
 ):
     (folder / "handbook.pdf").rename(tmp_path / "h.pdf")
     kb("ingest", folder)

@@ -14,7 +14,7 @@ from evidencekit.retrieval.vectors import StoredVectors
 from kb_qa.shared_index import SharedIndex, fact, identity_of, set_fact, vectors
 
 _PLACES = (
-    "SELECT p.id, key, p.id - (SELECT min(id) FROM passages WHERE document = p.document), data"
+    "SELECT p.id, d.key, p.id - (SELECT min(id) FROM passages WHERE document = p.document), data"
     " FROM json_each(?) j JOIN passages p ON p.id = j.value JOIN documents d ON d.id = p.document"
 )
 _SAVE = update(vectors).where(

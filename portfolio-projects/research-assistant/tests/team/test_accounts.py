@@ -5,12 +5,13 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from joserfc.jwk import RSAKey
 from mcp import Client, StdioServerParameters
-from oidc_provider_mock import run_server_in_thread
 from playwright.async_api import expect
 
 from coursekit.accounts import Person
 from coursekit.pages import page
+from coursekit.provider import Provider
 from coursekit.serving import browser_page, fuzz_api
 from research_assistant_benchmarks import world
 
@@ -212,36 +213,36 @@ async def test_mcp_on_standard_input_acts_for_the_holder_of_api_token(docs, tmp_
             assert said in (await client.call_tool("read", {"source": str(docs / "handbook.md")})).content[0].text
 
 
-async def test_signing_in_through_a_provider_admits_only_a_verified_email_that_has_an_account(
-    app, serve, setenv, tmp_path
-):
+async def test_a_provider_signs_in_only_a_verified_email_that_has_an_account(app, setenv, tmp_path):
     world.run_json(tmp_path, "users", "add", "ana@example.com")
-    with run_server_in_thread() as provider:
-        issuer = f"http://127.0.0.1:{provider.server_port}"
-        setenv(OIDC_ISSUER=issuer, OIDC_CLIENT_ID="ours", OIDC_CLIENT_SECRET="secret")
+    ana = {"sub": "1", "email": "Ana@example.com", "email_verified": True}
+    stranger = {**ana, "sub": "2", "email": "bo@example.com"}
+    with Provider("ours", "secret") as provider:
+        setenv(OIDC_ISSUER=provider.url, OIDC_CLIENT_ID="ours", OIDC_CLIENT_SECRET="secret")
         server = app()
-        known = {
-            "stranger": ("bo@example.com", True),
-            "unverified": ("ana@example.com", False),
-            "ana": ("ana@example.com", True),
-            "namesake": ("ana@example.com", True),
-        }
-        outcomes = []
         async with browser_page(server.url) as tab:
-            for subject, (email, verified) in known.items():
-                await tab.request.put(f"{issuer}/users/{subject}", data={"email": email, "email_verified": verified})
-                await tab.get_by_role("link", name="organisation").click()
-                await tab.locator("input[name=sub]").first.fill(subject)
-                await tab.get_by_role("button", name="Authorize").first.click()
-                account = tab.get_by_role("link", name="ana@example.com")
-                await expect(account.or_(tab.get_by_text("no account here"))).to_be_visible()
-                outcomes.append(await account.is_visible())
-                if outcomes[-1]:
-                    await account.click()
-                    await tab.get_by_role("button", name="Sign out").click()
+
+            async def outcome(claims, at=server):
+                provider.claims = claims
+                await tab.context.clear_cookies()
+                await tab.goto(at.url)
+                async with tab.expect_navigation():
+                    await tab.get_by_role("link", name="organisation").click()
+                shown = tab.get_by_role("alert").or_(tab.get_by_role("link", name="@example.com"))
+                return await shown.inner_text()
+
+            for claims in (stranger, {**ana, "email_verified": False}):
+                assert "no account here" in await outcome(claims)
+            for wrong in ({"nonce": "another"}, {"aud": "another"}, {"iss": "http://127.0.0.1:1"}, {"exp": 1}):
+                assert "failed" in await outcome({**ana, **wrong}), wrong
+            assert await outcome(ana) == await outcome({**ana, "email": "new@example.com"}) == "ana@example.com"
+            assert "no account here" in await outcome({**ana, "sub": "a later holder of her address"})
+            setenv(OIDC_ROLE="viewer")
+            assert await outcome(stranger, at=app()) == "bo@example.com"
+            provider.signing_key = RSAKey.generate_key(2048)
+            assert "failed" in await outcome(ana)
             await tab.goto(f"{server.url}/auth/callback?code=x&state=forged")
             await expect(tab.get_by_role("alert")).to_contain_text("failed")
-    assert outcomes == [False, False, True, False]
 
 
 async def test_an_admin_adds_people_and_a_report_is_shared_and_withdrawn_in_the_browser(app, docs, tmp_path):

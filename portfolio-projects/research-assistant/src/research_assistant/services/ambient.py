@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from evidencekit.core.clock import stamp
 from evidencekit.core.outcomes import Failure, NotFoundError, UsageError, cause_of
+from evidencekit.core.ownership import OPERATOR
 from research_assistant.ambient.deliver.housekeeping import Housekeeping
 from research_assistant.ambient.deliver.inbox import ACTION, Inbox, compose, day_of
 from research_assistant.ambient.deliver.outbox import Outbox
@@ -21,6 +22,7 @@ from research_assistant.services.keeping import KeptReports
 from research_assistant.services.research import ResearchService
 from research_assistant.services.specs import checked_spec, understood
 from research_assistant.services.wiring.ambient import ShiftWiring, rules_from, senders_from
+from research_assistant.store.watches import WatchRepository
 
 if TYPE_CHECKING:
     from research_assistant.ambient.daemon import AmbientDaemon
@@ -81,6 +83,8 @@ class AmbientService:
         spec = checked_spec(fields, readable)
         spec.action = publish_target(spec.action, readable) or ""
         self.kept.require(spec.report)
+        if self.research.user.has_account and self.store.is_empty():  # with nothing to watch, nobody was away
+            self.store.set_mark("heartbeat", stamp(self.clock()))
         return self.store.add(spec, trusted=readable is None, now=stamp(self.clock()))
 
     def edit(self, name: str, readable: list[str] | None = None, /, **fields: Any) -> Watch:
@@ -217,7 +221,7 @@ class AmbientService:
 
     def status(self) -> dict[str, Any]:
         """Return the daemon's health."""
-        beat = self.store.mark("heartbeat")
+        beat = WatchRepository(self._uow.database.acting_for(OPERATOR)).mark("heartbeat")
         running = self._uow.lock("daemon").is_held()
         watches = self.watches()
         undelivered = self.outbox.waiting()

@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from itertools import takewhile
 
 from evidencekit.core.clock import stamp
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 
 MOST_FRUITLESS_STARTS = 10  # in a row, with no step finished: such a run is probably what kills its workers
 _RELAY_SECONDS = 0.3
+_RESTING_SECONDS = 300
 _FRUIT = ("step", "researched")
 
 
@@ -31,9 +33,39 @@ class Jobs:
 
     def __init__(self, spaces: Spaces) -> None:
         self._spaces = spaces
+        self._under_way = 0
+        self._resting = asyncio.Lock()
+
+    async def rest_when_idle(self) -> None:
+        """Now and then, let go of the local models, of idle connections and of what each robots.txt said."""
+        while True:
+            await asyncio.sleep(_RESTING_SECONDS)
+            async with self._resting:
+                if not self._under_way:
+                    await self._spaces.close()
+                    if models := self._spaces.operators.research.models:
+                        await asyncio.to_thread(models.release)
+
+    @asynccontextmanager
+    async def _working(self) -> AsyncIterator[None]:
+        async with self._resting:
+            self._under_way += 1
+        try:
+            yield
+        finally:
+            self._under_way -= 1
 
     async def run(self, owner: str, run_id: str) -> None:
         """Start a run, or go on from its checkpoint."""
+        async with self._working():
+            await self._run(owner, run_id)
+
+    async def shift(self, owner: str, watch_id: str) -> None:
+        """Run a watch's shift, if it is still due."""
+        async with self._working():
+            await self._shift(owner, watch_id)
+
+    async def _run(self, owner: str, run_id: str) -> None:
         space = await asyncio.to_thread(self._spaces.of_owner, owner)
         service = space.research
         queue = RunQueue(service.uow.database)
@@ -49,8 +81,7 @@ class Jobs:
             else:
                 await _work_on(service, queue, run_id)
 
-    async def shift(self, owner: str, watch_id: str) -> None:
-        """Run a watch's shift, if it is still due."""
+    async def _shift(self, owner: str, watch_id: str) -> None:
         space = await asyncio.to_thread(self._spaces.of_owner, owner)
         ambient = space.ambient
         with suppress(LockTakenError), await asyncio.to_thread(space.research.uow.lease(shift_lease(watch_id)).holding):

@@ -28,7 +28,8 @@ async def work(service: ResearchService, stop: asyncio.Event) -> None:
         logging.getLogger(noisy).setLevel(logging.CRITICAL)
     asyncio.get_running_loop().set_exception_handler(_unless_the_queues)
     spaces = Spaces(service, [])
-    queue = _queue_for(service, Jobs(spaces))
+    jobs = Jobs(spaces)
+    queue = _queue_for(service, jobs)
     settings = service.settings
     shared = {
         "install_signal_handlers": False,
@@ -43,6 +44,7 @@ async def work(service: ResearchService, stop: asyncio.Event) -> None:
             group.create_task(_listen(queue, queues=[RUNS], concurrency=settings.max_parallel_runs, **shared)),
             group.create_task(_listen(queue, queues=[SHIFTS], concurrency=_SHIFTS_AT_ONCE, **shared)),
             group.create_task(Scheduler(spaces, queue).run()),
+            group.create_task(jobs.rest_when_idle()),
         ]
         await stop.wait()
         for task in tasks:

@@ -77,6 +77,10 @@ class WatchRepository:
             raise NotFoundError(f"there is no watch named {name!r}; `watch list` shows them")
         return _watch(row)
 
+    def is_empty(self) -> bool:
+        """Say whether there is no watch."""
+        return self.database.first(select(watches.c.id)) is None
+
     def all(self) -> list[Watch]:
         """Return every watch, the oldest first."""
         query = select(watches).order_by(watches.c.created_at, watches.c.name)
