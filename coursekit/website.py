@@ -19,9 +19,7 @@ _LINK = re.compile(r"(?<=\]\()(?![a-z]+:|#)([^)#\s]+)")
 _COG = re.compile(r"^<!-- \[\[\[.*?\]\]\] -->$", re.M | re.S)
 _OTHER_LANGUAGE = re.compile(r"^.*\[(?:English|中文)\]\(README(?:\.en)?\.md\).*$", re.M)
 _BADGE = re.compile(r"!\[([^\]]*)\]\(https://img\.shields\.io[^)]*\)")
-_REFERENCE = (
-    "commands settings python documents models networks security deployment architecture benchmarks interview".split()
-)
+_REFERENCE = "commands settings python documents models networks security deployment team accounts architecture benchmarks interview".split()
 _workspace = tempfile.TemporaryDirectory(prefix="site-")
 
 

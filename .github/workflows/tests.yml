@@ -25,6 +25,9 @@ jobs:
       - name: Install LibreOffice and fonts, for the tests of documents
         if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y --no-install-recommends libreoffice-writer libreoffice-calc libreoffice-impress fonts-noto-cjk fonts-dejavu-core
+      - name: Install PostgreSQL and pgvector, for the tests of workers
+        if: runner.os == 'Linux'
+        run: sudo apt-get install -y postgresql-16 postgresql-16-pgvector
       - name: Tests, lessons, badges and generated text
         run: python run.py test
       - name: ruff, mypy, import-linter, the starters, Prettier and TypeScript

@@ -6,7 +6,7 @@ from coursekit.pages import PageServer
 from coursekit.serving import Served
 from kb_qa.cli import main
 
-from .support import COMMAND, TABLE, handbook
+from .support import COMMAND, TABLE, embeddings, handbook
 
 
 @pytest.fixture
@@ -42,3 +42,15 @@ def server():
     served = Served([*COMMAND, "serve", "--port", "0"])
     yield served
     assert "Traceback" not in served.stop()
+
+
+@pytest.fixture
+def embedding_server(monkeypatch):
+    with PageServer({"/embeddings": embeddings}) as server:
+        for name, value in {
+            "KB_EMBEDDINGS": "openai",
+            "KB_EMBEDDING_MODEL": "one",
+            "KB_EMBEDDING_URL": server.url,
+        }.items():
+            monkeypatch.setenv(name, value)
+        yield server

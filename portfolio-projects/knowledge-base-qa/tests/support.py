@@ -1,8 +1,11 @@
 import sys
+import zlib
 
 import docx
 import openpyxl
 from reportlab.pdfgen.canvas import Canvas
+
+from coursekit.pages import json_reply
 
 COMMAND = [sys.executable, "-m", "kb_qa.cli"]
 LEAVE = "How many days of annual leave do employees get?"
@@ -34,3 +37,15 @@ def save_table(path, style):
         mark, encoding, title = style
         path.write_bytes((title + "\r\n".join(map(mark.join, TABLE))).encode(encoding))
     return path
+
+
+def embeddings(request):
+    def vector(text):
+        text = text.lower().replace("holiday", "leave")
+        return [
+            sum(zlib.crc32(word.encode()) % 251 == at for word in text.replace(".", " ").split()) for at in range(251)
+        ]
+
+    return json_reply(
+        {"data": [{"index": at, "embedding": vector(text)} for at, text in enumerate(request.json()["input"])]}
+    )

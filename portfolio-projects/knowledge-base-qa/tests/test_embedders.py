@@ -1,36 +1,11 @@
 import subprocess
 import threading
-import zlib
 
 import pytest
 
-from coursekit.pages import PageServer, json_reply
+from coursekit.pages import json_reply
 
-from .support import COMMAND, LEAVE
-
-
-def embeddings(request):
-    def vector(text):
-        text = text.lower().replace("holiday", "leave")
-        return [
-            sum(zlib.crc32(word.encode()) % 251 == at for word in text.replace(".", " ").split()) for at in range(251)
-        ]
-
-    return json_reply(
-        {"data": [{"index": at, "embedding": vector(text)} for at, text in enumerate(request.json()["input"])]}
-    )
-
-
-@pytest.fixture
-def embedding_server(monkeypatch):
-    with PageServer({"/embeddings": embeddings}) as server:
-        for name, value in {
-            "KB_EMBEDDINGS": "openai",
-            "KB_EMBEDDING_MODEL": "one",
-            "KB_EMBEDDING_URL": server.url,
-        }.items():
-            monkeypatch.setenv(name, value)
-        yield server
+from .support import COMMAND, LEAVE, embeddings
 
 
 @pytest.mark.parametrize("provider", ["openai", "zhipu"])

@@ -24,7 +24,6 @@ from coursekit.accounts import (
 from coursekit.serving import Served, browser_page, fuzz_api
 
 from .support import COMMAND, LEAVE, handbook
-from .test_embedders import embedding_server  # noqa: F401
 
 SECRET = "25 days"  # only the owner's handbook says so
 
@@ -62,7 +61,7 @@ def asked(who, question=LEAVE, **fields):
 
 
 @pytest.fixture
-def team(each_database, embedding_server, start, person, kb, tmp_path):  # noqa: F811
+def team(each_database, embedding_server, start, person, kb, tmp_path):
     """Everyone may read the operator's notice. The owner has a handbook and a table, and has asked about them."""
     (tmp_path / "notice.md").write_text("The office opens at nine. Leave requests go to the office.", "utf-8")
     kb("ingest", tmp_path / "notice.md", "--collection", "notices")
@@ -166,7 +165,7 @@ def test_an_admin_opens_an_ingested_folder_to_a_role_and_a_key_still_works(kb, f
     assert asked(viewer).status == 429
 
 
-def test_two_servers_share_no_disk(postgres_url, embedding_server, kb, folder, start, monkeypatch, tmp_path):  # noqa: F811
+def test_two_servers_share_no_disk(postgres_url, embedding_server, kb, folder, start, monkeypatch, tmp_path):
     monkeypatch.setenv("DATABASE_URL", postgres_url)
     monkeypatch.setenv("KB_SYNC_SECONDS", "0")
     (folder / "handbook.pdf").rename(tmp_path / "h.pdf")

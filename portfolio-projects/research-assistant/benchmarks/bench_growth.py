@@ -107,12 +107,12 @@ def _history(folder: Path, name: str, postgres: Postgres) -> list[Figure]:
     """One user has all the runs. The two servers are asked in turn, so that both meet the same noise."""
     sample = _one_real_result(folder)
     with Cluster(folder) as cluster:
-        servers = []
+        servers: list[Machine] = []
         for size in _SIZES:
             url = postgres.new_database() if name == "PostgreSQL" else None
             home = folder / f"server-{len(servers)}" / "1" / "home"
             servers.append(cluster.add_server(DATABASE_URL=url or ""))
-            _fill(Settings(research_home=home, database_url=url), size, sample)
+            _fill(Settings.load(folder / ".env", research_home=home, database_url=url), size, sample)
         timings = {search: _timed(servers, search) for search in _SEARCHES}
     ratios = {search: large / small for search, (small, large) in timings.items()}
     worst = max(_SEARCHES[1:], key=ratios.__getitem__)
@@ -129,7 +129,7 @@ def _one_real_result(folder: Path) -> dict[str, Any]:
     stage = Stage()
     with stage.server:
         run_id = world.run_json(folder, QUESTION, LOCAL_MODELS="off", **world.web_settings(stage.server))["run_id"]
-    with ResearchService(Settings(research_home=folder / "home")) as service:
+    with ResearchService(Settings.load(folder / ".env", research_home=folder / "home")) as service:
         return service.history.result(run_id).model_dump(mode="json")
 
 

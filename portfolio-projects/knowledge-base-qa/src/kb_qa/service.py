@@ -273,9 +273,8 @@ class KnowledgeBase:
         index = search.index.generation()
         if self.index.is_shared:  # each server numbers its copy in its own way
             index = repr(sorted((key, entry.sha256) for key, entry in search.index.entries().items()))
-        return digest(
-            repr([_ANSWERING, parts, index, vectors, self.settings.model_dump_json(exclude={"kb_home", "model_cache"})])
-        )
+        settings = self.settings.model_dump_json(exclude={"kb_home", "model_cache"})
+        return digest(repr([_ANSWERING, parts, index, vectors, settings]))
 
     def _cached(self, key: str) -> Answer | None:
         """The key covers the index, but a cited file can have changed since the last ingest."""
