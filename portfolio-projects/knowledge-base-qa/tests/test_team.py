@@ -137,6 +137,11 @@ def test_a_shared_collection_is_searched_until_it_is_withdrawn_and_cannot_be_cha
     cited = f"/api/answers/{answer['id']}/sources/1"
     assert SECRET in answer["answer"] and other.get(cited).status == 200
     assert "7" not in asked(other, "What is the total bonus?").json["answer"]
+    other.post("/api/shares", {"kind": "conversation", "name": answer["id"], "to": "viewer"})
+    assert [team.people["viewer"].get(path).status for path in (f"/api/conversations/{answer['id']}", cited)] == [
+        200,
+        404,
+    ]
     upload(other, "own.txt", "The door is blue.")
     for source in (team.source, "handbook.pdf", Path(team.source).parents[1], Path(team.source).anchor):
         assert other.call("DELETE", f"/api/documents?source={quote(str(source))}").status in (400, 404)
@@ -161,6 +166,7 @@ def test_an_admin_opens_an_ingested_folder_to_a_role_and_a_key_still_works(kb, f
     admin.call("PUT", "/api/admin/rights/viewer", {"folders": [str(folder)]})
     assert SECRET in asked(viewer).json["answer"] and SECRET in asked(Person(server, key)).json["answer"]
     assert (asked(admin).status, Person(server, key).get("/api/admin/users").status) == (400, 403)
+    assert Person(server, key).post("/api/shares", {"kind": "collection", "name": "x", "to": "vi"}).status == 403
     admin.call("PATCH", "/api/admin/users/vi", {"daily_tokens": 0})
     assert asked(viewer).status == 429
 
@@ -180,6 +186,7 @@ def test_two_servers_share_no_disk(postgres_url, embedding_server, kb, folder, s
     answer = asked(first).json
     assert asked(second).json["cached"]
     assert second.get(f"/api/answers/{answer['id']}/sources/1/page").body.startswith(b"\x89PNG")
+    folder.mkdir()  # as a mount point is before anything is mounted
     assert kb("ingest")["removed"] == 0
     second.call("DELETE", "/api/documents?source=handbook.pdf")
     assert asked(first).json["status"] == "no_evidence" and not list(tmp_path.glob("*/uploads*"))
@@ -300,6 +307,8 @@ def test_a_zeroed_index_is_rebuilt_and_a_database_that_is_cut_short_is_named(kb,
     (index,) = (tmp_path / "kb-home").glob("index.*.sqlite")
     data = index.read_bytes()
     index.write_bytes(data[: len(data) // 2].ljust(len(data), b"\0"))
+    (tmp_path / "later.txt").write_text("The door is blue.", "utf-8")
+    kb("ingest", tmp_path / "later.txt")  # after which the index is not empty
     assert SECRET in kb("ask", LEAVE)["answer"] and "rebuilt" in kb.errors
     database = tmp_path / "kb-home" / "kb.sqlite"
     os.truncate(database, database.stat().st_size // 2)
@@ -317,3 +326,22 @@ def test_an_upload_refused_for_lack_of_space_is_gone_and_a_tiny_one_is_read(star
     assert list((tmp_path / "kb-home" / "uploads").iterdir()) == []
     assert upload(anyone, "tiny.txt", "Employees get 25 days of annual leave.").status == 201
     assert SECRET in asked(anyone).json["answer"] and len(anyone.get("/api/documents").json) == 1
+
+
+@pytest.mark.sqlite_only("it copies the home")
+def test_uploads_stay_their_owners_when_the_home_is_copied(kb, start, person, tmp_path, monkeypatch):
+    upload(person(start(), "ana"), "private.txt", "Employees get 25 days of annual leave.")
+    shutil.copytree(tmp_path / "kb-home", tmp_path / "copy")
+    monkeypatch.setenv("KB_HOME", str(tmp_path / "copy"))
+    assert kb("documents") == []
+
+
+def test_a_file_that_was_edited_before_a_move_is_not_served_as_it_was(postgres_url, kb, folder, monkeypatch):
+    (folder / "leave.txt").write_text("Parental leave lasts sixteen weeks.", "utf-8")
+    kb("ingest", folder)
+    (folder / "leave.txt").write_text("Parental leave lasts twenty weeks.", "utf-8")
+    kb("move", postgres_url)
+    monkeypatch.setenv("DATABASE_URL", postgres_url)
+    assert "has changed" in kb("ask", "How long does parental leave last?", code=3)["warnings"][0]
+    kb("ingest")
+    assert "twenty" in kb("ask", "How long does parental leave last?")["answer"]

@@ -35,7 +35,13 @@ _TABLES = (*TEAM_TABLES, *TABLES)
 
 def back_up(settings: Settings, path: Path) -> dict[str, int]:
     """Write a backup, and return what it holds. Of ingested folders it has the text, and not the files."""
-    with KnowledgeBase(settings) as kb, writing(path, _PRODUCT, kb.store.database) as backup:
+    with KnowledgeBase(settings) as kb:
+        kb.mender.mend()
+        return _write(kb, path)
+
+
+def _write(kb: KnowledgeBase, path: Path) -> dict[str, int]:
+    with writing(path, _PRODUCT, kb.store.database) as backup:
         backup.manifest.facts = {"base": str(kb.files.base), "embedder": stored_vectors(kb.index).embedder() or ""}
         for table in _TABLES:
             backup.write(table.name, rows_of(kb.store.database, table))

@@ -1,6 +1,5 @@
 """Bring the index, and then its vectors, up to date with the folders."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,8 +16,6 @@ from kb_qa.embedders import EmbeddingError
 from kb_qa.files import Files
 from kb_qa.records import ELSEWHERE, Ingested, source_of
 from kb_qa.store import Repository
-
-log = logging.getLogger(__name__)
 
 Step = tuple[str, int, int]  # stage, done, total
 
@@ -42,9 +39,10 @@ def wanted_files(root: Path, store: Repository) -> Listing:
 
 
 def is_elsewhere(root: Path, index: PassageIndex) -> bool:
-    """Say whether another machine read a root's files."""
+    """Say whether a root's files are all on another machine. An empty mount point looks like that too."""
     entries = index.entries().values() if index.is_shared else []
-    return any(entry.fingerprint.startswith(ELSEWHERE) for entry in entries if is_under(entry.key, root))
+    fingerprints = [entry.fingerprint for entry in entries if is_under(entry.key, root)]
+    return bool(fingerprints) and all(each.startswith(ELSEWHERE) for each in fingerprints)
 
 
 @dataclass
@@ -77,8 +75,10 @@ class Ingestion:
 
     def _is_out_of_reach(self, root: Path) -> bool:
         """A folder that another machine ingested has not gone just because it is not here."""
-        if root.exists() or not is_elsewhere(root, self.index):
+        known = (Path(source_of(key)) for key in self.index.all_keys() if is_under(key, root))
+        if not is_elsewhere(root, self.index) or any(path.exists() for path in known):
             return False
+        self.store.set_unfinished(root, False)
         self.report.warnings.append(f"{root} was ingested on another machine, and is left as it is.")
         return True
 
@@ -97,14 +97,6 @@ class Ingestion:
                 content.accessed_at = stamp(system_clock())
                 self.report.indexed += 1
             self.index.put(key, content, described)
-
-    def rebuild_if_lost(self) -> None:
-        """Read everything again if the index was damaged or deleted, and has been started afresh."""
-        roots = self.store.roots()
-        if roots and not self.index.all_keys():
-            log.warning("The index is empty, so it is being rebuilt from what was ingested.")
-            for _ in self.steps(roots, read_file, reindex=False):
-                pass  # nobody is shown this progress
 
     def reread_outdated(self) -> None:
         """Read again the unchanged files that an older reader read. Those read by a vision model wait for an ingest."""

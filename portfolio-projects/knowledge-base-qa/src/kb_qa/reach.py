@@ -1,5 +1,6 @@
 """The one place that decides which documents someone may see. All searching goes through the view that it gives."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from evidencekit.team.roles import GUEST, User
 from evidencekit.team.team import Team
 from kb_qa.files import Files
 from kb_qa.store import Repository
+
+_ACCOUNTS_FOLDER = re.compile(r"/uploads-of/([0-9a-f]{16})(?:/|$)")  # wherever it is: a home can be moved
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,8 @@ class Reach:
 
     def owner_of(self, key: str) -> str:
         """Return whose a document is. An account's are in its folder of uploads, and all others are the operator's."""
-        accounts = f"{self.files.of_accounts.as_uri()}/"
-        return key.removeprefix(accounts).partition("/")[0] if key.startswith(accounts) else OPERATOR
+        found = _ACCOUNTS_FOLDER.search(key)
+        return found[1] if found else OPERATOR
 
     def owns(self, path: Path) -> bool:
         """Say whether a file or a folder is the user's own."""

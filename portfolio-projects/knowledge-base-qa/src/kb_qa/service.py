@@ -2,13 +2,8 @@
 
 import asyncio
 import copy
-import json
-import secrets
-import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -35,10 +30,12 @@ from kb_qa.computed import with_computed
 from kb_qa.config import Settings
 from kb_qa.ingesting import Ingestion
 from kb_qa.keys import ApiKeys
+from kb_qa.mending import Mender
 from kb_qa.reach import Reach
 from kb_qa.records import Answer, Ingested, Scope, source_of
 from kb_qa.searching import Search, is_stale, mismatch
 from kb_qa.shelf import Shelf
+from kb_qa.stages import Trace
 from kb_qa.store import Repository
 from kb_qa.streaming import Heard, Teller
 from kb_qa.wiring import open_local_models, open_model, open_storage, open_vectors, stored_vectors
@@ -54,26 +51,6 @@ def _checked(question: str) -> str:
     if len(question) > MAX_QUESTION or not has_words(question):
         raise UsageError(f"a question needs some words, and at most {MAX_QUESTION:,} characters")
     return question
-
-
-@dataclass
-class _Trace:
-    """The stages of one answer, and how long each took."""
-
-    heard: Heard
-    id: str = field(default_factory=lambda: secrets.token_hex(8))
-    milliseconds: dict[str, int] = field(default_factory=dict)
-
-    @contextmanager
-    def stage(self, name: str) -> Iterator[None]:
-        self.heard("stage", {"id": self.id, "stage": name})
-        started = time.monotonic()
-        yield
-        self.milliseconds[name] = round(1000 * (time.monotonic() - started))
-
-    def line(self, answer: Answer, caller: str) -> str:
-        outcome = {"status": answer.status, "cached": answer.cached, "ms": self.milliseconds}
-        return json.dumps({"trace_id": self.id, "caller": caller, **outcome})
 
 
 class KnowledgeBase:
@@ -95,8 +72,7 @@ class KnowledgeBase:
         self.user = THE_OPERATOR
         self.shelf = Shelf(self.store, Reach(self.user, self.team, self.index, self.files))
         self._log = log
-        self._rereading = threading.Lock()
-        self._has_reread = threading.Event()
+        self.mender = Mender(self._ingestion(), self.settings.kb_home)
 
     def acting_for(self, user: User) -> Self:
         """Return this knowledge base as a user sees it."""
@@ -127,7 +103,9 @@ class KnowledgeBase:
         roots = self._roots(paths)
         self._require_same_embedder(reindex)
         for root in roots:
-            self.store.set_root(root)
+            with self.store:
+                self.store.set_root(root)
+                self.store.set_unfinished(root, not self.files.is_upload(root))
         return await self.catch_up(roots, reindex=reindex, progress=progress)
 
     def _require_same_embedder(self, reindex: bool) -> None:
@@ -163,22 +141,14 @@ class KnowledgeBase:
 
     def documents(self) -> list[dict[str, Any]]:
         """List every file, with what went wrong in reading it."""
+        self.mender.mend()
         return self.shelf.documents()
 
     def _search(self, warnings: list[str], scope: Scope | None = None, language: Language = "en") -> Search:
-        self._mend_index()
+        self.mender.mend()
         if self.store.unfinished():
             warnings.append(translate("answer.incomplete", language))
         return Search(self.shelf.view(scope or Scope()), self.dense, self._models, warnings)
-
-    def _mend_index(self) -> None:
-        """Damage is found as the index is opened, and readers change only with an upgrade, so once is enough."""
-        with self._rereading:
-            if not self._has_reread.is_set():
-                self.index.refresh()
-                self._ingestion().rebuild_if_lost()
-                self._ingestion().reread_outdated()
-                self._has_reread.set()
 
     def ranking(self, part: SubQuestion, warnings: list[str]) -> Ranking:
         """Rank passages. A file that has changed since it was ingested is left out, and named in `warnings`."""
@@ -212,7 +182,7 @@ class KnowledgeBase:
         question = _checked(question)
         if self._allowance:
             await asyncio.to_thread(self._allowance.require_some)
-        trace = _Trace(heard or (lambda *_: None))
+        trace = Trace(heard or (lambda *_: None))
         teller = Teller(heard) if heard else None
         with trace.stage("cache"):
             earlier = await asyncio.to_thread(self.store.answer, after) if after else None
@@ -244,7 +214,7 @@ class KnowledgeBase:
         return answer.withdrawn() if gone else answer
 
     async def _answer(
-        self, question: str, parts: list[SubQuestion], search: Search, trace: _Trace, teller: Teller | None
+        self, question: str, parts: list[SubQuestion], search: Search, trace: Trace, teller: Teller | None
     ) -> Answer:
         found = []
         with trace.stage("retrieve"):

@@ -11,7 +11,6 @@ from sqlalchemy import Boolean, column, delete, insert, select, table
 
 from evidencekit.core.database import Database
 from evidencekit.core.evidence import digest
-from evidencekit.retrieval.folder_sync import has_changed
 from evidencekit.retrieval.index import PassageIndex
 from evidencekit.retrieval.index_writing import Prepared, delete_document
 from evidencekit.retrieval.passages import Passage
@@ -57,23 +56,29 @@ class SharedIndex(PassageIndex):
 
     def adopt(self, prepared: Prepared) -> None:
         """Store a document. A passage that is still there keeps its vector."""
-        key = prepared.key
-        revision = secrets.token_hex(8)
+        # The revision tells of the content alone. Machines with their own copies of a file differ in its times,
+        # and each would otherwise make the other read it again, for ever.
+        content = {name: value for name, value in prepared.row.items() if name not in ("fingerprint", "accessed_at")}
+        revision = digest(repr([sorted(content.items()), prepared.passages, prepared.edition]))[:32]
         with self._copying:
-            with self.database.write() as db:
-                done = select(vectors.c.identity, vectors.c.embedding).where(vectors.c.key == key, vectors.c.is_done)
-                kept = {row.identity: row.embedding for row in db.execute(done)}
-                db.execute(delete(documents).where(documents.c.key == key))
-                db.execute(insert(documents).values(key=key, revision=revision, packed=pack(prepared)))
-                rows = []
-                for position, (passage, _) in enumerate(prepared.passages):
-                    identity = identity_of(passage)
-                    state = {"is_done": identity in kept, "embedding": kept.get(identity)}
-                    rows.append({"key": key, "position": position, "identity": identity, **state})
-                if rows:
-                    db.execute(insert(vectors), rows)
-                set_fact(self.database, "documents", revision)
+            self._publish(prepared, revision)
             self._copy(prepared, revision)
+
+    def _publish(self, prepared: Prepared, revision: str) -> None:
+        key = prepared.key
+        with self.database.write() as db:
+            done = select(vectors.c.identity, vectors.c.embedding).where(vectors.c.key == key, vectors.c.is_done)
+            kept = {row.identity: row.embedding for row in db.execute(done)}
+            db.execute(delete(documents).where(documents.c.key == key))
+            db.execute(insert(documents).values(key=key, revision=revision, packed=pack(prepared)))
+            rows = []
+            for position, (passage, _) in enumerate(prepared.passages):
+                identity = identity_of(passage)
+                state = {"is_done": identity in kept, "embedding": kept.get(identity)}
+                rows.append({"key": key, "position": position, "identity": identity, **state})
+            if rows:
+                db.execute(insert(vectors), rows)
+            set_fact(self.database, "documents", secrets.token_hex(8))
 
     def remove(self, keys: Iterable[str]) -> None:
         """Drop these sources, for every server."""
@@ -114,10 +119,8 @@ class SharedIndex(PassageIndex):
 
 
 def _as_seen_here(prepared: Prepared) -> Prepared:
-    """Only the machine that has the very file can tell whether it has changed. The others take it as it was read."""
+    """Only a machine that has the file can tell whether it has changed. The others take it as it was read."""
     recorded = str(prepared.row["fingerprint"])
-    path = Path(source_of(prepared.key))
-    is_here = path.exists() and not (recorded and has_changed(path, recorded))
-    if is_here or recorded.startswith(ELSEWHERE):
+    if Path(source_of(prepared.key)).exists() or recorded.startswith(ELSEWHERE):
         return prepared
     return replace(prepared, row={**prepared.row, "fingerprint": ELSEWHERE + recorded})

@@ -1,5 +1,6 @@
 """Collections and conversations as things to share."""
 
+from evidencekit.core.evidence import Evidence
 from evidencekit.core.outcomes import NotFoundError, UsageError
 from evidencekit.team.rights import Rights
 from evidencekit.team.roles import User
@@ -30,13 +31,15 @@ def holding_conversation(kb: KnowledgeBase, conversation: str) -> KnowledgeBase 
     return kb.acting_for(shares[0].giver) if shares else None
 
 
-def holding_answer(kb: KnowledgeBase, answer_id: str) -> KnowledgeBase:
-    """Return the knowledge base that has an answer: this one, unless it is in a conversation that was shared."""
+def cited_source(kb: KnowledgeBase, answer_id: str, number: int) -> tuple[Evidence, str]:
+    """Return a source of an answer, and its document's text. The answer may be in a conversation that was shared."""
     for share in kb.team.shares.received(kb.user, "conversation"):
         theirs = kb.acting_for(share.giver)
         if theirs.store.conversation_of(answer_id) == share.thing.name:
-            return theirs
-    return kb
+            item, _ = theirs.cited(answer_id, number)
+            is_the_givers = kb.shelf.reach.owner_of(item.url) == share.giver.id  # or it was not theirs to pass on
+            return item, (theirs if is_the_givers else kb).current_text(item.url, item.sha256)
+    return kb.cited(answer_id, number)
 
 
 def ingested_folders(kb: KnowledgeBase) -> Rights:

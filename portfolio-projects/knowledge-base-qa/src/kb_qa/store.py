@@ -201,15 +201,16 @@ class Repository(BaseUnitOfWork):
             db.execute(insert(feedback).values(answer_id=name, helpful=helpful, comment=comment))
 
     def feedback(self) -> list[dict[str, Any]]:
-        """Return all that people have said of answers, in the order of the answers."""
-        query = select(feedback, answers.c.answer, answers.c.at).join(answers, answers.c.id == feedback.c.answer_id)
+        """Return all that people have said of answers, in the order of the answers. Others' questions are left out."""
+        said, asked = across_owners(feedback), across_owners(answers)
+        query = select(said, asked.c.answer, asked.c.at).join(asked, asked.c.id == said.c.answer_id)
         return [
             {
                 "id": row.answer_id,
                 "at": row.at,
-                "question": row.answer["question"],
+                "question": row.answer["question"] if row.owner == self.database.owner else "",
                 "helpful": row.helpful,
                 "comment": row.comment,
             }
-            for row in self.database.rows(query.order_by(answers.c.at))
+            for row in self.database.rows(query.order_by(asked.c.at))
         ]

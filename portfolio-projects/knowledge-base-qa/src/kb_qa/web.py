@@ -29,7 +29,7 @@ from kb_qa import __version__
 from kb_qa.following import Follower
 from kb_qa.records import Answer, Scope, source_of
 from kb_qa.service import KnowledgeBase
-from kb_qa.sharing import callers_of, holding_answer, holding_conversation, ingested_folders, own_thing
+from kb_qa.sharing import callers_of, cited_source, holding_conversation, ingested_folders, own_thing
 from kb_qa.streaming import Heard
 from kb_qa.web_access import Viewing
 from kb_qa.web_documents import UPLOAD_ROUTES, add_documents, add_uploads
@@ -179,13 +179,13 @@ def _add_answers(app: FastAPI) -> None:
     @app.get("/api/answers/{answer_id}/sources/{number}")
     def source(answer_id: str, number: int, kb: Viewing) -> Excerpt:
         """A quote, with the text around it."""
-        item, text = holding_answer(kb, answer_id).cited(answer_id, number)
+        item, text = cited_source(kb, answer_id, number)
         return excerpt(text, item.quote, item.occurrence)
 
     @app.get("/api/answers/{answer_id}/sources/{number}/page", response_class=Response)
     def picture(answer_id: str, number: int, kb: Viewing) -> Response:
         """The cited page as a PNG, with the region highlighted."""
-        item, _ = holding_answer(kb, answer_id).cited(answer_id, number)
+        item, _ = cited_source(kb, answer_id, number)
         if item.page is None:
             raise NotFoundError("this source has no pages")
         with kb.files.on_disk(Path(source_of(item.url))) as file:

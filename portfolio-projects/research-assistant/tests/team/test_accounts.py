@@ -304,3 +304,40 @@ def test_no_request_makes_a_server_on_postgres_fail(app, person, postgres_url, s
     server = app()
     fuzzed = fuzz_api(server.url, 6, person(server, "ana", "admin").token)
     assert fuzzed.returncode == 0, fuzzed.stdout[-3000:]
+
+
+@pytest.mark.usefixtures("each_database")
+def test_a_waiting_run_loses_a_folder_with_its_owner(app, person, docs, model, setenv, until):
+    go = threading.Event()
+    mock = model(plan=lambda prompt: go.wait(60) and world.usual_answer(prompt))
+    setenv(MAX_PARALLEL_RUNS=1)
+    server = app()
+    admin, member = person(server, "ana", "admin"), person(server, "bo")
+    _, waiting = (member.post("/api/runs", {"question": PORT, "sources": [str(docs)]}).json["run_id"] for _ in range(2))
+    until(lambda: mock.prompts)
+    admin.call("PUT", "/api/admin/rights/member", {"folders": []})
+    go.set()
+    assert "no longer among" in until(lambda: member.get(f"/api/runs/{waiting}").json.get("cause"))
+
+
+def test_what_the_operator_stops_allowing_is_no_longer_watched(app, person, docs, tmp_path, setenv):
+    setenv(ENABLE_SCHEDULES="false")
+    (other := tmp_path / "other").mkdir()
+    (other / "a.md").write_text("The office opens at nine.", "utf-8")
+    member = person(app("--allow", other), "bo")
+    assert member.post("/api/watches", {"name": "a", "target": str(other / "a.md"), "topic": "hours"}).status == 201
+    member.server = app()
+    assert member.post("/api/watches/check").json[0]["outcome"] == "source_failed"
+
+
+def test_a_link_names_no_folder_and_shares_lapse_with_their_account(app, cli, person, docs, finished):
+    server = app()
+    ana, bo = person(server, "ana"), person(server, "bo")
+    (docs / "broken.docx").write_bytes(b"not a document")
+    run_id = finished(ana, PORT, sources=[str(docs)])["run_id"]
+    link = ana.post(f"/api/runs/{run_id}/link").json["path"]
+    ana.post("/api/shares", {"kind": "run", "name": run_id, "to": "bo"})
+    shown = server.call("GET", link).body.decode()
+    assert "handbook.md" in shown and docs.parent.name not in shown
+    cli("users", "set", "ana", "--disabled")
+    assert (server.call("GET", link).status, bo.get(f"/api/runs/{run_id}").status) == (404, 404)

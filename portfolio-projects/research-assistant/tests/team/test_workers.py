@@ -3,7 +3,6 @@
 import json
 import signal
 import threading
-import time
 import urllib.request
 
 import pytest
@@ -11,6 +10,9 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from coursekit.pages import page
 from coursekit.postgres import Postgres
+from research_assistant.domain.run import Event
+from research_assistant.services.jobs import MOST_FRUITLESS_STARTS, MOST_UNENDED_SHIFTS
+from research_assistant.services.research import ResearchService
 from research_assistant_benchmarks import world
 from research_assistant_benchmarks.bench_chaos import FACTS, QUESTION
 from research_assistant_benchmarks.cluster import Cluster
@@ -112,7 +114,7 @@ def test_one_users_hundred_runs_do_not_starve_anothers_one(cluster, model, until
     assert "audit logs" in mock.asked("plan")[1].last
 
 
-def test_sigterm_lets_a_run_finish_or_hands_it_to_another_worker(cluster, held, half_done, completes):
+def test_sigterm_lets_a_run_finish_or_hands_it_to_another_worker(cluster, held, half_done, completes, until):
     server = cluster.add_server()
     run = submit(server)
     hasty = cluster.add_worker(DRAIN_SECONDS="0")
@@ -121,8 +123,7 @@ def test_sigterm_lets_a_run_finish_or_hands_it_to_another_worker(cluster, held, 
     assert hasty.process.wait(60) == 0 and cluster.get(run, "")["status"] == "queued"
 
     patient = cluster.add_worker(DRAIN_SECONDS="100")
-    while len(held.asked("read")) < 4:
-        time.sleep(0.05)
+    until(lambda: len(held.asked("read")) == 4)
     patient.process.terminate()
     held.go.set()
     assert patient.process.wait(60) == 0
@@ -230,3 +231,32 @@ def test_a_wrong_database_address_is_named_without_its_password(cli, setenv, url
     setenv(DATABASE_URL=url)
     ran = cli("worker")
     assert ran.code == 2 and cause in ran.err and "hunter2" not in ran.err
+
+
+def test_a_run_and_a_page_that_keep_killing_their_workers_are_given_up(cluster, site, postgres_url, setenv, until):
+    server = cluster.add_server()
+    run = submit(server)
+    server.call("POST", "/api/watches", "", {"name": "deadly", "target": f"{site.url}/0", "topic": "ports"})
+    setenv(DATABASE_URL=postgres_url)
+    with ResearchService() as service:  # what so many kills would have left
+        for _ in range(MOST_FRUITLESS_STARTS):
+            service.runs.add_event(run.rpartition("/")[2], Event("started", {"run_id": ""}, "2026-01-01T00:00:00Z"))
+        service.uow.watches.set_mark(f"starts:{service.uow.watches.get('deadly').id}", str(MOST_UNENDED_SHIFTS))
+    cluster.add_worker()
+    assert "stopped 10 times" in until(lambda: cluster.get(run, "").get("cause"))
+    assert "stopped 6 times" in until(lambda: cluster.get("/api/watches", "")[0]["problem"])
+    assert site.log == []
+    server.call("POST", f"{run}/resume")
+    assert until(lambda: cluster.get(run, "")["result"])["status"] == "complete"
+
+
+def test_runs_that_wait_are_backed_up_and_done_after_a_restore(cluster, postgres, ask, setenv, completes):
+    run = submit(cluster.add_server())
+    setenv(DATABASE_URL=cluster.settings["DATABASE_URL"])
+    ask("backup", "one.zip")
+    cluster.servers[0].kill()
+    cluster.settings["DATABASE_URL"] = postgres.new_database()
+    setenv(DATABASE_URL=cluster.settings["DATABASE_URL"])
+    ask("restore", "one.zip")
+    cluster.add_server(EMBEDDED_WORKER="true")
+    completes(cluster, run)

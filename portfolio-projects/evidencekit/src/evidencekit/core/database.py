@@ -60,6 +60,10 @@ class Database(ABC):
         """Read all of it, and raise `DamagedError` if it is not whole."""
 
     @abstractmethod
+    def take_time(self) -> None:
+        """Let the open transaction pause for as long as it needs, as a backup's or a restore's must."""
+
+    @abstractmethod
     def _begin_writing(self, connection: Connection) -> None: ...
 
     @abstractmethod
@@ -85,6 +89,7 @@ class Database(ABC):
         """Let this thread read one moment's state, whatever others write meanwhile."""
         with self.engine.begin() as connection, self._using(connection):
             self._begin_reading(connection)
+            self.take_time()
             yield
 
     @contextmanager

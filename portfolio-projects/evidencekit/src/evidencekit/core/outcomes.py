@@ -74,11 +74,13 @@ def is_damage(error: BaseException) -> bool:
 
 def is_outage(error: BaseException) -> bool:
     """Say whether PostgreSQL was out of reach, so that the same work may well succeed later."""
-    psycopg = sys.modules.get("psycopg")
-    if psycopg is None:
+    if "evidencekit.core.postgres" not in sys.modules:
         return False
+    from psycopg import OperationalError
+    from sqlalchemy.exc import TimeoutError as NoConnectionFree
+
     error = innermost(error)
-    return isinstance(error, psycopg.OperationalError) or isinstance(error.__cause__, psycopg.OperationalError)
+    return isinstance(error, OperationalError | NoConnectionFree) or isinstance(error.__cause__, OperationalError)
 
 
 def storage_problem(error: Exception) -> str | None:

@@ -1,6 +1,8 @@
 """The PostgreSQL adapter: one schema for each product, which any number of machines share."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,7 @@ from evidencekit.core.postgres_locks import AdvisoryLock, LockSession, key_of, r
 from evidencekit.core.text import one_line
 
 _KEPT_CONNECTIONS = 3
-_FURTHER_CONNECTIONS = 5  # while it is busy. A hundred workers need a pooler: see docs/team.md
+_FURTHER_CONNECTIONS = 5  # while it is busy. docs/team.md says what that means for many workers
 _CONNECTING = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
 _FROZEN_WRITER = "60s"  # after which the server ends its transaction, so that others can write
 
@@ -40,6 +42,7 @@ class PostgresDatabase(Database):
             hide_parameters=True,
         )
         super().__init__(engine)
+        self._turns: dict[str, threading.Lock] = {}
         self._session = LockSession(self.conninfo)
         try:
             self._prepare(versions)
@@ -67,6 +70,13 @@ class PostgresDatabase(Database):
         """Return the same lock, whose holder can write no more once it has lost it."""
         return AdvisoryLock(self._session, key_of(self.schema, "lock", name), is_lease=True)
 
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """An owner's writers wait here and not on a connection, or one owner could use up the pool."""
+        turn = nullcontext() if self._transaction else self._turns.setdefault(self.owner, threading.Lock())
+        with turn, super().write() as connection:
+            yield connection
+
     def _begin_writing(self, connection: Connection) -> None:
         # One owner's writes take turns, as all do in SQLite, so that a repository can look and then write.
         connection.execute(select(func.pg_advisory_xact_lock(key_of(self.schema, "write", self.owner))))
@@ -89,6 +99,10 @@ class PostgresDatabase(Database):
             if sequence := db.scalar(select(func.pg_get_serial_sequence(table.name, "id"))):
                 highest = select(func.max(literal_column("id"))).select_from(text(table.name)).scalar_subquery()
                 db.execute(select(func.setval(sequence, highest)))
+
+    def take_time(self) -> None:
+        """Lift the limit that guards against frozen writers."""
+        self.change(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
 
     def check(self) -> None:
         """The server looks after its own files."""

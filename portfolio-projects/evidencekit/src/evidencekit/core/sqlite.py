@@ -62,6 +62,9 @@ class SqliteDatabase(Database):
     def continue_numbering(self, table: TableClause) -> None:
         """SQLite always goes on from the highest."""
 
+    def take_time(self) -> None:
+        """SQLite sets no limit."""
+
     def check(self) -> None:
         """Have SQLite read every page."""
         (verdict,) = self.rows(text("PRAGMA quick_check(1)"))[0]

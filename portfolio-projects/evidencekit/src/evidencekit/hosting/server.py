@@ -18,6 +18,7 @@ from fastapi.responses import FileResponse, Response, StreamingResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import TimeoutError as NoConnectionFree
 
 from evidencekit.core.outcomes import (
     DamagedError,
@@ -79,7 +80,7 @@ def new_app(title: str, version: str, static: Path, rules: Rules, lifespan: Any 
     app.exception_handler(UsageError)(_wrong_call)
     app.exception_handler(RequestValidationError)(_wrong_shape)
     app.exception_handler(UnicodeEncodeError)(_broken_text)
-    for kind in (OSError, OperationalError, sqlite3.OperationalError):
+    for kind in (OSError, OperationalError, NoConnectionFree, sqlite3.OperationalError):
         app.exception_handler(kind)(_no_storage)
     app.exception_handler(Exception)(_unexpected)
     return app

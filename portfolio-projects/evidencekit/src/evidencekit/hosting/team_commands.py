@@ -73,7 +73,10 @@ def _add(team: Team, arguments: Namespace) -> None:
     if not password:
         err(f"They have no password yet: `users set {user.name} --password`, or `users token {user.name}`.")
     if is_first:
-        err("From now on the server asks every caller to sign in. What it holds so far stays the operator's.")
+        err("From now on the server asks every caller to sign in.")
+        err("What it holds so far stays the command line's. `share` lets accounts see it.")
+    if not any(each.role == "admin" for each in team.users.all()):
+        err("Nobody can manage accounts in the browser yet: that takes --role admin.")
 
 
 def _list(team: Team, arguments: Namespace) -> None:

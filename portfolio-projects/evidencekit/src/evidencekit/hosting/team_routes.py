@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from evidencekit.hosting.access import Admin, Viewer
@@ -51,24 +51,34 @@ class Readable(BaseModel):
     hosts: list[str] = Field(default=[], max_length=_MOST_PLACES)
 
 
+async def _a_person(user: Viewer) -> User:
+    """A shared key acts for the operator, but what it gave away would outlast its being revoked."""
+    if not user.has_account:
+        user.require("admin")
+    return user
+
+
+Sharer = Annotated[User, Depends(_a_person)]
+
+
 def share_routes(team: Team, find: FindThing) -> APIRouter:
     """Return the routes. Someone who has become a viewer can still take a share back."""
     router = APIRouter(prefix="/api", tags=["sharing"])
 
     @router.get("/shares")
-    def given(user: Viewer, kind: str = "", name: str = "") -> list[dict[str, Any]]:
+    def given(user: Sharer, kind: str = "", name: str = "") -> list[dict[str, Any]]:
         """What you have shared: of one thing, or of all."""
         thing = find(user, kind, name) if kind else None
         return [share.public() for share in team.shares.given(user, thing)]
 
     @router.post("/shares", status_code=201)
-    def give(body: NewShare, user: Viewer) -> dict[str, Any]:
+    def give(body: NewShare, user: Sharer) -> dict[str, Any]:
         """Let someone read a thing of yours."""
         user.require("member")
         return team.shares.give(user, find(user, body.kind, body.name), body.to).public()
 
     @router.delete("/shares/{share_id}")
-    def withdraw(share_id: str, user: Viewer) -> dict[str, str]:
+    def withdraw(share_id: str, user: Sharer) -> dict[str, str]:
         """Take a share or a link back."""
         team.shares.withdraw(user, share_id)
         return {"withdrawn": share_id}

@@ -207,6 +207,10 @@ class PassageIndex:
             return digest(str(self.rows(f"SELECT id FROM documents WHERE {self._is_seen('id')} ORDER BY id")))[:16]
         return str(self.rows(f"SELECT count(*), ({last_id}) FROM documents")[0])
 
+    def is_new(self) -> bool:
+        """Say whether it has never held a document."""
+        return not self.rows("SELECT 1 FROM sqlite_sequence WHERE name = 'documents'")
+
     def size(self) -> int:
         """Count the passages."""
         return int(self.rows(f"SELECT total(passages) FROM documents WHERE {self._is_seen('id')}")[0][0])

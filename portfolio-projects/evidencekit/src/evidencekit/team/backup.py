@@ -96,6 +96,7 @@ class Backup:
 
     def fill(self, database: Database, tables: Sequence[TableClause], edit: Callable[[Row], Row] = dict) -> None:
         """Copy tables into an empty database, and read each back to check it. Call it inside a transaction."""
+        database.take_time()
         for table in tables:
             if database.first(select(across_owners(table))):
                 raise UsageError(f"the database already holds {table.name}; restore into a new home or database")

@@ -109,7 +109,9 @@ class Shares:
             conditions.append(shares.c.kind == kind)
         if name is not None:
             conditions.append(shares.c.name == name)
-        by_thing = {(share.giver.id, share.thing): share for share in self._find(*conditions)}
+        by_thing = {
+            (share.giver.id, share.thing): share for share in self._find(*conditions) if not share.giver.disabled
+        }
         return list(by_thing.values())
 
     def linked(self, secret: str) -> Share:

@@ -11,6 +11,7 @@ from sqlalchemy import delete, insert, select, update
 from evidencekit.core.clock import Clock, stamp
 from evidencekit.core.database import Database
 from evidencekit.core.outcomes import NotFoundError, UsageError
+from evidencekit.core.text import printable
 from evidencekit.team.audit import AuditLog
 from evidencekit.team.roles import EVERYONE, GUEST, THE_OPERATOR, Role, User
 from evidencekit.team.tables import credentials, users
@@ -22,7 +23,7 @@ _RESERVED = (THE_OPERATOR.name, GUEST.name, EVERYONE, "local", "mcp")
 
 def normal_name(given: str) -> str:
     """Return a name as it is stored, so that Alice and ａlice are not two people."""
-    return unicodedata.normalize("NFKC", given).strip().lower()
+    return unicodedata.normalize("NFKC", printable(given)).strip().lower()
 
 
 class Users:

@@ -106,6 +106,10 @@ class ShiftRunner:
             log.info("the shift of %s failed", watch.spec.name, exc_info=True)
             return await self._save(ending.failed(Failure("error", cause_of(error))))
 
+    async def fail(self, watch: Watch, failure: Failure) -> Shift:
+        """Record a shift as failed, without looking."""
+        return await self._save(Outcomes(watch, self.clock(), self.rules, self.clock).failed(failure))
+
     async def _save(self, record: ShiftRecord) -> Shift:
         await self.recorder.save(record)
         return record.shift

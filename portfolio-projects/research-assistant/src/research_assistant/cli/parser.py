@@ -118,13 +118,13 @@ def _servers(commands: Any) -> None:
     serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks a free one")
     serve.add_argument("--daemon", action="store_true", help="run the watches too; with PostgreSQL, be a worker too")
     serve.add_argument("--mcp", action="store_true", help="answer MCP at /mcp too")
-    handled_by(
+    worker = handled_by(
         commands, "worker", "serving:worker", "take runs and shifts from the database at DATABASE_URL", json=False
     )
 
     mcp = handled_by(commands, "mcp", "serving:mcp", "an MCP server on standard input and output", json=False)
     add_mcp_options(mcp)
-    for server in (serve, mcp):
+    for server in (serve, worker, mcp):
         server.add_argument(
             "--allow", action="append", default=[], metavar="FOLDER", help="callers may read it; repeatable"
         )

@@ -17,6 +17,12 @@ def _readable(settings: Settings, arguments: Namespace) -> list[str]:
     return list(dict.fromkeys(map(_folder, [*settings.allowed_folders, *arguments.allow])))
 
 
+def folders_if_told(settings: Settings, arguments: Namespace) -> list[str] | None:
+    """Return what a worker or a daemon may let accounts read; None leaves that to the servers and the admins."""
+    given = [*settings.allowed_folders, *getattr(arguments, "allow", [])]
+    return [str(Path(folder).expanduser().resolve()) for folder in given] or None
+
+
 def _folder(given: str) -> str:
     folder = Path(given).expanduser().resolve()
     if not folder.is_dir():
@@ -62,16 +68,16 @@ def worker(arguments: Namespace) -> int:
         raise UsageError("a worker needs DATABASE_URL. With SQLite, `serve --daemon` does all the work itself")
     start_telemetry(settings, "research-assistant-worker")
     with ResearchService(settings, notice=announce) as service:
-        asyncio.run(_work(service))
+        asyncio.run(_work(service, folders_if_told(settings, arguments)))
     return 0
 
 
-async def _work(service: ResearchService) -> None:
+async def _work(service: ResearchService, folders: list[str] | None) -> None:
     from research_assistant.services.worker import work
 
     stop = stop_on_signal()
     announce(f"Working on up to {service.settings.max_parallel_runs} runs at once, and on the watches. Ctrl-C stops.")
-    await work(service, stop)
+    await work(service, folders, stop)
 
 
 def mcp(arguments: Namespace) -> int:

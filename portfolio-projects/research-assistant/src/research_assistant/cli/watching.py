@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from evidencekit.core.text import clip
 from evidencekit.hosting.telemetry import announce, start_telemetry
 from evidencekit.hosting.terminal import out, out_either, out_json, out_markdown, out_table
-from research_assistant.cli.serving import stop_on_signal
+from research_assistant.cli.serving import folders_if_told, stop_on_signal
 from research_assistant.domain.watch import Message, Shift, Watch
 from research_assistant.services.ambient import AmbientService
 from research_assistant.services.research import ResearchService
@@ -146,7 +146,7 @@ def daemon(ambient: AmbientService, arguments: Namespace) -> int:
     if arguments.action == "run":
         start_telemetry(ambient.research.settings, "research-assistant-daemon")
         announce(f"Watching {len(ambient.watches())} sources. Ctrl-C stops.")
-        asyncio.run(_reside(ambient))
+        asyncio.run(_reside(ambient, folders_if_told(ambient.research.settings, arguments)))
         return 0
     status = ambient.status()
     if arguments.json:
@@ -156,9 +156,9 @@ def daemon(ambient: AmbientService, arguments: Namespace) -> int:
     return 0 if status["healthy"] else 1
 
 
-async def _reside(ambient: AmbientService) -> None:
+async def _reside(ambient: AmbientService, folders: list[str] | None) -> None:
     stop = stop_on_signal()
-    spaces = Spaces(ambient.research, [])
+    spaces = Spaces(ambient.research, folders)
     spaces.operators.ambient = ambient
     ambient.daemon()  # it imports all that shifts need
     gc.freeze()  # or each collection in a large sweep would walk through all the imported modules again

@@ -254,6 +254,8 @@ class AmbientService:
         return usage
 
     async def _act(self, message: Message) -> Failure | None:
+        if self.research.rights and not self.research.rights.has_path(message.action):
+            return Failure("not_published", f"{message.action} is no longer among your folders")
         try:
             outcome = await self.research.publish(message.run_id, message.action)
         except UsageError as error:

@@ -33,12 +33,18 @@ def back_up(settings: Settings, path: Path) -> dict[str, int]:
     with closing(open_storage(settings)) as uow:
         for picture in screenshot_folder(settings).glob("*.png"):  # earlier releases kept them only as files
             uow.runs.keep_picture(picture)
+        _prepare_checkpoints(settings, uow)
         with writing(path, _PRODUCT, uow.database) as backup, TemporaryDirectory() as scratch:
             for table in _TABLES:
                 backup.write(table.name, rows_of(uow.database, table))
             unfinished = uow.overview.resumable_runs()
             backup.write("checkpoints", _saved_checkpoints(settings, uow, unfinished, Path(scratch)))
     return backup.manifest.counts()
+
+
+def _prepare_checkpoints(settings: Settings, uow: UnitOfWork) -> None:
+    """Have LangGraph make its tables now. To make them, it waits until every open transaction has ended."""
+    asyncio.run(checkpoints_of(settings, "none", uow.database).discard())
 
 
 def _saved_checkpoints(settings: Settings, uow: UnitOfWork, run_ids: list[str], scratch: Path) -> Iterator[Row]:
@@ -52,8 +58,7 @@ def restore(settings: Settings, path: Path, tell: Callable[[str], None]) -> dict
     """Bring a backup into an empty database, whole or not at all, and return what it held."""
     with reading(path, _PRODUCT) as backup, closing(_open_anew_if_damaged(settings, tell)) as uow:
         require_revision(backup, uow.database)
-        # This has LangGraph make its tables, for which it would wait until the transaction below had ended.
-        asyncio.run(checkpoints_of(settings, "none", uow.database).discard())
+        _prepare_checkpoints(settings, uow)
         with uow:
             backup.fill(uow.database, _TABLES, _out_of_the_queue)
             _restore_checkpoints(settings, uow, backup)

@@ -8,9 +8,11 @@ from itertools import takewhile
 
 from evidencekit.core.clock import stamp
 from evidencekit.core.locks import LockTakenError
-from evidencekit.core.outcomes import cause_of, is_outage
+from evidencekit.core.outcomes import Failure, cause_of, is_outage
 from evidencekit.core.tracing import events
 from research_assistant.domain.run import PASSING, Event
+from research_assistant.domain.watch import Shift, Watch
+from research_assistant.services.ambient import AmbientService
 from research_assistant.services.research import ResearchService
 from research_assistant.services.spaces import Spaces
 from research_assistant.store.queue import RunQueue
@@ -18,6 +20,7 @@ from research_assistant.store.queue import RunQueue
 log = logging.getLogger(__name__)
 
 MOST_FRUITLESS_STARTS = 10  # in a row, with no step finished: such a run is probably what kills its workers
+MOST_UNENDED_SHIFTS = 6  # in a row: fewer, so that a deadly page is stopped before the runs beside it are
 _RELAY_SECONDS = 0.3
 _RESTING_SECONDS = 300
 _FRUIT = ("step", "researched")
@@ -74,9 +77,7 @@ class Jobs:
         with await asyncio.to_thread(service.runs.lock(run_id).holding):
             if not await asyncio.to_thread(queue.has, run_id):  # again: it may have ended before the lease was ours
                 return
-            if not space.user.can_work:
-                await asyncio.to_thread(service.runs.mark, run_id, "crashed", "its owner may no longer start runs")
-            elif await asyncio.to_thread(_fruitless_starts, service, run_id) >= MOST_FRUITLESS_STARTS:
+            if await asyncio.to_thread(_fruitless_starts, service, run_id) >= MOST_FRUITLESS_STARTS:
                 await asyncio.to_thread(_give_up, service, run_id)
             else:
                 await _work_on(service, queue, run_id)
@@ -88,9 +89,22 @@ class Jobs:
             watch = await asyncio.to_thread(ambient.store.if_due, watch_id, stamp(ambient.clock()))
             if watch is None:
                 return
-            runner = ambient.shifts
-            shift = await runner.run(watch, await asyncio.to_thread(runner.wallet_is_empty))
+            shift = await _shift_unless_deadly(ambient, watch)
             events.info("shift", extra={"user": space.user.name, "watch_id": watch_id, "outcome": shift.outcome})
+
+
+async def _shift_unless_deadly(ambient: AmbientService, watch: Watch) -> Shift:
+    """A page that kills its worker stays due, and would kill each of the others in turn."""
+    runner = ambient.shifts
+    mark = f"starts:{watch.id}"
+    starts = int(await asyncio.to_thread(ambient.store.mark, mark) or 0)
+    if starts >= MOST_UNENDED_SHIFTS:
+        shift = await runner.fail(watch, Failure("error", f"its worker stopped {starts} times during this shift"))
+    else:
+        await asyncio.to_thread(ambient.store.set_mark, mark, str(starts + 1))
+        shift = await runner.run(watch, await asyncio.to_thread(runner.wallet_is_empty))
+    await asyncio.to_thread(ambient.store.drop_mark, mark)
+    return shift
 
 
 def _fruitless_starts(service: ResearchService, run_id: str) -> int:
@@ -132,4 +146,4 @@ async def _work_on(service: ResearchService, queue: RunQueue, run_id: str) -> No
 
 def _is_cancelled(service: ResearchService, queue: RunQueue, run_id: str) -> bool:
     """A run that has just finished has no ticket either, and is left to clear its checkpoints away."""
-    return not queue.has(run_id) and service.runs.get(run_id).status == "running"
+    return not queue.has(run_id) and service.runs.get(run_id).status in ("running", "interrupted")

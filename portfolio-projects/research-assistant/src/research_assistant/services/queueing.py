@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 
 from evidencekit.core.clock import stamp
 from evidencekit.core.locks import LockTakenError
@@ -77,9 +78,5 @@ class QueuedRuns(Workers):
         """Stop a run, whether it waits or has started, and wait until it has."""
         if not await asyncio.to_thread(self._queue.remove, run_id):
             raise UsageError(f"run {run_id} is not in the workers' queue")
-        try:
-            holding = await self.service.runs.lock(run_id).acquire(_STOPPING_SECONDS)
-        except LockTakenError:
-            return  # its worker is slow to answer, and will mark it
-        with holding:
-            await asyncio.to_thread(self.service.runs.interrupt, run_id)
+        with suppress(LockTakenError), await self.service.runs.lock(run_id).acquire(_STOPPING_SECONDS):
+            await asyncio.to_thread(self.service.runs.interrupt, run_id)  # a worker may just have marked it as running

@@ -64,7 +64,8 @@ class ResearchService:
         self.settings = settings or Settings.load()
         self.clock = clock
         self.user = THE_OPERATOR
-        self.rights: Rights | None = None  # what an admin has chosen for the user's role
+        self.rights: Rights | None = None  # what an account may read, as far as that is known here
+        self._folders: list[str] | None = None
         self._notice = notice
         self._use(open_storage(self.settings))
         self.team = Team(self.uow.database, self.settings.research_home, clock)
@@ -75,18 +76,34 @@ class ResearchService:
         self.memory = uow.memory
         self.history = History(uow, self.settings, self.clock)
 
-    def acting_for(self, user: User, rights: Rights | None) -> Self:
-        """Return this service as an account sees it: only its own data, and none of the operator's addresses."""
-        allowed = Rights(hosts=tuple(self.settings.allow_private_hosts))
-        hosts = (rights.within(allowed) if rights else allowed).hosts
+    def acting_for(self, user: User, folders: list[str] | None) -> Self:
+        """Return this service as an account sees it: only its own data, and none of the operator's addresses.
+
+        `folders` is what the operator allows, if this process has been told.
+        """
+        chosen = self.team.rights.chosen(user.role)
+        ceiling = Rights(tuple(folders or ()), tuple(self.settings.allow_private_hosts))
+        allowed = chosen.within(ceiling) if chosen else ceiling
         theirs = copy.copy(self)
         vars(theirs).pop("wiring", None)
         theirs.models = self.models
         theirs.user = user
-        theirs.rights = rights
-        theirs.settings = self.settings.model_copy(update={"allow_private_hosts": list(hosts), "notify_urls": []})
+        theirs.rights = chosen if folders is None else allowed
+        theirs._folders = folders
+        own_settings = {"allow_private_hosts": list(allowed.hosts), "notify_urls": []}
+        theirs.settings = self.settings.model_copy(update=own_settings)
         theirs._use(UnitOfWork(self.uow.database.acting_for(user.id)))
         return theirs
+
+    def _as_things_stand(self, request: Request) -> "tuple[Wiring, Request]":
+        """A run can wait for long, and meanwhile its owner can lose a folder, a host or their role."""
+        if not self.user.has_account:
+            return self.wiring, request
+        user = self.team.users.get(self.user.id)
+        if not user.can_work:
+            raise UsageError(f"{user.name} may no longer start runs")
+        current = self.acting_for(user, self._folders)
+        return current.wiring, confined(request, current.rights)
 
     def __enter__(self) -> Self:
         return self
@@ -267,10 +284,9 @@ class ResearchService:
         await asyncio.to_thread(importlib.import_module, "research_assistant.research.graph")
         from research_assistant.research.graph import execute
 
-        wiring = await asyncio.to_thread(lambda: self.wiring)
+        wiring, request = await asyncio.to_thread(self._as_things_stand, run.request)
         followed = await self._run(run.request.follow_up) if run.request.follow_up else None
         earlier = followed.result if followed else None
-        request = confined(run.request, self.rights) if self.user.has_account else run.request
         async with wiring.run(request, journal, self.memory, earlier) as context:
             return await execute(context, checkpoints, run.decision)
 

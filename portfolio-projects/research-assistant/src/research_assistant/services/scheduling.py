@@ -13,7 +13,8 @@ from procrastinate.exceptions import ConnectorException
 
 from evidencekit.core.clock import stamp
 from evidencekit.core.locks import LockTakenError
-from evidencekit.core.outcomes import cause_of
+from evidencekit.core.outcomes import cause_of, is_outage
+from evidencekit.core.ownership import OPERATOR
 from research_assistant.domain.run import SHIFT_RUN
 from research_assistant.services.jobs import shift_lease
 from research_assistant.services.residents import watching_spaces
@@ -62,13 +63,23 @@ class Scheduler:
         while True:
             spaces = await asyncio.to_thread(watching_spaces, self._spaces)
             if time.monotonic() - beaten >= _BEAT_SECONDS:
-                for space in {"": self._spaces.operators, **spaces}.values():
-                    await asyncio.to_thread(_beat, space)
+                await asyncio.to_thread(self._beat_for_all, spaces)
                 beaten = time.monotonic()
             if self._spaces.operators.ambient.rules.schedules:
                 await self._queue_due_shifts(set(spaces))
             await self._deliver()
             await asyncio.sleep(_ROUND_SECONDS)
+
+    def _beat_for_all(self, watching: dict[str, Space]) -> None:
+        chores = [(_beat, space) for space in {OPERATOR: self._spaces.operators, **watching}.values()]
+        chores += [(_adopt_orphans, self._spaces.of_owner(owner)) for owner in self._service.uow.overview.unticketed()]
+        for chore, space in chores:
+            try:
+                chore(space)
+            except Exception as error:  # a boundary: one person's trouble must not stop everyone's watches
+                if is_outage(error):
+                    raise
+                log.warning("the chores for %s failed (%s)", space.user.name, cause_of(error))
 
     async def _queue_due_shifts(self, owners: set[str]) -> None:
         taken = await self._watches_in_hand()
@@ -97,7 +108,9 @@ class Scheduler:
         """A slow address must hold up neither the shifts nor anyone else's messages."""
         for owner, task in list(self._deliveries.items()):
             if task.done():
-                await self._deliveries.pop(owner)
+                del self._deliveries[owner]
+                if not task.cancelled() and (error := task.exception()):
+                    log.warning("a delivery failed (%s)", cause_of(error))
         owners = await asyncio.to_thread(self._service.uow.overview.with_deliveries, stamp(self._service.clock()))
         for owner in owners - self._deliveries.keys():
             space = await asyncio.to_thread(self._spaces.of_owner, owner)
@@ -105,10 +118,14 @@ class Scheduler:
 
 
 def _beat(space: Space) -> None:
-    ambient = space.ambient
-    now = ambient.clock()
-    ambient.housekeeping.beat(now)
-    ambient.collect_approvals()
+    space.ambient.housekeeping.beat(space.ambient.clock())
+    space.ambient.collect_approvals()
+
+
+def _adopt_orphans(space: Space) -> None:
+    """Queue the runs that died outside the queue. One from a command line is left to it, where its files are."""
+    long_ago = stamp(space.research.clock() - _ABANDONED_AFTER)
     for run in space.research.history.orphans():
-        if run.run_id.startswith(SHIFT_RUN) and run.created_at < stamp(now - _ABANDONED_AFTER):
+        is_wanted = run.created_at < long_ago if run.run_id.startswith(SHIFT_RUN) else run.request.is_remote
+        if is_wanted:
             RunQueue(space.research.uow.database).add(run.run_id)

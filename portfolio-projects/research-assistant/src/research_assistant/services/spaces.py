@@ -4,11 +4,13 @@ import asyncio
 import threading
 from dataclasses import dataclass
 from functools import cached_property
+from urllib.parse import urlsplit
 
 from evidencekit.core.outcomes import NotFoundError, UsageError
 from evidencekit.team.rights import Rights
 from evidencekit.team.roles import THE_OPERATOR, User
 from evidencekit.team.shares import Thing
+from research_assistant.domain.places import is_url
 from research_assistant.domain.result import Result
 from research_assistant.domain.watch import Watch
 from research_assistant.services.ambient import AmbientService
@@ -24,6 +26,7 @@ class Space:
     research: ResearchService
     workers: Workers
     readable: list[str]
+    chosen: Rights | None = None  # for their role, when this was made
 
     @cached_property
     def ambient(self) -> AmbientService:
@@ -34,13 +37,15 @@ class Space:
 class Spaces:
     """Makes each user's space, and makes it anew when their account or their role's rights have changed.
 
-    `folders` is what the operator allows. `kind` says how runs are carried out: here, or by workers.
+    `folders` is what the operator allows; None in a worker that was not told, where a request's own list counts.
+    `kind` says how runs are carried out: here, or by workers.
     """
 
-    def __init__(self, service: ResearchService, folders: list[str], kind: type[Workers] = Workers) -> None:
+    def __init__(self, service: ResearchService, folders: list[str] | None, kind: type[Workers] = Workers) -> None:
         self.team = service.team
-        self.ceiling = Rights(tuple(folders), tuple(service.settings.allow_private_hosts))
-        self.operators = Space(THE_OPERATOR, service, kind(service), folders)
+        self.ceiling = Rights(tuple(folders or ()), tuple(service.settings.allow_private_hosts))
+        self.operators = Space(THE_OPERATOR, service, kind(service), folders or [])
+        self.folders = folders
         self._spaces: dict[str, Space] = {}
         self._replaced: list[Space] = []
         self._turn = threading.Lock()
@@ -52,7 +57,7 @@ class Spaces:
         rights = self.team.rights.chosen(user.role)
         with self._turn:
             known = self._spaces.get(user.id)
-            if known is None or (known.user, known.research.rights) != (user, rights):
+            if known is None or (known.user, known.chosen) != (user, rights):
                 self._spaces[user.id] = self._make(user, rights, known)
             return self._spaces[user.id]
 
@@ -61,13 +66,13 @@ class Spaces:
         return self.of(self.team.users.get(owner))
 
     def _make(self, user: User, rights: Rights | None, earlier: Space | None) -> Space:
-        service = self.operators.research.acting_for(user, rights)
+        service = self.operators.research.acting_for(user, self.folders)
         workers = earlier.workers if earlier else self.operators.workers.beside(service)
         workers.service = service
         if earlier:
             self._replaced.append(earlier)
-        allowed = rights.within(self.ceiling) if rights else self.ceiling
-        return Space(user, service, workers, list(allowed.folders))
+        readable = list(service.rights.folders) if service.rights else []
+        return Space(user, service, workers, readable, rights)
 
     def to_read_run(self, user: User, run_id: str) -> ResearchService:
         """Return the service that holds a run: its owner's if they have shared it, and otherwise the user's own."""
@@ -98,6 +103,8 @@ class Spaces:
             return Thing(kind, run.run_id, run.request.question)
         if kind == "watch":
             watch = space.ambient.watch(name)
+            if is_url(watch.spec.target) and urlsplit(watch.spec.target).password:
+                raise UsageError("this watch's address holds a password, which sharing it would give away")
             return Thing(kind, watch.id, watch.spec.name)
         raise UsageError("a run or a watch can be shared, and nothing else")
 

@@ -22,12 +22,12 @@ _BEATS_IN_A_TIMEOUT = 5
 _QUEUE_CONNECTIONS = 2
 
 
-async def work(service: ResearchService, stop: asyncio.Event) -> None:
+async def work(service: ResearchService, folders: list[str] | None, stop: asyncio.Event) -> None:
     """Take jobs until `stop` is set. Those under way then get DRAIN_SECONDS, and what is left is queued again."""
     for noisy in ("procrastinate", "psycopg"):  # they log a traceback for each job that is merely to be tried again
         logging.getLogger(noisy).setLevel(logging.CRITICAL)
     asyncio.get_running_loop().set_exception_handler(_unless_the_queues)
-    spaces = Spaces(service, [])
+    spaces = Spaces(service, folders)
     jobs = Jobs(spaces)
     queue = _queue_for(service, jobs)
     settings = service.settings

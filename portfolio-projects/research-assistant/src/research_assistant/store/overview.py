@@ -39,6 +39,11 @@ class Overview:
         last = select(func.max(_runs.c.ticket)).scalar_subquery()
         return int(self._db.first(select(func.coalesce(waiting, last, 0)))[0])
 
+    def unticketed(self) -> set[str]:
+        """Return the owners who have an unfinished run that is not in the workers' queue."""
+        query = select(_runs.c.owner).where(_runs.c.status.in_(UNFINISHED), _runs.c.ticket.is_(None)).distinct()
+        return {row.owner for row in self._db.rows(query)}
+
     def resumable_runs(self) -> list[str]:
         """Return the runs that may have checkpoints."""
         query = select(_runs.c.id).where(_runs.c.status.in_([*RESUMABLE, "awaiting_approval"]))

@@ -51,7 +51,8 @@ class RunQueue:
 
     def remove(self, run_id: str) -> bool:
         """Take a run's ticket away, which stops any worker that has it. Say whether it had one."""
-        return self._db.change(_this(run_id).where(runs.c.ticket >= 0).values(ticket=None, progress=None)) > 0
+        stopped = _this(run_id).where(runs.c.ticket >= 0).values(ticket=None, progress=None, status="interrupted")
+        return self._db.change(stopped) > 0
 
     def progress(self, run_id: str) -> Event | None:
         """Return the latest passing event of a run."""

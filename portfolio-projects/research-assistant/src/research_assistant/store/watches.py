@@ -186,6 +186,10 @@ class WatchRepository:
             db.execute(delete(marks).where(marks.c.name == name))
             db.execute(insert(marks).values(name=name, value=value))
 
+    def drop_mark(self, name: str) -> None:
+        """Delete one."""
+        self.database.change(delete(marks).where(marks.c.name == name))
+
     record = Retired("storage:record")
 
 

@@ -78,7 +78,7 @@ def _residents(spaces: Spaces, daemon: bool) -> list[Resident]:
     if service.uow.database.is_shared and (daemon or service.settings.embedded_worker):
         from research_assistant.services.worker import work
 
-        return [partial(work, service)]
+        return [partial(work, service, spaces.folders)]
     if daemon and spaces.operators.ambient.status()["running"]:
         raise UsageError("a daemon is already running in this RESEARCH_HOME; leave out --daemon")
     return [partial(reside, spaces, tell=announce)] if daemon else []

@@ -1,11 +1,13 @@
 """A report for whoever has its link. The link shows the report as it was written, and leads to nothing else."""
 
 from html import escape
+from urllib.parse import unquote
 
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from evidencekit.core.outcomes import NotFoundError
+from research_assistant.domain.result import Result
 from research_assistant.report.export import report_of
 from research_assistant.report.formats.html import report_html
 from research_assistant.web.access import AllSpaces, Working
@@ -25,10 +27,20 @@ def make_link(run_id: str, space: Working, spaces: AllSpaces) -> dict[str, str]:
 def linked_report(secret: str, spaces: AllSpaces) -> HTMLResponse:
     """The report that a link leads to. It needs no account."""
     try:
-        report = report_of(spaces.linked_report(secret))
+        result = spaces.linked_report(secret)
     except NotFoundError:
         return _page("<p>This link is wrong, or has been withdrawn.</p><p>链接有误，或已被撤回。</p>", "404", "en", 404)
-    return _page(report_html(report), report.title, report.language, 200)
+    report = report_of(result)
+    return _page(_without_folders(report_html(report), result), report.title, report.language, 200)
+
+
+def _without_folders(markup: str, result: Result) -> str:
+    """A stranger is told a file's name, and not where the server keeps it."""
+    places = [item.url for item in result.evidence] + [item.url for item in result.unread]
+    folders = {place.rpartition("/")[0] + "/" for place in places if place.startswith("file:")}
+    for folder in sorted(folders, key=len, reverse=True):
+        markup = markup.replace(escape(folder), "").replace(escape(unquote(folder)), "")
+    return markup
 
 
 def _page(body: str, title: str, language: str, status: int) -> HTMLResponse:

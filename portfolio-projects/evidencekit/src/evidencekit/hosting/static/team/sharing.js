@@ -16,7 +16,7 @@ const words = sharedText.sharing;
  */
 export function ShareButton({ label = words.share, ...thing }) {
   const [isOpen, setOpen] = useState(false);
-  if (!me.is_team || !canWork) return null;
+  if (!me.is_team || !canWork || !(me.has_account || me.role === "admin")) return null;
   return html`<${Button} action=${() => setOpen(true)}>${label}<//>
     ${isOpen && html`<${Drawer} title=${label} onClose=${() => setOpen(false)}><${Sharing} ...${thing} /><//>`}`;
 }
