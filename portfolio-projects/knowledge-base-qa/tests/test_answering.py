@@ -30,6 +30,7 @@ def test_a_follow_up_uses_both_turns(kb, folder):
     )
 
 
+@pytest.mark.sqlite_only("it edits the index's file")
 def test_may_is_a_month_even_in_an_index_with_older_terms(kb, tmp_path):
     months = {"January": 120, "May": 410, "June": 515}
     Path("fares.md").write_text("".join(f"# Note\n\nRevenue in {m} was {n} euros.\n\n" for m, n in months.items()))

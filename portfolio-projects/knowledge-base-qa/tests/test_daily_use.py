@@ -244,6 +244,7 @@ def slow_embeddings(hosted, start):
     release.set()
 
 
+@pytest.mark.sqlite_only("it looks at files in the home")
 async def test_a_cancelled_replacement_leaves_the_old_version(slow_embeddings):
     server, reached, release = slow_embeddings
     stored = Path(upload(server, "a.txt", "The first version.").json["source"])
@@ -301,6 +302,7 @@ async def test_the_page_is_a_daily_tool(folder, server, tmp_path):
         await expect(tab.locator("summary")).to_have_text("1 document")
 
 
+@pytest.mark.sqlite_only("it looks at files in the home")
 def test_forgetting_a_folder_spares_uploads_and_no_file_of_the_users_is_ours(kb, folder, server, tmp_path):
     stored = Path(upload(server, "a.txt", "Uploaded.").json["source"])
     (own := stored.with_name("mine.txt")).write_text("The user's own.")

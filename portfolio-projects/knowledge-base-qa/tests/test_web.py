@@ -1,3 +1,4 @@
+import pytest
 import io
 import json
 from pathlib import Path
@@ -29,6 +30,7 @@ async def test_the_page_uploads_asks_shows_the_region_and_takes_feedback(kb, fol
     assert list(line["ms"]) == ["cache", "retrieve", "answer"]
 
 
+@pytest.mark.sqlite_only("it looks at files in the home")
 def test_an_upload_stays_in_its_folder_and_never_costs_another(server, tmp_path):
     def upload(name, body):
         return server.call("POST", f"/api/documents?name={name}", body)

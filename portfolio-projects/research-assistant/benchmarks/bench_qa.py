@@ -52,7 +52,7 @@ def measure_yours(data: Path | None, options: Namespace) -> list[Figure]:
     if len(questions) > options.limit:
         err(f"Asking the first {options.limit} of {len(questions):,} questions; --limit changes that.")
     with tempfile.TemporaryDirectory() as home:
-        settings = Settings.load().model_copy(update={"research_home": Path(home)})
+        settings = Settings.load().model_copy(update={"research_home": Path(home), "database_url": None})
         with ResearchService(settings) as service:
             return asyncio.run(_measure(service, questions[: options.limit], options))
 

@@ -100,6 +100,7 @@ def test_the_configuration_holds_no_secret(cli, setenv):
     assert "secret" not in ran.out and "TAVILY_API_KEY" in ran.err and '"MAX_REVIEWS": "2"' in ran.out
 
 
+@pytest.mark.sqlite_only("DATABASE_URL is a secret, which the configuration leaves out")
 async def test_kb_qa_has_a_configuration_too(docs, capsys, tmp_path):
     await asyncio.to_thread(kb_main, ["ingest", str(docs)])
     capsys.readouterr()

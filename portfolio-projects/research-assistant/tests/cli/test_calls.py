@@ -40,6 +40,7 @@ def test_the_example_env_file_works_however_it_is_saved(cli, encoding):
     assert ran.code == 2 and "MAX_STEPS" in ran.err
 
 
+@pytest.mark.sqlite_only("it is about the home's disk")
 def test_a_home_that_cannot_be_written_is_a_clear_error(cli, setenv, docs):
     setenv(RESEARCH_HOME=docs / "handbook.md" / "home")
     ran = cli("runs")

@@ -119,6 +119,7 @@ def test_responses_past_a_limit_fail_their_own_watch(ask, serve, tmp_path):
 
 
 @pytest.mark.only_on("linux", "darwin", reason="Windows has no limit on the size of a file")
+@pytest.mark.sqlite_only("it is about the home's disk")
 def test_a_disk_that_takes_no_byte_is_named_and_loses_nothing(cli, ask, docs, tmp_path):
     report = ask("How long are audit logs kept?", "--source", docs)["report_path"]
     full = [*CAPPED[:-1], f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))\n{CAPPED[-1]}"]

@@ -63,6 +63,7 @@ def test_export_names_what_it_cannot_do_and_overwrites_no_source(cli, ask, docs)
 
 
 @pytest.mark.parametrize("by_a_model", [False, True])
+@pytest.mark.sqlite_only("two homes would share the one database")
 def test_a_colleague_can_verify_the_bundle_and_not_the_report_alone(cli, docs, send, model, by_a_model):
     if by_a_model:
         model()

@@ -1,3 +1,4 @@
+import pytest
 import os
 import signal
 import subprocess
@@ -57,12 +58,12 @@ def test_eight_processes_share_one_new_home(ask, docs, tmp_path):
     assert [run["status"] for run in ask("runs")] == ["complete"] * 8
 
 
+@pytest.mark.sqlite_only("it is about the home's disk")
 def test_a_full_disk_is_a_clear_error_and_loses_nothing(cli, ask, docs, monkeypatch):
     first = ask(QUESTION, "--source", docs)
     (docs / "big.md").write_text("The beacon colour is red.\n\n" + "Filler words here. " * 20_000)
-    configure = database._configure
     with monkeypatch.context() as full:  # SQLite's own SQLITE_FULL: the file may not grow
-        full.setattr(database, "_configure", lambda db, _: configure(db, _) or db.execute("PRAGMA max_page_count=1"))
+        full.setattr(database, "_check_foreign_keys", lambda db, _: db.execute("PRAGMA max_page_count=1"))
         ran = cli("What is the beacon colour?", "--source", docs)
     assert ran.code == 1 and "disk is full" in ran.err and "Traceback" not in ran.err
     assert cli("verify", first["report_path"]).code == 0

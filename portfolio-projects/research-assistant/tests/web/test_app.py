@@ -98,6 +98,7 @@ async def test_a_question_back_an_edited_outline_a_live_draft_and_a_revision(app
         await expect(tab.locator("article")).to_contain_text("90 days")
 
 
+@pytest.mark.sqlite_only("a worker would take the first look before the click does")
 async def test_adding_a_watch_seeing_its_change_and_approving(app, serve, setenv, docs):
     def notes(year):
         return page(HOSTILE, f"Support {HOSTILE} ends on {year}-06-30.")
@@ -183,6 +184,7 @@ def test_a_caller_reads_only_what_the_operator_allows(app, ask, docs, serve, tmp
 
 
 @pytest.mark.only_on("linux", reason="no other can limit another process's files")
+@pytest.mark.sqlite_only("it is about the home's disk")
 def test_a_full_disk_is_a_clear_answer_and_the_server_goes_on(app):
     server = app()
     (process,) = (child for child in psutil.Process().children() if "serve" in child.cmdline())

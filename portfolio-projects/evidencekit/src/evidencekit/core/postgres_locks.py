@@ -43,6 +43,7 @@ class LockSession:
         self._conninfo = conninfo
         self._turn = threading.RLock()
         self._connection: psycopg.Connection[Any] | None = None
+        self._closed = threading.Event()
         self._presence = 0
         self._held: set[int] = set()  # the server would grant these to this connection again
 
@@ -72,6 +73,7 @@ class LockSession:
             if self._connection:
                 self._connection.close()
             self._connection = None
+            self._closed.set()
             self._held.clear()
 
     def _ask(self, sql: str, key: int) -> bool:
@@ -87,13 +89,13 @@ class LockSession:
         connection.execute(f"SET idle_session_timeout = '{_SILENCE}'")
         connection.execute("SELECT pg_advisory_lock(%s)", [self._presence])
         self._connection = connection
-        threading.Thread(target=self._keep_alive, args=[connection], daemon=True).start()
+        self._closed = threading.Event()
+        threading.Thread(target=self._keep_alive, args=[connection, self._closed], daemon=True).start()
         return connection
 
-    def _keep_alive(self, connection: psycopg.Connection[Any]) -> None:
+    def _keep_alive(self, connection: psycopg.Connection[Any], closed: threading.Event) -> None:
         with suppress(psycopg.OperationalError):
-            while True:
-                time.sleep(_PING_SECONDS)
+            while not closed.wait(_PING_SECONDS):
                 connection.execute("SELECT 1")
         with self._turn:
             if self._connection is connection:
