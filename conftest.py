@@ -53,7 +53,7 @@ def isolated(request, own_environment, monkeypatch, tmp_path):
     settings = {
         "HF_HUB_OFFLINE": "1",
         "PYTHONUTF8": "1",
-        "PYTHONPATH": str(GUARD),  # child processes get the guard too
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(GUARD), os.environ.get("PYTHONPATH")])),  # for child processes
         "RESEARCH_HOME": str(tmp_path / "home"),
         "KB_HOME": str(tmp_path / "kb-home"),
         "LOCAL_MODELS": "off",

@@ -5,7 +5,8 @@ python run.py research "QUESTION" [--source FOLDER]   a cited report (research-a
 python run.py kb ARGS...                              questions over your documents (kb-qa)
 python run.py lessons                                 the lessons, and your progress
 python run.py lesson gui/07                           run one lesson
-python run.py check gui/07                            check your exercise.py
+python run.py check gui/07 [--hint]                   check your exercise.py
+python run.py break gui/07                            see what moves when a lesson's mechanism is taken out
 python run.py test [--update]                         every test, badge and generated text
 python run.py setup                                   install everything
 python run.py docs [--serve]                          the site
@@ -29,7 +30,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "installed.json"
 PRODUCTS = {"research": "research_assistant.cli", "kb": "kb_qa.cli"}
-COURSE = ("lessons", "lesson", "check", "test", "setup", "docs", "bench", "lint", "lock")
+COURSE = ("lessons", "lesson", "check", "break", "test", "setup", "docs", "bench", "lint", "lock")
 
 
 def say(text: str) -> None:
@@ -54,17 +55,20 @@ def groups_for_learners(command: str, arguments: "list[str]") -> "set[str]":
     if command == "lessons":
         folders = [folder for folder in lesson_folders() if not has_gap(folder)]
     else:
-        folders = lesson_folders(arguments[0] if arguments else "none")
+        folders = lesson_folders(next((word for word in arguments if not word.startswith("-")), "none"))
     groups = {"lessons", *(group for folder in folders for group in groups_of(folder))}
     if folders and command != "lesson":
         groups.add("course")
-    if "--real" in arguments:
+    flags = {word.partition("=")[0] for word in arguments}
+    if command == "break" or flags & {"--real", "--local", "--docs"}:
         groups.add("base")
+    if "--docs" in flags:
+        groups.add("ocr")
     return groups
 
 
 def groups_for(command: str, arguments: "list[str]") -> "set[str]":
-    if command in ("lessons", "lesson", "check"):
+    if command in ("lessons", "lesson", "check", "break"):
         return groups_for_learners(command, arguments)
     if command not in PRODUCTS:
         return {group for _, groups in locked() for group in groups}

@@ -7,9 +7,10 @@ import sys
 from pathlib import Path
 
 from coursekit import catalogue
-from coursekit.lesson import table
+from coursekit.lesson import heading, table
 from coursekit.paths import ROOT
-from coursekit.running import hint_for
+from coursekit.running import LessonError, hint_for, mistake_in
+from evidencekit.core.outcomes import UsageError
 from evidencekit.hosting.terminal import run_command
 
 
@@ -21,8 +22,11 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("lessons").add_argument("--lang", choices=["en", "zh"], default="en")
     lesson = commands.add_parser("lesson")
     lesson.add_argument("name", help="such as gui/07")
-    lesson.add_argument("flags", nargs=argparse.REMAINDER, help="--real, --headed, --full")
-    commands.add_parser("check").add_argument("name", help="such as gui/07")
+    lesson.add_argument("flags", nargs=argparse.REMAINDER, help="--real, --headed, --full; for rag, --local and --docs")
+    check = commands.add_parser("check")
+    check.add_argument("name", help="such as gui/07")
+    check.add_argument("--hint", action="store_true", help="say what to do next")
+    commands.add_parser("break").add_argument("name", help="such as gui/07")
     test = commands.add_parser("test")
     test.add_argument("--update", action="store_true", help="rewrite badges and generated text")
     test.add_argument("pages", nargs="*", type=Path, help="only check or update the generated text of these files")
@@ -66,10 +70,35 @@ def _lesson(arguments: argparse.Namespace) -> int:
 
 def _check(arguments: argparse.Namespace) -> int:
     lesson = _chosen(arguments.name)
-    hint = hint_for(lesson)
-    exercise = (lesson.folder / "exercise.py").relative_to(ROOT)
-    print(f"{lesson.id}: correct." if hint is None else f"{lesson.id}: not yet.\nHint: {hint}\nEdit {exercise}")
-    return int(hint is not None)
+    mistake = mistake_in(lesson)
+    if mistake is None:
+        print(f"{lesson.id}: correct.")
+        return 0
+    print(f"{lesson.id}: not yet.\n\n{mistake}\n")
+    if arguments.hint:
+        print(f"Hint: {mistake.hint}")
+    else:
+        exercise = (lesson.folder / "exercise.py").relative_to(ROOT)
+        print(f"Edit {exercise}, or add --hint for the next step.")
+    return 1
+
+
+def _break(arguments: argparse.Namespace) -> int:
+    from coursekit.mutations import breaks, effect_of
+
+    lesson = _chosen(arguments.name)
+    unnoticed = 0
+    for mutation in breaks(lesson):
+        heading(f"If {mutation.why} ({mutation.file})")
+        try:
+            effect = effect_of(lesson, mutation)
+        except LessonError as error:
+            raise UsageError(str(error)) from None
+        print("\n".join(effect.moved) or "The output is the SAME.")
+        print(f"{mutation.test} {'fails' if effect.test_failed else 'still PASSES'}.")
+        if not effect.moved or not effect.test_failed:
+            unnoticed += 1
+    return 1 if unnoticed else 0
 
 
 def _browser(_: argparse.Namespace) -> int:
@@ -133,7 +162,7 @@ def _lock(_: argparse.Namespace) -> int:
 
 def main() -> int:
     arguments = _parser().parse_args()
-    handlers = (_lessons, _lesson, _check, _browser, _setup, _test, _docs, _bench, _lint, _lock)
+    handlers = (_lessons, _lesson, _check, _break, _browser, _setup, _test, _docs, _bench, _lint, _lock)
     handler = next(handler for handler in handlers if handler.__name__ == f"_{arguments.command}")
     return run_command("run.py", lambda: handler(arguments))
 

@@ -46,8 +46,12 @@ def _options() -> Options:
     return Options(**vars(parser.parse_args()))
 
 
+def in_a_notebook() -> bool:
+    return sys.modules.get("ipykernel") is not None
+
+
 def run(experiment: Callable[[Options], object], options: Options | None = None) -> None:
-    if "ipykernel" in sys.modules:
+    if in_a_notebook():
         # A kernel already runs an event loop, and neither sync Playwright nor asyncio.run can start inside one.
         with ThreadPoolExecutor(1) as worker:
             worker.submit(experiment, options or Options()).result()

@@ -7,10 +7,12 @@ import re
 import subprocess
 import sys
 import tempfile
-import traceback
 from functools import cache
+from pathlib import Path
+from types import ModuleType
 
 from coursekit.catalogue import Lesson
+from coursekit.checking import WrongAnswerError, describe
 from coursekit.needs import groups_of, has_gap, locked
 from coursekit.paths import ROOT
 
@@ -71,14 +73,17 @@ def with_only(groups: set[str]) -> dict[str, str]:
     }
 
 
-@cache
-def output_of(lesson: Lesson) -> str:
+def run_script(lesson: Lesson, script: Path, importable: Path | None = None) -> subprocess.CompletedProcess[str]:
+    """Run a code.py as a learner would. What is in `importable` is imported in place of what is installed."""
+    environment = with_only(groups_of(lesson.folder))
+    if importable:
+        environment["PYTHONPATH"] = os.pathsep.join([str(importable), environment["PYTHONPATH"]])
     with tempfile.TemporaryDirectory() as elsewhere:
         try:
-            done = subprocess.run(
-                [sys.executable, str(lesson.folder / "code.py")],
+            return subprocess.run(
+                [sys.executable, str(script)],
                 cwd=elsewhere,
-                env=with_only(groups_of(lesson.folder)),
+                env=environment,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 encoding="utf-8",
@@ -86,24 +91,35 @@ def output_of(lesson: Lesson) -> str:
             )
         except subprocess.TimeoutExpired:
             raise LessonError(f"{lesson.id} did not finish") from None
+
+
+@cache
+def output_of(lesson: Lesson) -> str:
+    done = run_script(lesson, lesson.folder / "code.py")
     if done.returncode or "[observed]" not in done.stdout:
         raise LessonError(f"{lesson.id} failed, or observed nothing:\n{done.stdout[-1500:]}\n{done.stderr[-3000:]}")
     return normalise(done.stdout)
 
 
-def hint_for(lesson: Lesson, module: str = "exercise") -> str | None:
-    """None where the module passes the lesson's `check_exercise`."""
+def mistake_in(lesson: Lesson, answer: ModuleType | str = "exercise") -> WrongAnswerError | None:
+    """The first case that an answer gets wrong. It is a module, or the name of one in the lesson."""
     check = importlib.import_module(f"{lesson.package}.test_lesson").check_exercise
     try:
-        check(importlib.import_module(f"{lesson.package}.{module}"))
-    except AssertionError as error:
-        return str(error).split("\n")[0] or "a check failed without a hint"
-    except Exception as error:  # a boundary: the learner's code may do anything
-        frames = [
-            frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(f"{module}.py")
-        ]
-        return f"{type(error).__name__}: {error}" + (f" (line {frames[-1].lineno})" if frames else "")
+        if isinstance(answer, str):
+            answer = importlib.import_module(f"{lesson.package}.{answer}")
+        check(answer)
+    except WrongAnswerError as wrong:
+        return wrong
+    except Exception as error:  # a boundary: the learner's file may not even load
+        hint = "Mend this error first, and keep the names that the starter gave you."
+        return WrongAnswerError("loading exercise.py", "the starter's names, and no error", describe(error), hint)
     return None
+
+
+def hint_for(lesson: Lesson, module: str = "exercise") -> str | None:
+    """The next step, or None where the module passes the lesson's `check_exercise`."""
+    mistake = mistake_in(lesson, module)
+    return mistake.hint if mistake else None
 
 
 def is_untouched(lesson: Lesson) -> bool:

@@ -11,6 +11,10 @@ def trim(messages: list[Message], budget: int) -> list[Message]:
     Do not change the list that you are given.
     """
     system, *pairs, question = messages
-    while pairs and sum(len(message["content"]) for message in [system, *pairs, question]) > budget:
+    while pairs and size([system, *pairs, question]) > budget:
         pairs = pairs[2:]
     return [system, *pairs, question]
+
+
+def size(messages: list[Message]) -> int:
+    return sum(len(message["content"]) for message in messages)

@@ -1,5 +1,6 @@
 import pytest
 
+from coursekit.checking import cases, expect, step
 from coursekit.mock import ModelError
 from scratch_lessons.l01 import solution
 from scratch_lessons.l01.conversation import Conversation, post_chat
@@ -18,6 +19,7 @@ def test_the_memory_is_in_the_history_and_not_in_the_model():
     model = forgetful_model()
     conversation = Conversation(model, "Be brief.")
     conversation.say("My editor is Helix.")
+    conversation.say("My shell is fish.")
     assert "Helix" in conversation.say("What is my editor?")
     assert "Helix" not in Conversation(model, "Be brief.").say("What is my editor?")
 
@@ -29,21 +31,36 @@ def test_a_failed_call_leaves_the_history_as_it_was():
     assert conversation.history == []
 
 
+def random_conversation(dice, exchanges):
+    roles = ["system", *["user", "assistant"] * exchanges, "user"]
+    return [{"role": role, "content": chr(ord("a") + at) * dice.randint(1, 12)} for at, role in enumerate(roles)]
+
+
+def size(messages):
+    return sum(len(message["content"]) for message in messages)
+
+
 def check_exercise(module):
-    roles = ["system", "user", "assistant", "user", "assistant", "user"]
-    messages = [{"role": role, "content": str(at) * 10} for at, role in enumerate(roles)]
+    """Each case starts from its answer, and chooses a budget that only that answer meets."""
+    with step("Start with the easy case: if the contents add up to the budget or less, return all the messages."):
+        for dice in cases(20):
+            messages = random_conversation(dice, dice.randint(0, 2))
+            expect(module.trim, messages, size(messages) + dice.choice([0, 0, 5]), gives=list(messages))
 
-    def kept(budget):
-        given = list(messages)
-        result = module.trim(given, budget)
-        assert given == messages, "return a new list; the caller still needs the full history"
-        assert isinstance(result, list), "return the list of messages to send"
-        return [messages.index(message) for message in result]
+    with step("While the total is over the budget, remove the oldest user message together with its answer."):
+        for dice in cases(60):
+            exchanges = dice.randint(1, 4)
+            messages = random_conversation(dice, exchanges)
+            start = 1 + 2 * dice.randint(1, exchanges)
+            kept = [messages[0], *messages[start:]]
+            room_to_spare = dice.randrange(size(messages[start - 2 : start]))
+            expect(module.trim, messages, size(kept) + room_to_spare, gives=kept)
 
-    assert kept(60) == [0, 1, 2, 3, 4, 5], "a conversation that exactly fits should come back whole"
-    assert kept(40) == [0, 3, 4, 5], "drop the oldest exchange first, and keep the system message"
-    assert kept(50) == [0, 3, 4, 5], "an answer without its question misleads the model: drop them together"
-    assert kept(5) == [0, 5], "the system message and the new question stay, even over budget"
+    with step("Stop when no exchange is left: the system message and the new question stay, even over budget."):
+        for dice in cases(20):
+            messages = random_conversation(dice, dice.randint(0, 3))
+            kept = [messages[0], messages[-1]]
+            expect(module.trim, messages, dice.randrange(size(kept)), gives=kept)
 
 
 def test_the_solution_passes_the_check():

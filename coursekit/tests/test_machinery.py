@@ -23,7 +23,7 @@ def command(*arguments, **options):
 
 
 def test_every_lesson_has_every_part():
-    parts = {"README.md", "README.en.md", "code.py", "exercise.py", "solution.py", "test_lesson.py"}
+    parts = {"README.md", "README.en.md", "code.py", "exercise.py", "solution.py", "test_lesson.py", "mutations.toml"}
     folders = [folder for course in catalogue.COURSES for folder in course.folder.glob("[0-9][0-9]_*")]
     assert {folder.name: parts - {file.name for file in folder.iterdir()} for folder in folders} == {
         folder.name: set() for folder in folders
@@ -100,15 +100,26 @@ def test_a_new_test_or_a_changed_output_fails_until_update(checkout):
     assert checkout("test", ci="true").returncode == 0
 
 
-def test_check_gives_a_hint_and_accepts_a_solution(monkeypatch, capsys):
+def test_check_shows_the_case_gives_the_next_step_and_accepts_a_solution(monkeypatch, capsys):
     from coursekit.cli import main
     from scratch_lessons.l01 import exercise, solution
 
-    monkeypatch.setattr(sys, "argv", ["run.py", "check", "scratch/01"])
-    monkeypatch.setattr(exercise, "trim", lambda messages, budget: messages)
-    assert main() == 1 and "Hint: drop the oldest" in capsys.readouterr().out
-    monkeypatch.setattr(exercise, "trim", solution.trim)
-    assert main() == 0
+    def check(answer, *flags):
+        monkeypatch.setattr(sys, "argv", ["run.py", "check", "scratch/01", *flags])
+        monkeypatch.setattr(exercise, "trim", answer)
+        return main(), capsys.readouterr().out
+
+    status, shown = check(lambda messages, budget: None)
+    assert status == 1 and "Hint:" not in shown
+    assert "Input:" in shown and "Expected: [{'role': 'system'" in shown and "Got:      None" in shown
+    assert "Hint: Start with" in check(lambda messages, budget: 1 / 0, "--hint")[1]
+    assert "Hint: While the total" in check(lambda messages, budget: messages, "--hint")[1]
+    assert check(solution.trim)[0] == 0
+
+
+def test_break_shows_what_moved():
+    done = command("break", "scratch/01")
+    assert done.returncode == 0 and "+ What is my project? You have not told me" in done.stdout
 
 
 def test_research_installs_only_what_it_needs_and_the_lock_has_no_addresses():
