@@ -128,6 +128,8 @@ class RunRepository:
         newest = [
             row.number for row in self._db.rows(select(runs.c.number).order_by(*_NEWEST_FIRST).limit(_READ_THROUGH))
         ]
+        # Asked for the order of time, SQLite would walk all of the owner's runs to find these few.
+        query = query.order_by(None).order_by(runs.c.number.desc())
         rows = self._db.rows(query.where(runs.c.number.in_(newest))) if newest else []
         if len(rows) >= limit or len(newest) < _READ_THROUGH or not beginnings:
             return rows

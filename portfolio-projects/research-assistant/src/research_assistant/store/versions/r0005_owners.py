@@ -16,7 +16,7 @@ _OWNED = (
 _INDEXES = {
     "runs_in_order": ("runs", "owner created_at number"),
     "runs_by_status": ("runs", "owner status"),
-    "runs_by_number": ("runs", "number"),
+    "runs_by_number": ("runs", "owner number"),
     "runs_by_ticket": ("runs", "ticket"),
     "events_by_day": ("events", "owner kind at"),
     "citations_by_run": ("citations", "run_id"),
