@@ -31,6 +31,7 @@ class Item:
 
 
 def fetch(url: str) -> str:
+    """Return the page's HTML, or raise SourceError."""
     try:
         with DIRECT.open(url, timeout=30) as response:
             body: bytes = response.read()
@@ -45,11 +46,15 @@ def fetch(url: str) -> str:
 def items_of(html: str) -> list[Item]:
     """The paragraphs and list entries that stand under a heading in the page's main content."""
     try:
-        main = lxml.html.document_fromstring(html.encode(), lxml.html.HTMLParser(encoding="utf-8")).find(".//main")
+        document = lxml.html.document_fromstring(html.encode(), lxml.html.HTMLParser(encoding="utf-8"))
     except lxml.etree.ParserError:
         return []
-    items, section = [], ""
-    for element in [] if main is None else main.iter("h1", "h2", "p", "li"):
+    main = document.find(".//main")
+    if main is None:
+        return []
+    items = []
+    section = ""
+    for element in main.iter("h1", "h2", "p", "li"):
         text = " ".join(element.text_content().split())
         if element.tag in ("h1", "h2"):
             section = text
@@ -70,14 +75,21 @@ def ask(model: Model, instructions: str, material: str) -> str:
     return str(reply["content"])
 
 
+def quotes_in(reply: str) -> list[str]:
+    """Return the text of each line that starts with "- "."""
+    bullets = [line for line in reply.splitlines() if line.startswith("- ")]
+    return [line.removeprefix("- ").strip() for line in bullets]
+
+
 def research(model: Model, topic: str, items: Iterable[Item]) -> list[Item]:
-    """One sub-question for each section. A conclusion is kept only if the section really says it."""
+    """Ask the model about each section in turn, and keep the quotes that the section really contains."""
     conclusions = []
     for section, texts in by_section(items).items():
         source = "\n".join(texts)
         reply = ask(model, READ, f"Topic: {topic}\nSection: {section}\n\n{source}")
-        quotes = [line[2:].strip() for line in reply.splitlines() if line.startswith("- ")]
-        conclusions += [Item(section, quote) for quote in quotes if quote and quote in source]
+        for quote in quotes_in(reply):
+            if quote and quote in source:
+                conclusions.append(Item(section, quote))
     return conclusions
 
 
@@ -86,5 +98,7 @@ def render(conclusions: Iterable[Item]) -> str:
 
 
 def full_report(model: Model, topic: str, url: str) -> str:
-    prose = [item for item in items_of(fetch(url)) if item.text.endswith((".", "!", "?"))]  # no call for a byline
+    """Fetch the page and research all of it."""
+    items = items_of(fetch(url))
+    prose = [item for item in items if item.text.endswith((".", "!", "?"))]  # a view count is not worth a call
     return render(research(model, topic, prose))

@@ -1,10 +1,10 @@
 # %% [markdown]
-# # The story, and a baseline
+# # The baseline: a full report every day
 # You depend on Quillstore 3, a fictional database. Every morning you ask an agent for a full report on it.
 
 # %%
-from ambient_lessons.l00.baseline import SourceError, full_report
-from ambient_lessons.l00.mock import reader
+from ambient_lessons.l00.baseline import SourceError, fetch, full_report
+from ambient_lessons.l00.mock import careless_reader, reader
 from ambient_lessons.l00.story import PLOT, REVERSAL, TOPIC, WEEK, Story, StoryClock, at
 from coursekit.lesson import Options, heading, run, table
 
@@ -23,7 +23,7 @@ def ask_once(options: Options) -> None:
         options.claim(len(story.visits) == 1, "three days pass, and nobody looks at the page again")
         thursday = full_report(model, TOPIC, story.page_url)
     untrue = [line for line in monday.splitlines() if line not in thursday]
-    print("no longer true on day 4:", *untrue, sep="\n")
+    print(f"lines that are no longer true on day 4: {len(untrue)}", *untrue, sep="\n")
     options.claim(any("2028" in line for line in untrue), "the support date in your report is now wrong")
 
 
@@ -44,7 +44,8 @@ def ask_daily(options: Options) -> None:
     costs, news = [], []
     with Story(clock) as story:
         for day, plot in zip(WEEK, PLOT, strict=True):
-            clock.now, before = at(day), model.usage.tokens
+            clock.now = at(day)
+            before = model.usage.tokens
             try:
                 lines = full_report(model, TOPIC, story.page_url).splitlines()
             except SourceError as error:
@@ -65,3 +66,25 @@ def ask_daily(options: Options) -> None:
 
 if __name__ == "__main__":
     run(ask_daily)
+
+
+# %% [markdown]
+# ## Why each quote is checked against the page
+# This model is always a mock: it adds one to every year that it copies.
+
+
+# %%
+def misquoting(options: Options) -> None:
+    heading("A model that misquotes")
+    with Story(StoryClock()) as story:
+        page = fetch(story.page_url)
+        report = full_report(careless_reader(), TOPIC, story.page_url)
+    quotes = [line.removeprefix("- ").rpartition(" [")[0] for line in report.splitlines()]
+    invented = [quote for quote in quotes if quote not in page]
+    print(f"lines in the report (mock model): {len(quotes)}")
+    print(f"lines that the page does not contain: {len(invented)}", *invented, sep="\n")
+    options.claim(not invented, "the sentence with the wrong year is left out")
+
+
+if __name__ == "__main__":
+    run(misquoting)

@@ -4,8 +4,16 @@
 def compare(yesterday: str, today: str) -> tuple[list[str], list[str]]:
     """Return (the lines that appeared, the lines that vanished), each in the order of its own report.
 
-    A line that only moved is no news. Ignore blank lines, and strip the spaces around a line.
+    Strip the spaces around each line, ignore blank lines, and compare whole lines exactly, case included.
+    A line that only moved is in neither list. No report holds the same line twice.
     """
-    old = [line.strip() for line in yesterday.splitlines() if line.strip()]
-    new = [line.strip() for line in today.splitlines() if line.strip()]
-    return [line for line in new if line not in old], [line for line in old if line not in new]
+    old = lines_of(yesterday)
+    new = lines_of(today)
+    appeared = [line for line in new if line not in old]
+    vanished = [line for line in old if line not in new]
+    return appeared, vanished
+
+
+def lines_of(report: str) -> list[str]:
+    stripped = [line.strip() for line in report.splitlines()]
+    return [line for line in stripped if line]

@@ -70,7 +70,8 @@ class Story(PageServer):
 
     def _today(self, _: Request) -> Reply:
         now = self.clock()
-        page = self.days[max(1, min(day_of(now), len(self.days))) - 1]
-        reply = Reply((self.pages / f"day{page}.html").read_bytes(), 503 if page == OUTAGE else 200)
-        self.visits.append((now, reply.status))
-        return reply
+        day = max(1, day_of(now))
+        page = self.days[day - 1] if day <= len(self.days) else self.days[-1]
+        status = 503 if page == OUTAGE else 200
+        self.visits.append((now, status))
+        return Reply((self.pages / f"day{page}.html").read_bytes(), status)

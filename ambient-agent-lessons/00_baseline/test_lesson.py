@@ -3,9 +3,10 @@ from datetime import timedelta, timezone
 import pytest
 
 from ambient_lessons.l00 import solution
-from ambient_lessons.l00.baseline import Item, SourceError, fetch, full_report, items_of, research
+from ambient_lessons.l00.baseline import Item, SourceError, ask, fetch, full_report, items_of, research
 from ambient_lessons.l00.mock import reader
 from ambient_lessons.l00.story import EVENTS, REVERSAL, TOPIC, Story, StoryClock, at, day_of
+from coursekit.checking import cases, expect, step
 from coursekit.mock import MockModel, ModelError
 
 
@@ -51,18 +52,62 @@ def test_a_sentence_that_the_page_does_not_hold_is_no_conclusion():
     assert research(inventive, TOPIC, [Item("Speed", "It is fast. Try it.")]) == [Item("Speed", "It is fast.")]
 
 
-def test_the_mock_refuses_a_topic_that_it_does_not_understand():
+def test_another_topic_gives_another_report():
+    items = [Item("Speed", "Quillstore 4 is fast. Backups are slow.")]
+    assert research(reader(), "Are Backups safe?", items) == [Item("Speed", "Backups are slow.")]
+    assert research(reader(), "anything new?", items) == []
+
+
+def test_the_mock_refuses_a_foreign_prompt():
     with pytest.raises(ModelError):
-        research(reader(), "anything new?", [Item("Speed", "It is fast.")])
+        ask(reader(), "You write poems.", "One about the sea, please.")
+
+
+def random_lines(dice):
+    """Three groups with no line in common: lines that stay, lines that appear and lines that vanish."""
+    lines = [f"{dice.choice(['fee', 'port', 'limit'])} {number}" for number in dice.sample(range(10, 100), 9)]
+    return [lines[start : start + dice.randint(0, 3)] for start in (0, 3, 6)]
+
+
+def mixed(dice, staying, news):
+    """The staying lines in any order, with the news among them in its own order."""
+    lines = dice.sample(staying, len(staying))
+    for place, line in zip(sorted(dice.sample(range(len(staying + news)), len(news))), news, strict=True):
+        lines.insert(place, line)
+    return lines
+
+
+def untidy(dice, lines):
+    padded = [" " * dice.randint(0, 2) + line + " " * dice.randint(0, 2) for line in lines]
+    return "\n".join(mixed(dice, dice.choice([[], [""], ["  "]]), padded))
 
 
 def check_exercise(module):
-    assert module.compare("a\nb", "a\nb") == ([], []), "return a pair of lists; both are empty for equal reports"
-    assert module.compare("a\nb", "b\na") == ([], []), "a line that only moved is no news"
-    assert module.compare("a", "z\na\nc") == (["z", "c"], []), "keep new lines in the order of today's report"
-    assert module.compare("a\nb", "a") == ([], ["b"]), "a promise that quietly vanishes is news too"
-    assert module.compare("fee 400", "fee 40") == (["fee 40"], ["fee 400"]), "compare whole lines, not substrings"
-    assert module.compare("a\n\n", "  a ") == ([], []), "strip each line, and ignore the blank ones"
+    """Each case chooses what appears and what vanishes, and then writes the two reports."""
+    with step("Split each report into lines. Return a pair of lists; the first holds the lines that only today has."):
+        for dice in cases(20):
+            staying, appeared, _ = random_lines(dice)
+            expect(module.compare, "\n".join(staying), "\n".join(staying + appeared), gives=(appeared, []))
+
+    with step(
+        "The second list holds the lines that only yesterday has. Test membership, not position, and keep order."
+    ):
+        for dice in cases(40):
+            staying, appeared, vanished = random_lines(dice)
+            yesterday, today = mixed(dice, staying, vanished), mixed(dice, staying, appeared)
+            expect(module.compare, "\n".join(yesterday), "\n".join(today), gives=(appeared, vanished))
+
+    with step("Look for a line in the other report's list of lines, not in its text, and do not change its case."):
+        for dice in cases(20):
+            line = f"fee {dice.randint(10, 99)}"
+            old, new = dice.sample([line, f"{line}0", line.upper()], 2)
+            expect(module.compare, old, new, gives=([new], [old]))
+
+    with step("Strip each line before you compare, and then leave out those that are empty."):
+        for dice in cases(30):
+            staying, appeared, vanished = random_lines(dice)
+            yesterday, today = mixed(dice, staying, vanished), mixed(dice, staying, appeared)
+            expect(module.compare, untidy(dice, yesterday), untidy(dice, today), gives=(appeared, vanished))
 
 
 def test_the_solution_passes_the_check():
