@@ -82,11 +82,12 @@ def closed_laptop(options: Options) -> None:
             missed += due.missed
     policies = {"only at 09:00 sharp": exact, "run every owed shift": queued, "catch up once": grid}
     table(["Policy", "Shifts"], [[name, ", ".join(map(stamp, starts))] for name, starts in policies.items()])
+    print(f"slots counted as missed: {missed}")
     options.claim(at(4, 14) not in exact, "matching the time of day leaves day 4, the reversal, without a shift")
-    options.claim(queued.count(at(4, 14)) == 3, "a queue reads the same page three times on waking")
-    options.claim(
-        grid == [at(1), at(4, 14), at(5)], f"the grid catches up once, counts {missed} missed, and is back at 09:00"
-    )
+    repeats = queued.count(at(4, 14))
+    options.claim(repeats > 1, f"a queue reads the same page {repeats} times on waking")
+    options.claim(grid == [at(1), at(4, 14), at(5)], "the grid catches up once, and is back at 09:00")
+    options.claim(len(grid) + missed == len(queued), "every slot was either run or counted as missed")
 
 
 if __name__ == "__main__":

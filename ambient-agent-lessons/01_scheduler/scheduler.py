@@ -9,7 +9,7 @@ from ambient_lessons.l00.story import Clock
 @dataclass(frozen=True)
 class Due:
     slot: int
-    missed: int  # earlier slots that nobody served; this one shift stands for them all
+    missed: int  # earlier slots that were never run; this one shift catches up for all of them
 
 
 @dataclass(frozen=True)
@@ -33,24 +33,29 @@ class Schedule:
         return (now - self.time_of(0)) // self.every
 
     def due(self, last: int, now: datetime) -> Due | None:
-        """What is owed at `now`, when `last` was the last slot served (-1 before the first)."""
+        """Return the slot to run at `now`, if any, when `last` was the last slot served (-1 before the first)."""
         slot = self.slot_at(now)
-        return Due(slot, missed=slot - last - 1) if slot > last else None
+        if slot <= last:
+            return None
+        return Due(slot, missed=slot - last - 1)
 
 
 @dataclass
 class Scheduler:
-    """It never sleeps and never reads the system's time, so a test can put it through a year at once."""
+    """Says when a shift is due. The caller supplies the clock and does the sleeping."""
 
     schedule: Schedule
     clock: Clock
     last: int = -1
 
     def poll(self) -> Due | None:
+        """Return the slot that is due, if any, and remember it so that it is not returned again."""
         due = self.schedule.due(self.last, self.clock())
         if due:
             self.last = due.slot
         return due
 
     def until_next(self) -> timedelta:
-        return max(timedelta(0), self.schedule.time_of(self.last + 1) - self.clock())
+        """Return how long to sleep until the next slot begins."""
+        wait = self.schedule.time_of(self.last + 1) - self.clock()
+        return max(timedelta(0), wait)

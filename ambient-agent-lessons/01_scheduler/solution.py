@@ -8,9 +8,12 @@ def next_daily(after: datetime, wall: time, zone: ZoneInfo) -> datetime:
     """The first moment strictly later than `after` when clocks in `zone` show `wall`, returned in UTC.
 
     `after` is aware, and may be in any zone. When clocks go back and show `wall` twice, only the first counts.
-    When they jump over it, use the offset from before the jump. `datetime.combine` does both by default.
+    When they jump over it, use the UTC offset from before the jump, so a skipped 02:30 runs at 03:30.
+    `datetime.combine(day, wall, zone)` does both by default.
     """
     day = after.astimezone(zone).date()
-    while (moment := datetime.combine(day, wall, zone).astimezone(UTC)) <= after:
+    while True:
+        moment = datetime.combine(day, wall, zone).astimezone(UTC)
+        if moment > after:
+            return moment
         day += timedelta(days=1)
-    return moment

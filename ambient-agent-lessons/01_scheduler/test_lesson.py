@@ -1,4 +1,4 @@
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from ambient_lessons.l00.story import DAY, HOUR, START, StoryClock, at
 from ambient_lessons.l01 import solution
 from ambient_lessons.l01.scheduler import Due, Schedule, Scheduler
+from coursekit.checking import case, cases, step
 
 NEW_YORK = ZoneInfo("America/New_York")
 intervals = st.timedeltas(timedelta(seconds=1), 7 * DAY)
@@ -62,20 +63,72 @@ def test_a_meaningless_schedule_is_refused(anchor, every):
         Schedule(anchor, every)
 
 
+MINUTE = timedelta(minutes=1)
+JANUARY_OFFSETS = {"America/New_York": -5, "Europe/Berlin": 1, "Asia/Kolkata": 5.5, "Australia/Sydney": 11}
+# The zone, the date, the hour that is skipped or repeated, and the UTC offset before the change.
+CLOCKS_GO_FORWARD = [("America/New_York", date(2027, 3, 14), 2, -5), ("Europe/Berlin", date(2027, 3, 28), 2, 1)]
+CLOCKS_GO_BACK = [("America/New_York", date(2027, 11, 7), 1, -4), ("Europe/Berlin", date(2027, 10, 31), 2, 2)]
+
+
+def in_utc(day, wall, offset):
+    return datetime.combine(day, wall, UTC) - offset * HOUR
+
+
+def expect_next(module, after, wall, zone, answer):
+    """The answer is compared as text, so that the right moment in another zone than UTC is wrong."""
+    given = f"after = {after} ({after.tzinfo}), wall = {wall:%H:%M}, zone = {zone}"
+    with case(given, str(answer)) as compare:
+        compare(str(module.next_daily(after, wall, ZoneInfo(zone))))
+
+
+def a_january_day(dice):
+    zone = dice.choice(list(JANUARY_OFFSETS))
+    wall = time(dice.randint(1, 23), dice.randrange(60))
+    return zone, wall, in_utc(date(2027, 1, dice.randint(2, 31)), wall, JANUARY_OFFSETS[zone])
+
+
 def check_exercise(module):
-    def utc(*parts):
-        return datetime(2027, *parts, tzinfo=UTC)
+    """Each case starts from its answer, worked out from a known UTC offset, and puts `after` before it."""
+    with step("Combine the date that `after` has in `zone` with `wall` and `zone`, and convert the result to UTC."):
+        for dice in cases(20):
+            zone, wall, answer = a_january_day(dice)
+            after = answer - dice.randint(1, 60) * MINUTE
+            expect_next(module, after.astimezone(ZoneInfo(zone)), wall, zone, answer)
 
-    def after(moment, wall=time(9)):
-        return module.next_daily(moment, wall, NEW_YORK)
+    with step("If that moment is not strictly later than `after`, use the next date."):
+        for dice in cases(20):
+            zone, wall, answer = a_january_day(dice)
+            after = answer - DAY + dice.choice([0, 1, 30]) * MINUTE
+            expect_next(module, after.astimezone(ZoneInfo(zone)), wall, zone, answer)
 
-    assert after(utc(3, 1, 12)) == utc(3, 1, 14), "at 07:00 in New York, 09:00 is still to come on the same day"
-    assert after(utc(3, 1, 12)).utcoffset() == timedelta(0), "convert the result to UTC"
-    assert after(utc(3, 1, 14)) == utc(3, 2, 14), "strictly later: at 09:00 sharp, the next one is tomorrow"
-    assert after(utc(3, 2, 1), time(22)) == utc(3, 2, 3), "start from the date in `zone`, not the date in UTC"
-    assert after(utc(3, 13, 14)) == utc(3, 14, 13), "that day has 23 hours: move the date, don't add 24 hours"
-    assert after(utc(3, 13, 12), time(2, 30)) == utc(3, 14, 7, 30), "02:30 is skipped that night; run an hour on"
-    assert after(utc(11, 7, 6, 15), time(1, 30)) == utc(11, 8, 6, 30), "01:30 comes twice that night: compare in UTC"
+    with step("`after` may be in another zone, where the date differs. Convert it to `zone` before taking its date."):
+        for dice in cases(80):
+            zone, wall, answer = a_january_day(dice)
+            after = answer - dice.randint(1, 24 * 60) * MINUTE
+            expect_next(module, after.astimezone(dice.choice([UTC, ZoneInfo("Asia/Tokyo")])), wall, zone, answer)
+
+    with step("A day can have 23 or 25 hours. Add one day to the date and combine again; do not add 24 hours in UTC."):
+        for dice in cases(20):
+            changes, jump = dice.choice([(CLOCKS_GO_FORWARD, 1), (CLOCKS_GO_BACK, -1)])
+            zone, day, _, offset = dice.choice(changes)
+            wall = time(dice.randint(4, 23), dice.randrange(60))
+            expect_next(module, in_utc(day - DAY, wall, offset), wall, zone, in_utc(day, wall, offset + jump))
+
+    with step("Clocks skip `wall` that night. Keep what datetime.combine gives: it uses the offset before the jump."):
+        for dice in cases(10):
+            zone, day, hour, offset = dice.choice(CLOCKS_GO_FORWARD)
+            wall = time(hour, dice.randrange(60))
+            answer = in_utc(day, wall, offset)
+            expect_next(module, answer - dice.randint(1, 600) * MINUTE, wall, zone, answer)
+
+    with step("Clocks show `wall` twice that night, and only the first counts. Convert to UTC before you compare."):
+        for dice in cases(20):
+            zone, day, hour, offset = dice.choice(CLOCKS_GO_BACK)
+            wall = time(hour, dice.randrange(20, 60))
+            first = in_utc(day, wall, offset)
+            expect_next(module, first - dice.randint(1, 600) * MINUTE, wall, zone, first)
+            between = (first + dice.randint(40, 59) * MINUTE).astimezone(ZoneInfo(zone))
+            expect_next(module, between, wall, zone, in_utc(day + DAY, wall, offset - 1))
 
 
 def test_the_solution_passes_the_check():
