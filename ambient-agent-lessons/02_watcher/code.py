@@ -1,5 +1,5 @@
 # %% [markdown]
-# # What changed, and whether we could see
+# # Detecting changes, and failed checks
 # The machine takes over comparing. This lesson calls no model.
 
 # %%
@@ -24,7 +24,8 @@ class PageHash:
             digest = hashlib.sha256(fetch(url).encode()).hexdigest()
         except SourceError:
             return False
-        changed, self.last = digest != self.last, digest
+        changed = digest != self.last
+        self.last = digest
         return changed
 
 
@@ -68,13 +69,18 @@ def item_by_item(options: Options) -> None:
     with Story(clock) as story:
         for day in WEEK:
             clock.now = at(day)
-            results.append(result := look(Watch(NAME, story.page_url, TOPIC), kept))
+            result = look(Watch(NAME, story.page_url, TOPIC), kept)
+            results.append(result)
             if isinstance(result, Seen):
                 kept = result.snapshot
     said = [describe(result) for result in results]
     table(["Day", "What happened", "It says"], zip(WEEK, PLOT, said, strict=True))
-    for change in results[3].changes if isinstance(results[3], Seen) else []:
-        print(f"day 4, in {change.section}:\n  - {change.old.split('. ')[0]} ...\n  + {change.new.split('. ')[0]} ...")
+    thursday = results[3]
+    if isinstance(thursday, Seen):
+        for change in thursday.changes:
+            print(f"day 4, in {change.section}:")
+            print(f"  - {change.old.partition('. ')[0]} ...")
+            print(f"  + {change.new.partition('. ')[0]} ...")
     options.claim(said[1:4] == ["no change", "1 added", "1 edited"], "only the two real changes are reported")
     options.claim(isinstance(results[4], Failed), "day 5 is a failure, with its reason")
 
@@ -116,9 +122,10 @@ def noise_and_news(options: Options) -> None:
             kept = result.snapshot if isinstance(result, Seen) else kept
             rows.append([case, "changed" if naive.changed(watch.url) else "no change", describe(result)])
     table(["The server sends", "One hash", "Item by item"], rows)
-    alarms = sum(row[1] == "changed" for row in rows[:-1])
-    quiet = all(row[2].startswith(("no change", "could not see")) for row in rows[:-1])
-    options.claim(alarms > 0 and quiet, f"one hash reports {alarms} false changes; item by item reports none")
+    unchanged = rows[:-1]
+    by_hash = sum(said == "changed" for _, said, _ in unchanged)
+    by_item = sum(not said.startswith(("no change", "could not see")) for _, _, said in unchanged)
+    options.claim(by_hash > 0 and by_item == 0, f"false changes: {by_hash} with one hash, {by_item} item by item")
     options.claim(rows[-1][2] == "1 edited", "a price that differs by one digit is still a change")
 
 

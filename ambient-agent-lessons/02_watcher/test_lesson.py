@@ -6,6 +6,7 @@ from ambient_lessons.l00.baseline import Item
 from ambient_lessons.l00.story import NAME, TOPIC, Story, StoryClock, at
 from ambient_lessons.l02 import solution
 from ambient_lessons.l02.watcher import Change, Failed, Watch, diff, look, snapshot_of
+from coursekit.checking import cases, expect, step
 from coursekit.lesson import pages_of
 from coursekit.pages import PageServer, Reply, in_turn
 
@@ -64,16 +65,33 @@ def test_a_200_that_is_not_the_page_is_one_failure_and_no_change(wall):
         assert look(watch, kept).changes == []
 
 
-def check_exercise(module):
-    def changes(before, after):
-        return module.feed_changes(list(before), list(after))
+def expect_feed(module, dice, fates):
+    """`fates` says what becomes of each entry of the first reading, newest first."""
+    ids = [f"id{number}" for number in dice.sample(range(10, 100), len(fates) + dice.randint(0, 3))]
+    before, added = ids[: len(fates)], ids[len(fates) :]
+    kept = [entry for entry, fate in zip(before, fates, strict=True) if fate == "kept"]
+    withdrawn = [entry for entry, fate in zip(before, fates, strict=True) if fate == "withdrawn"]
+    expect(module.feed_changes, before, added + kept, gives=(added, withdrawn))
 
-    assert changes("cba", "cba") == ([], []), "return a pair of lists; both are empty when nothing changed"
-    assert changes("cba", "edcba") == (["e", "d"], []), "list new entries in the feed's order"
-    assert changes("cba", "dcb") == (["d"], []), "`a` only rolled off the end"
-    assert changes("cba", "dca") == (["d"], ["b"]), "`b` is gone although the older `a` stays: it was withdrawn"
-    assert changes("dcba", "feb") == (["f", "e"], ["d", "c"]), "only what lies after the oldest survivor rolled off"
-    assert changes("ba", "dc") == (["d", "c"], []), "with no survivor, nothing can be called withdrawn"
+
+def check_exercise(module):
+    """Each case decides the fate of every entry, and then writes the two readings."""
+    with step("Return a pair of lists. The first holds the ids that only `after` has, in its order."):
+        for dice in cases(20):
+            expect_feed(module, dice, ["kept"] * dice.randint(1, 3))
+
+    with step("An id that is missing from `after`, while a later one in `before` is still there, was withdrawn."):
+        for dice in cases(40):
+            expect_feed(module, dice, [*dice.choices(["kept", "withdrawn"], k=dice.randint(1, 4)), "kept"])
+
+    with step("Find the last id of `before` that is still in `after`. What follows it rolled off: leave that out."):
+        for dice in cases(40):
+            newer = dice.choices(["kept", "withdrawn"], k=dice.randint(0, 3))
+            expect_feed(module, dice, [*newer, "kept", *["rolled off"] * dice.randint(1, 3)])
+
+    with step("If no id of `before` is still there, or `before` is empty, nothing counts as withdrawn."):
+        for dice in cases(20):
+            expect_feed(module, dice, ["rolled off"] * dice.randint(0, 3))
 
 
 def test_the_solution_passes_the_check():

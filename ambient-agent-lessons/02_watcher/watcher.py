@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import product
 
 from ambient_lessons.l00.baseline import Item, SourceError, fetch, items_of
 
@@ -12,7 +13,7 @@ Snapshot = dict[str, Item]  # by fingerprint
 
 # Each pattern must match a whole item. Blanking every number would hide prices and deadlines too.
 NOISE = re.compile(r"Last updated: \d+ \w+ \d{4}(, \d\d:\d\d UTC)?|[\d,]+ views")
-SIMILAR = 0.5  # the share of words that an edited item keeps
+SIMILAR = 0.5  # texts that share at least half their words count as one edited item; a rule of thumb
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,9 @@ class Change:
 
     @property
     def kind(self) -> str:
-        return "added" if not self.old else "removed" if not self.new else "edited"
+        if not self.old:
+            return "added"
+        return "edited" if self.new else "removed"
 
 
 @dataclass(frozen=True)
@@ -56,28 +59,41 @@ def snapshot_of(items: Iterable[Item]) -> Snapshot:
 
 
 def likeness(old: Item, new: Item) -> float:
+    """Return the share of words that two items have in common, or 0 if they are in different sections."""
     if old.section != new.section:
         return 0
     return SequenceMatcher(None, old.text.split(), new.text.split(), autojunk=False).ratio()
 
 
+def pair_edits(gone: list[Item], come: list[Item]) -> dict[Item, Item]:
+    """Map each new item that looks like an edit to the old item that it replaced."""
+    # The closest pairs first, so that a newcomer cannot claim the old text of an item that was edited.
+    pairs = sorted(product(gone, come), key=lambda pair: likeness(*pair), reverse=True)
+    replaced: dict[Item, Item] = {}
+    for old, new in pairs:
+        already_paired = new in replaced or old in replaced.values()
+        if not already_paired and likeness(old, new) >= SIMILAR:
+            replaced[new] = old
+    return replaced
+
+
 def diff(before: Snapshot, after: Snapshot) -> list[Change]:
+    """Return the added and edited items, and then the removed ones."""
     gone = [item for key, item in before.items() if key not in after]
     come = [item for key, item in after.items() if key not in before]
-    was: dict[Item, str] = {}
-    # The closest pairs first, so that a newcomer cannot claim the old text of an item that was edited.
-    for old, new in sorted(((old, new) for old in gone for new in come), key=lambda pair: -likeness(*pair)):
-        if old in gone and new not in was and likeness(old, new) >= SIMILAR:
-            was[new] = old.text
-            gone.remove(old)
-    return [
-        *(Change(new.section, was.get(new, ""), new.text) for new in come),
-        *(Change(old.section, old.text, "") for old in gone),
-    ]
+    replaced = pair_edits(gone, come)
+    changes = []
+    for new in come:
+        old_text = replaced[new].text if new in replaced else ""
+        changes.append(Change(new.section, old_text, new.text))
+    for old in gone:
+        if old not in replaced.values():
+            changes.append(Change(old.section, old.text, ""))
+    return changes
 
 
 def look(watch: Watch, before: Snapshot) -> Seen | Failed:
-    """Saves nothing. The caller keeps the new snapshot once it has dealt with the changes."""
+    """Fetch the page and compare it with `before`. The caller saves the new snapshot."""
     try:
         items = items_of(fetch(watch.url))
     except SourceError as error:
