@@ -5,10 +5,11 @@
 # %%
 from ambient_lessons.l00.baseline import Item, research
 from ambient_lessons.l00.story import NAME, PLOT, REVERSAL, TOPIC, Story, StoryClock, at
-from ambient_lessons.l02.watcher import Failed, Seen, Snapshot, Watch, look
+from ambient_lessons.l02.watcher import Change, Failed, Seen, Snapshot, Watch, look
 from ambient_lessons.l03.incremental import update
-from ambient_lessons.l03.mock import researcher
+from ambient_lessons.l03.mock import careless_researcher, researcher
 from coursekit.lesson import Options, heading, run, table
+from coursekit.mock import Model
 
 
 def four_days() -> tuple[list[Seen], str]:
@@ -37,7 +38,8 @@ def on_support(conclusions: list[Item]) -> list[str]:
 # %%
 def without_context(options: Options) -> None:
     heading("Changes alone")
-    model, (looks, url) = options.model(researcher()), four_days()
+    model = options.model(researcher())
+    looks, url = four_days()
     report = research(model, TOPIC, looks[0].snapshot.values())
     for seen in looks[1:]:
         brief = update(model, TOPIC, [], seen.changes)
@@ -58,7 +60,8 @@ if __name__ == "__main__":
 # %%
 def with_context(options: Options) -> None:
     heading("Changes and earlier conclusions")
-    model, (looks, url) = options.model(researcher()), four_days()
+    model = options.model(researcher())
+    looks, url = four_days()
     report = research(model, TOPIC, looks[0].snapshot.values())
     for seen in looks[1:]:
         brief = update(model, TOPIC, report, seen.changes)
@@ -81,23 +84,65 @@ if __name__ == "__main__":
 # %%
 def the_bill(options: Options) -> None:
     heading("The bill")
-    full, model, (looks, _) = options.model(researcher()), options.model(researcher()), four_days()
+    full = options.model(researcher())
+    incremental = options.model(researcher())
+    looks, _ = four_days()
     report: list[Item] = []
-    costs = []
-    for seen in looks:
-        before = full.usage.tokens, model.usage.tokens
+    full_cost, incremental_cost = {}, {}
+    for day, seen in enumerate(looks, 1):
+        before = full.usage.tokens
         afresh = research(full, TOPIC, seen.snapshot.values())
-        if seen is looks[0]:
-            report = research(model, TOPIC, seen.snapshot.values())
+        full_cost[day] = full.usage.tokens - before
+
+        before = incremental.usage.tokens
+        if day == 1:
+            report = research(incremental, TOPIC, seen.snapshot.values())
         else:
-            report = update(model, TOPIC, report, seen.changes).conclusions
-        costs.append((full.usage.tokens - before[0], model.usage.tokens - before[1]))
-    rows = [[day, PLOT[day - 1], *cost] for day, cost in enumerate(costs, 1)]
+            report = update(incremental, TOPIC, report, seen.changes).conclusions
+        incremental_cost[day] = incremental.usage.tokens - before
+    rows = [[day, PLOT[day - 1], full_cost[day], incremental_cost[day]] for day in full_cost]
     table(["Day", "What happened", f"Full, tokens ({options.label})", "Incremental"], rows)
-    options.claim(costs[1][1] == 0, "no change costs no model call")
-    options.claim(costs[3][1] < costs[3][0], f"the reversal cost {costs[3][1]} tokens instead of {costs[3][0]}")
+    options.claim(incremental_cost[2] == 0, "no change costs no model call")
+    is_cheaper = incremental_cost[4] < full_cost[4]
+    options.claim(is_cheaper, f"the reversal cost {incremental_cost[4]} tokens instead of {full_cost[4]}")
     options.claim(set(report) == set(afresh), "on day 4 the updated report holds the same conclusions as a fresh one")
 
 
 if __name__ == "__main__":
     run(the_bill)
+
+
+# %% [markdown]
+# ## What the model contributes, and what the code does
+# Each change is applied to the same small report. The last goes to a mock that adds one to every year that it copies.
+
+# %%
+PROMISE = Item("Support policy", "Quillstore 3 will be supported until 2028.")
+PRICE = Item("Support policy", "A support contract costs $40.")
+
+
+def show_update(title: str, model: Model, change: Change) -> list[Item]:
+    report = update(model, TOPIC, [PROMISE, PRICE], [change]).conclusions
+    print(f"after {title}, the report says:", *(item.text for item in report), sep="\n  ")
+    return report
+
+
+def harder_changes(options: Options) -> None:
+    heading("Three harder changes")
+    model = options.model(researcher())
+
+    notice = Change("News", "", "Quillstore 3 will no longer be supported.")
+    report = show_update(f"a notice in another section ({options.label})", model, notice)
+    options.claim(PROMISE not in report, "the promise is gone, although its own sentence did not change")
+
+    new_price = Change(PRICE.section, PRICE.text, "A support contract costs $48.")
+    report = show_update(f"a price edited in place ({options.label})", model, new_price)
+    options.claim(PRICE not in report, "the old price is gone, because the page no longer says it")
+
+    release = Change("Recent releases", "", "Quillstore 3.9 is due in 2027.")
+    report = show_update("a release date that is misquoted (mock model)", careless_researcher(), release)
+    options.claim(report[-1].text == release.new, "the report has the page's year, not the model's")
+
+
+if __name__ == "__main__":
+    run(harder_changes)

@@ -7,8 +7,10 @@ from ambient_lessons.l02.watcher import Change
 def context_for(change: Change, earlier: list[Item], limit: int) -> list[Item]:
     """The `limit` conclusions that this change is most likely to overturn, the likeliest first.
 
-    First come those whose text is part of `change.old`. Then come those that share most distinct words
-    with the old and new text together; words are `text.lower().split()`. Ties keep the order of `earlier`.
+    Conclusions whose text is a substring of `change.old` come before all others. Within each of those two
+    groups, rank by how many distinct words a conclusion shares with the old and new text together; words are
+    `text.lower().split()`. Ties keep the order of `earlier`. Sections play no part.
+    Return all the conclusions, ranked, if there are fewer than `limit`, even those that share no word.
     Do not change the list that you are given.
     """
     raise NotImplementedError("write context_for(): sort by a key of two parts")

@@ -29,7 +29,9 @@ class Brief:
 
     def text(self, url: str) -> str:
         lines = []
-        for finding in sorted(self.findings, key=lambda finding: not finding.was):
+        corrections = [finding for finding in self.findings if finding.was]
+        news = [finding for finding in self.findings if not finding.was]
+        for finding in corrections + news:
             if finding.was:
                 lines += ["CORRECTED", f"  was: {finding.was}", f"  now: {finding.now or '(removed from the page)'}"]
             else:
@@ -39,8 +41,13 @@ class Brief:
 
 
 def sub_question(number: int, change: Change) -> str:
-    texts = [f"{label}: {text}" for label, text in (("Old", change.old), ("New", change.new)) if text]
-    return "\n".join([f"Question {number}: what follows from this {change.kind} item in {change.section}?", *texts])
+    """Put one change to the model as a numbered question."""
+    lines = [f"Question {number}: what follows from this {change.kind} item in {change.section}?"]
+    if change.old:
+        lines.append(f"Old: {change.old}")
+    if change.new:
+        lines.append(f"New: {change.new}")
+    return "\n".join(lines)
 
 
 def json_in(reply: str) -> dict[str, Any]:
@@ -53,37 +60,63 @@ def json_in(reply: str) -> dict[str, Any]:
 
 
 def answer_to(number: int, reply: str) -> dict[str, Any]:
+    """Return the model's answer to one question; empty if it gave none."""
     answers = json_in(reply).get("answers")
-    offered = answers if isinstance(answers, list) else []
-    return next((answer for answer in offered if isinstance(answer, dict) and answer.get("question") == number), {})
+    if not isinstance(answers, list):
+        return {}
+    for answer in answers:
+        if isinstance(answer, dict) and answer.get("question") == number:
+            return answer
+    return {}
 
 
 def verified(change: Change, answer: dict[str, Any], earlier: list[Item]) -> Finding:
-    """The model only points. Both "was" and "now" are text that we hold, and no change is left out."""
-    quote, number = answer.get("now"), answer.get("overturns")
-    now = quote if isinstance(quote, str) and quote and quote in change.new else change.new
-    if type(number) is int and 1 <= number <= len(earlier):
-        return Finding(change.section, now, earlier[number - 1].text)
+    """Turn the model's answer into a finding whose words all come from the page or from our own report."""
+    now = change.new
+    quote = answer.get("now")
+    if isinstance(quote, str) and quote and quote in change.new:
+        now = quote
+
+    number = answer.get("overturns")
+    if type(number) is int and 1 <= number <= len(earlier):  # isinstance would let JSON's `true` through
+        return Finding(change.section, now, was=earlier[number - 1].text)
     lost = [item.text for item in earlier if lost_its_source(item, change)]
-    return Finding(change.section, now, " ".join(lost) or ("" if now else change.old))
+    if lost:
+        return Finding(change.section, now, was=" ".join(lost))
+    if change.kind == "removed":
+        return Finding(change.section, now, was=change.old)
+    return Finding(change.section, now)
 
 
 def lost_its_source(conclusion: Item, change: Change) -> bool:
-    return conclusion.section == change.section and conclusion.text in change.old and conclusion.text not in change.new
+    """Say whether this change took away the text that the conclusion quotes."""
+    if conclusion.section != change.section:
+        return False
+    return conclusion.text in change.old and conclusion.text not in change.new
+
+
+def revised(earlier: list[Item], changes: list[Change], findings: list[Finding]) -> list[Item]:
+    """Return the report without the conclusions that no longer hold, and with the new ones."""
+    overturned = {finding.was for finding in findings}
+    report = []
+    for item in earlier:
+        is_unsupported = any(lost_its_source(item, change) for change in changes)
+        if item.text not in overturned and not is_unsupported:
+            report.append(item)
+    report += [Item(finding.section, finding.now) for finding in findings if finding.now]
+    return list(dict.fromkeys(report))  # without repeats, in order
 
 
 def update(model: Model, topic: str, earlier: list[Item], changes: list[Change]) -> Brief:
+    """Research all the changes in one call, with the earlier conclusions in the prompt."""
     if not changes:
         return Brief([], earlier)
     context = "\n".join(f"[{number}] {item.text}" for number, item in enumerate(earlier, 1))
     questions = [sub_question(number, change) for number, change in enumerate(changes, 1)]
-    reply = ask(model, UPDATE, "\n\n".join([f"Topic: {topic}", f"Earlier conclusions:\n{context}", *questions]))
-    findings = [verified(change, answer_to(number, reply), earlier) for number, change in enumerate(changes, 1)]
-    overturned = {finding.was for finding in findings}
-    standing = [
-        item
-        for item in earlier
-        if item.text not in overturned and not any(lost_its_source(item, change) for change in changes)
-    ]
-    fresh = [Item(finding.section, finding.now) for finding in findings if finding.now]
-    return Brief(findings, list(dict.fromkeys([*standing, *fresh])))
+    material = "\n\n".join([f"Topic: {topic}", f"Earlier conclusions:\n{context}", *questions])
+    reply = ask(model, UPDATE, material)
+    findings = []
+    for number, change in enumerate(changes, 1):
+        answer = answer_to(number, reply)
+        findings.append(verified(change, answer, earlier))
+    return Brief(findings, revised(earlier, changes, findings))
