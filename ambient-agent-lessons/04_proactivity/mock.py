@@ -1,7 +1,8 @@
 """The mock colleague: lesson 03's researcher, and one more rule.
 
 Rule: a line of news that doesn't name the topic's subject is none. One that names it is major
-if it holds a phrase of GRAVE, and otherwise minor. The highest line decides.
+if it holds a phrase of GRAVE, and otherwise minor. The highest line decides. With no topic, every line is on it.
+The rule applies to a prompt that asks to grade news, or whose material is "New:" or "Was:" lines.
 """
 
 import json
@@ -15,7 +16,8 @@ GRAVE = re.compile(r"reversed|no longer|withdrawn|deadline|security fix|breaking
 
 
 def grade_news(prompt: Prompt) -> str | None:
-    if not prompt.system.startswith("You grade news"):
+    holds_news = re.match(r"(Topic: .*\n\n)?(New|Was): ", prompt.last)
+    if not (holds_news or prompt.system.startswith("You grade news")):
         return None
     subject = subject_of(prompt)
     news = [line for line in re.findall(r"^(?:Was: .+\nNow|New): .+", prompt.last, re.M) if subject in line]

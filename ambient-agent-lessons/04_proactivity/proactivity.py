@@ -39,27 +39,33 @@ class Grade:
 FIRST_LOOK = Grade(Level.MINOR, "a first look")  # all of it is new to the agent, yet nothing has just happened
 
 
+def as_news(finding: Finding) -> str:
+    """Write a finding as the grader will read it."""
+    if finding.was:
+        return f"Was: {finding.was}\nNow: {finding.now or '(withdrawn)'}"
+    return f"New: {finding.now}"
+
+
 def grade(model: Model, topic: str, findings: list[Finding]) -> Grade:
-    """Whatever goes wrong, the result is minor: kept, and nobody is woken."""
-    news = "\n".join(
-        f"Was: {finding.was}\nNow: {finding.now or '(withdrawn)'}" if finding.was else f"New: {finding.now}"
-        for finding in findings
-    )
+    """Ask the model how much the findings matter. If it fails, they are minor: kept, without interrupting."""
+    news = "\n".join(as_news(finding) for finding in findings)
     try:
         answer = json_in(ask(model, GRADE, f"Topic: {topic}\n\n{news}"))
-        level = Level(str(answer.get("level", "")).strip().lower())
+        named = str(answer.get("level", ""))
+        level = Level(named.strip().lower())
     except ModelError as error:
         return Grade(Level.MINOR, f"ungraded: {error}")
     except ValueError:
         return Grade(Level.MINOR, "ungraded: the reply named no level")
-    if level is Level.NONE and any(finding.was for finding in findings):
+    is_correction = any(finding.was for finding in findings)
+    if level is Level.NONE and is_correction:
         return Grade(Level.MINOR, "it corrects something that you were told")
     return Grade(level, str(answer.get("reason") or "no reason was given"))
 
 
 @dataclass(frozen=True)
 class Quota:
-    """It holds no counter, which a restart would reset. It counts the notifications that were really sent."""
+    """A daily limit on notifications. It counts those already sent: a counter would be reset by a restart."""
 
     a_day: int = 2
     zone: tzinfo = UTC  # the user's, so that the day turns at their midnight
@@ -68,7 +74,10 @@ class Quota:
         return moment.astimezone(self.zone).date()
 
     def route(self, level: Level, now: datetime, notified: Iterable[datetime]) -> Channel | None:
+        """Choose the channel, or None for no message. `notified` holds the times of earlier notifications."""
         if level is Level.NONE:
             return None
-        used = sum(self.day(moment) == self.day(now) for moment in notified)
-        return Channel.NOTIFY if level is Level.MAJOR and used < self.a_day else Channel.DIGEST
+        sent_today = [moment for moment in notified if self.day(moment) == self.day(now)]
+        if level is Level.MAJOR and len(sent_today) < self.a_day:
+            return Channel.NOTIFY
+        return Channel.DIGEST
