@@ -1,5 +1,5 @@
 # %% [markdown]
-# # An inbox, for a user who is asleep
+# # An inbox and asynchronous approval
 # At 02:00 on day 4 the agent finds the reversal. It wants to open a ticket, and to cancel the renewal of the
 # support contract, which cannot be undone. You wake at 08:00. At 05:30 the machine restarts for an update.
 
@@ -19,6 +19,18 @@ from coursekit.lesson import Options, heading, run, table
 TICKET = Action("open a migration ticket", reversible=True)
 CANCEL = Action("cancel the contract renewal", reversible=False)
 FOUND, RESTART, MORNING = at(4, 2), at(4, 5, 30), at(4, 8)
+RETRIED = at(4, 6)  # after the restart, the agent does the work of 02:00 again
+
+
+def checks_missed(scheduler: Scheduler) -> int:
+    due = scheduler.poll()
+    return due.missed if due else 0
+
+
+def report_the_reversal(inbox: Inbox, agency: Agency) -> None:
+    inbox.post("reversal", Channel.NOTIFY, NAME, "Support now ends on 30 June 2027")
+    inbox.suggest("ticket", NAME, TICKET, agency)
+    inbox.suggest("cancel", NAME, CANCEL, agency)
 
 
 # %% [markdown]
@@ -30,17 +42,17 @@ FOUND, RESTART, MORNING = at(4, 2), at(4, 5, 30), at(4, 8)
 def blocking_question(options: Options) -> None:
     heading("Ask and wait")
     rows = []
-    for policy, patience, default in (("wait", 24 * HOUR, False), ("yes after an hour", HOUR, True)):
+    for policy, timeout in (("wait", 24 * HOUR), ("yes after an hour", HOUR)):
         clock = StoryClock(FOUND)
         scheduler = Scheduler(Schedule(FOUND, HOUR), clock)
         scheduler.poll()
+        endings = {FOUND + timeout: "the timeout", RESTART: "the restart", MORNING: "your answer"}
+        clock.now = min(endings)  # whichever comes first ends the wait
+        ended = endings[clock.now]
         with Tracker() as tracker:
-            clock.now = min(FOUND + patience, RESTART, MORNING)  # whichever comes first ends the wait
-            ended = {RESTART: "the restart", MORNING: "your answer"}.get(clock(), "the timeout")
-            if ended == "the timeout" and default:
+            if ended == "the timeout":
                 tracker.perform("cancel", CANCEL.name)
-        due = scheduler.poll()
-        rows.append((policy, ended, due.missed if due else 0, ", ".join(tracker.done()) or "nothing"))
+        rows.append((policy, ended, checks_missed(scheduler), ", ".join(tracker.done()) or "nothing"))
     table(["Policy", "The wait is ended by", "Checks missed", "The tracker received"], rows)
     options.claim(rows[0][1] == "the restart" and rows[0][2] > 0, "waiting stops the watch, and the question is lost")
     options.claim(rows[1][3] == CANCEL.name, "a default of yes cancels the contract while you sleep")
@@ -63,11 +75,9 @@ def overnight(options: Options) -> None:
         path = Path(folder, "inbox.db")
         while clock() <= MORNING:
             with closing(Inbox(path, clock)) as inbox:  # opened afresh each hour: only the file survives
-                missed += due.missed if (due := scheduler.poll()) else 0
-                if clock() == FOUND:
-                    inbox.post("reversal", Channel.NOTIFY, NAME, "Support now ends on 30 June 2027")
-                    inbox.suggest("ticket", NAME, TICKET, Agency.ACT)
-                    inbox.suggest("cancel", NAME, CANCEL, Agency.ACT)
+                missed += checks_missed(scheduler)
+                if clock() in (FOUND, RETRIED):
+                    report_the_reversal(inbox, Agency.ACT)
                 inbox.carry_out(tracker.perform)
             clock.now += HOUR
         by_morning = tracker.done()
@@ -76,9 +86,10 @@ def overnight(options: Options) -> None:
                 ["Posted", "Channel", "Title", "State at 08:00"],
                 [[stamp(message.at), message.channel, message.title, message.state] for message in inbox.messages()],
             )
-            for _ in ("a click", "an impatient second click"):
-                inbox.decide(inbox.messages(Channel.APPROVAL)[0].id, approve=True)
-                inbox.carry_out(tracker.perform)
+            for request in inbox.messages(Channel.APPROVAL):
+                for _ in ("a click", "an impatient second click"):
+                    inbox.decide(request.id, approve=True)
+                    inbox.carry_out(tracker.perform)
     print(f"the tracker overnight: {by_morning}\nafter you approve, twice: {tracker.done()}")
     options.claim(by_morning == [TICKET.name] and missed == 0, "the approval waited all night, and no check was missed")
     options.claim(tracker.done().count(CANCEL.name) == 1, "the renewal was cancelled once, after your yes")
@@ -98,9 +109,7 @@ def three_levels(options: Options) -> None:
     rows = []
     for agency in Agency:
         with closing(Inbox(":memory:", StoryClock(FOUND))) as inbox, Tracker() as tracker:
-            inbox.post("reversal", Channel.NOTIFY, NAME, "Support now ends on 30 June 2027")
-            inbox.suggest("ticket", NAME, TICKET, agency)
-            inbox.suggest("cancel", NAME, CANCEL, agency)
+            report_the_reversal(inbox, agency)
             inbox.carry_out(tracker.perform)
             channels = ", ".join(message.channel for message in inbox.messages())
         rows.append((agency, channels, ", ".join(tracker.done()) or "nothing"))

@@ -1,4 +1,4 @@
-"""Yesterday's question may not be today's. Check it with `python run.py check ambient/05`."""
+"""Expire requests that are out of date. Check it with `python run.py check ambient/05`."""
 
 from datetime import datetime, timedelta
 
@@ -6,9 +6,10 @@ from ambient_lessons.l05.inbox import Message
 
 
 def stale(messages: list[Message], now: datetime, patience: timedelta) -> list[int]:
-    """The ids of the questions that should no longer be approved, oldest first, as `messages` are.
+    """Return the ids of the requests that should no longer be approved, the lowest id first.
 
-    A question is a message whose state is "waiting". It is stale once it has waited longer than `patience`,
-    or once a later message (a higher id) on the notify channel has come for the same watch.
+    `messages` are in order of id. A request is a message whose `state` is "waiting", on any channel.
+    It is stale if it was posted (`at`) more than `patience` before `now`; exactly `patience` is still fresh.
+    It is also stale if a message with a higher id has the `channel` "notify" and the same `watch`.
     """
-    raise NotImplementedError("write stale(): first find the latest notification of each watch")
+    raise NotImplementedError("write stale(): start with the waiting messages that are too old")

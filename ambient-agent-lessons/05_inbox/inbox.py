@@ -1,4 +1,4 @@
-"""The agent and its user are rarely awake together. So all that one says to the other is a row on disk."""
+"""A durable inbox: messages, requests for approval and their answers are rows in SQLite, so nobody has to wait."""
 
 import sqlite3
 from collections.abc import Callable
@@ -50,7 +50,7 @@ class Inbox:
         self.db.close()
 
     def post(self, key: str, channel: Channel, watch: str, title: str, body: str = "", state: str = "") -> None:
-        """The key names the event. Posting it again, as a retry will, changes nothing."""
+        """Store a message. `key` identifies the event, so a retry that posts it again changes nothing."""
         self.db.execute(
             "INSERT INTO messages (key, channel, watch, title, body, state, at) VALUES (?, ?, ?, ?, ?, ?, ?) "
             "ON CONFLICT (key) DO NOTHING",
@@ -58,30 +58,34 @@ class Inbox:
         )
 
     def messages(self, channel: Channel | None = None) -> list[Message]:
+        """Return the messages of one channel, or of all, the oldest first."""
         rows = self.db.execute("SELECT * FROM messages ORDER BY id")
         found = [
             Message(number, key, Channel(kind), watch, title, body, state, datetime.fromisoformat(at), bool(read))
             for number, key, kind, watch, title, body, state, at, read in rows
         ]
-        return [message for message in found if channel in (None, message.channel)]
+        if channel is None:
+            return found
+        return [message for message in found if message.channel == channel]
 
     def mark_read(self, number: int) -> None:
         self.db.execute("UPDATE messages SET read = 1 WHERE id = ?", (number,))
 
     def trouble(self, watch: str, title: str) -> None:
-        """One alert for an outage, however many checks fail during it."""
+        """Open an alert for this watch, unless one is already open."""
         alerts = [alert for alert in self.messages(Channel.ALERT) if alert.watch == watch]
         if not any(alert.state == "open" for alert in alerts):
             self.post(f"trouble:{watch}:{len(alerts)}", Channel.ALERT, watch, title, state="open")
 
     def all_clear(self, watch: str) -> None:
+        """Close the watch's open alert, if it has one, and note the recovery in the digest."""
         for alert in self.messages(Channel.ALERT):
             if alert.watch == watch and alert.state == "open":
                 self.post(f"clear:{alert.id}", Channel.DIGEST, watch, "Working again")
                 self._move(alert.id, "open", "closed")
 
     def suggest(self, key: str, watch: str, action: Action, agency: Agency) -> None:
-        """Returns at once. Not even at ACT does the agent do what cannot be undone without a yes."""
+        """Record an action and return at once. One that cannot be undone needs approval, even at ACT."""
         if agency is Agency.PROPOSE:
             self.post(key, Channel.PROPOSAL, watch, action.name, state="waiting")
         elif agency is Agency.ACT and action.reversible:
@@ -90,11 +94,11 @@ class Inbox:
             self.post(key, Channel.APPROVAL, watch, action.name, state="waiting")
 
     def decide(self, number: int, approve: bool) -> bool:
-        """False if that message is not waiting: only the first answer counts."""
+        """Record the user's answer. Return False if the message is not waiting: only the first answer counts."""
         return self._move(number, "waiting", "approved" if approve else "rejected")
 
     def carry_out(self, perform: Callable[[str, str], None]) -> None:
-        """A crash between these two steps repeats the action, so `perform` gets the key to pass on."""
+        """Perform each approved action. A crash before "done" repeats it, so `perform` gets the idempotency key."""
         for message in self.messages():
             if message.state == "approved":
                 perform(message.key, message.title)
