@@ -38,7 +38,7 @@ def kill_in_mid_shift(path: Path, url: str, day: int, hasty: bool) -> None:
                     if child.poll() is not None:
                         raise RuntimeError("the child ended before it called the model")
             finally:
-                child.kill()  # SIGKILL, or TerminateProcess on Windows: the child gets no last words
+                child.kill()  # SIGKILL, or TerminateProcess on Windows: no cleanup code runs
 
 
 def main(path: str, url: str, model_url: str, day: str, manner: str) -> None:
@@ -46,12 +46,16 @@ def main(path: str, url: str, model_url: str, day: str, manner: str) -> None:
 
     def hasty(watch: Watch, memory: Memory | None) -> Result:
         """The natural mistake: save the snapshot as soon as it is taken."""
-        if memory and isinstance(seen := look(watch, memory.snapshot), Seen):
-            store.remember(watch.name, Memory(seen.snapshot, memory.conclusions))
+        if memory:
+            seen = look(watch, memory.snapshot)
+            if isinstance(seen, Seen):
+                store.remember(watch.name, Memory(seen.snapshot, memory.conclusions))
         return worker.shift(watch, memory)
 
+    work = hasty if manner == "hasty" else worker.shift
     with closing(Store(path, lambda: at(int(day)))) as store:
-        Daemon(store, [daily(url)], hasty if manner == "hasty" else worker.shift, worker.model.usage).run(lambda: False)
+        daemon = Daemon(store, [daily(url)], work, worker.model.usage)
+        daemon.run(wait=lambda: False)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,14 @@
 # %% [markdown]
-# # A daemon that can be killed
+# # A daemon that recovers from a crash
 # The last job passes to the machine: keeping watch. The machine is off on days 2 and 3. On day 4 a real child
 # process starts the shift that holds the reversal, and is killed while it waits for the model.
 
 # %%
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NoReturn
+from unittest.mock import patch
 
 from ambient_lessons.l00.story import REVERSAL, Story, StoryClock, at, stamp
 from ambient_lessons.l02.watcher import Watch
@@ -14,7 +16,7 @@ from ambient_lessons.l04.mock import colleague
 from ambient_lessons.l04.proactivity import Channel
 from ambient_lessons.l05.inbox import Message
 from ambient_lessons.l06.child import daily, kill_in_mid_shift
-from ambient_lessons.l06.daemon import Daemon, until
+from ambient_lessons.l06.daemon import MAX_ATTEMPTS, Daemon, until
 from ambient_lessons.l06.shift import Memory, Result, Worker
 from ambient_lessons.l06.store import Shift, Store
 from coursekit.lesson import Options, heading, run, table
@@ -52,7 +54,7 @@ def kill_and_restart(options: Options, hasty: bool) -> tuple[list[Shift], list[M
 def hasty_save(options: Options) -> None:
     heading("Save first, then research")
     shifts, told = kill_and_restart(options, hasty=True)
-    options.claim(shifts[-1].outcome == "no_change" and not told, "the restart sees no change: the reversal is lost")
+    options.claim(shifts[-1].outcome != "researched" and not told, "the restart finds nothing: the reversal is lost")
 
 
 if __name__ == "__main__":
@@ -77,6 +79,54 @@ if __name__ == "__main__":
 
 
 # %% [markdown]
+# ## Dying inside the commit, and dying every time
+# A real kill cannot be aimed between two statements, so an exception that the daemon does not catch stands in.
+
+
+# %%
+class Killed(BaseException):
+    """Like KeyboardInterrupt, it passes through `except Exception`."""
+
+
+def die(*_: object) -> NoReturn:
+    raise Killed
+
+
+def inside_the_commit(options: Options) -> None:
+    heading("Dying inside the commit")
+    rows = []
+    for write in ("remember", "post", "close_shift"):
+        clock, worker = StoryClock(), Worker(options.model(colleague()))
+        with Story(clock) as story, closing(Store(":memory:", clock)) as store:
+            daemon = Daemon(store, [daily(story.page_url)], worker.shift, worker.model.usage)
+            daemon.tick()
+            clock.now = at(4)
+            with patch.object(store, write, die), suppress(Killed):
+                daemon.tick()
+            daemon.run(until(clock, at(4)))
+            rows.append((write, store.shifts()[-1].outcome, len(store.messages(Channel.NOTIFY))))
+    table(["Dies just before", "Outcome after the restart", f"Notifications ({options.label})"], rows)
+    options.claim(all(told == 1 for _, _, told in rows), "wherever it dies, the reversal is notified once")
+
+
+def a_crash_loop(options: Options) -> None:
+    heading("A shift that kills the process every time")
+    clock = StoryClock()
+    with closing(Store(":memory:", clock)) as store:
+        for _ in range(MAX_ATTEMPTS + 2):
+            with suppress(Killed):
+                Daemon(store, [daily("never fetched")], die, colleague().usage).run(until(clock, at(1)))
+        shifts = store.shifts()
+    audit(shifts)
+    options.claim(shifts[0].status == "crashed", f"the shift is given up after {shifts[0].attempts} attempts")
+
+
+if __name__ == "__main__":
+    run(inside_the_commit)
+    run(a_crash_loop)
+
+
+# %% [markdown]
 # ## A shift with a bug, and a shift that overruns
 
 
@@ -97,7 +147,10 @@ def a_bug(options: Options) -> None:
                 work(job.watch, None)
         except KeyError:
             options.claim(not story.visits, "a bare loop ends at the first watch, and never reads the second")
-        Daemon(store, jobs, work, worker.model.usage).run(until(clock, at(2)))
+        try:
+            Daemon(store, jobs, work, worker.model.usage).run(until(clock, at(2)))
+        except KeyError as error:
+            print(f"the daemon itself ended with {error!r}")
         audit(store.shifts())
         alerts = store.messages(Channel.ALERT)
     options.claim(len(story.visits) == 2 and len(alerts) == 1, "the daemon serves the other watch, and alerts once")
@@ -114,7 +167,8 @@ def an_overrun(options: Options) -> None:
         daemon.tick()
         if slow:
             daemon.perform(job, slow)
-        audit(shifts := store.shifts())
+        shifts = store.shifts()
+    audit(shifts)
     options.claim(shifts[1].status == "skipped" and len(story.visits) == 1, "the next shift is skipped, not doubled")
 
 

@@ -1,4 +1,4 @@
-"""The resident loop. It keeps nothing in memory that matters, so it may be killed at any line."""
+"""The daemon's loop. All of its state is in SQLite, so it can recover from being killed at any line."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -37,32 +37,40 @@ class Daemon:
             self.tick()
 
     def recover(self) -> None:
-        """We have only just started, so a shift that is marked as running belongs to a process that died."""
+        """Run orphaned shifts again. We have only just started, so a running one belongs to a process that died."""
         for job in self.jobs:
             for shift in self.store.shifts(job.watch.name):
-                if shift.status == "running" and shift.attempts >= MAX_ATTEMPTS:
-                    self.give_up(shift, f"the process died in it {shift.attempts} times", 0)
-                elif shift.status == "running":
+                if shift.status != "running":
+                    continue
+                if shift.attempts >= MAX_ATTEMPTS:
+                    self.give_up(shift, f"the process died in it {shift.attempts} times", tokens=0)
+                else:
                     self.perform(job, shift)
 
     def tick(self) -> None:
+        """Run each shift that is due."""
         for job in self.jobs:
             if shift := self.claim(job):
                 self.perform(job, shift)
 
     def due(self, job: Job, history: list[Shift]) -> Due | None:
-        return job.schedule.due(history[-1].slot if history else -1, self.store.clock())
+        last_slot = history[-1].slot if history else -1
+        return job.schedule.due(last_slot, self.store.clock())
 
     def claim(self, job: Job) -> Shift | None:
+        """Mark the shift that is due as running, and return it. Return None if there is nothing to run."""
         with self.store.transaction():
             history = self.store.shifts(job.watch.name)
-            if (due := self.due(job, history)) is None:
+            due = self.due(job, history)
+            if due is None:
                 return None
-            busy = any(shift.status == "running" for shift in history)
-            shift = self.store.open_shift(job.watch.name, due, "skipped" if busy else "running")
-        return None if busy else shift
+            if any(shift.status == "running" for shift in history):
+                self.store.open_shift(job.watch.name, due, "skipped")
+                return None
+            return self.store.open_shift(job.watch.name, due, "running")
 
     def perform(self, job: Job, shift: Shift) -> None:
+        """Do a claimed shift's work, and record how it ended."""
         self.store.count_attempt(shift)
         before = self.usage.tokens
         try:
@@ -73,8 +81,9 @@ class Daemon:
             self.commit(shift, result, self.usage.tokens - before)
 
     def commit(self, shift: Shift, result: Result, tokens: int) -> None:
-        """We have seen it, we have told you, and the shift is over: all three become true together."""
-        store, note = self.store, result.title
+        """Save the snapshot, post the message and close the shift, in one transaction."""
+        store = self.store
+        note = result.title
         with store.transaction():
             if result.outcome is Outcome.SOURCE_FAILED:
                 store.trouble(shift.watch, result.title)
@@ -85,7 +94,8 @@ class Daemon:
             if result.grade:
                 note = f"{result.grade.level}: {result.grade.reason}"
                 notified = [message.at for message in store.messages(Channel.NOTIFY)]
-                if channel := self.quota.route(result.grade.level, store.clock(), notified):
+                channel = self.quota.route(result.grade.level, store.clock(), notified)
+                if channel:
                     key = f"shift:{shift.watch}:{shift.slot}"
                     store.post(key, channel, shift.watch, result.title, f"{result.body}\n({note})")
             store.close_shift(shift, "done", result.outcome.value, note, tokens)

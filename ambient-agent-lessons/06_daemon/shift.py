@@ -47,13 +47,19 @@ class Worker:
             return Result(Outcome.NO_CHANGE)
         if memory and self.incremental:
             brief = update(self.model, watch.topic, memory.conclusions, seen.changes)
-            findings, conclusions, body = brief.findings, brief.conclusions, brief.text(watch.url)
+            findings = brief.findings
+            conclusions = brief.conclusions
             title = "Correction" if any(finding.was for finding in findings) else "Update"
+            body = brief.text(watch.url)
         else:
             findings = [Finding(change.section, change.new, change.old) for change in seen.changes]
             conclusions = research(self.model, watch.topic, seen.snapshot.values())
-            title, body = "Full report" if memory else "First look", render(conclusions)
-        graded = UNGRADED
-        if self.grading:
-            graded = grade(self.model, watch.topic, findings) if memory else FIRST_LOOK
+            title = "Full report" if memory else "First look"
+            body = render(conclusions)
+        if not self.grading:
+            graded = UNGRADED
+        elif memory:
+            graded = grade(self.model, watch.topic, findings)
+        else:
+            graded = FIRST_LOOK
         return Result(Outcome.RESEARCHED, title, body, graded, Memory(seen.snapshot, conclusions))

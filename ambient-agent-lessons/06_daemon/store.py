@@ -76,11 +76,15 @@ class Store(Inbox):
         self.db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))
 
     def recall(self, watch: str) -> Memory | None:
-        if (saved := self.get(f"memory:{watch}")) is None:
+        """Return the snapshot and the conclusions that the watch last committed, if any."""
+        saved = self.get(f"memory:{watch}")
+        if saved is None:
             return None
-        items, conclusions = ([Item(*pair) for pair in part] for part in json.loads(saved))
-        return Memory(snapshot_of(items), conclusions)
+        items, conclusions = json.loads(saved)
+        snapshot = snapshot_of(Item(*pair) for pair in items)
+        return Memory(snapshot, [Item(*pair) for pair in conclusions])
 
     def remember(self, watch: str, memory: Memory) -> None:
-        parts = (memory.snapshot.values(), memory.conclusions)
-        self.put(f"memory:{watch}", json.dumps([[(item.section, item.text) for item in part] for part in parts]))
+        items = [(item.section, item.text) for item in memory.snapshot.values()]
+        conclusions = [(item.section, item.text) for item in memory.conclusions]
+        self.put(f"memory:{watch}", json.dumps([items, conclusions]))

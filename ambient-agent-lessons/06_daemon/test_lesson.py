@@ -10,6 +10,7 @@ from ambient_lessons.l06.child import daily, kill_in_mid_shift
 from ambient_lessons.l06.daemon import MAX_ATTEMPTS, Daemon, until
 from ambient_lessons.l06.shift import Worker
 from ambient_lessons.l06.store import Store
+from coursekit.checking import case, cases, step
 from coursekit.mock import MockModel
 
 
@@ -86,6 +87,14 @@ def test_a_crashed_shift_is_an_alert_and_its_change_is_found_again(daemon):
     assert UPDATE.words in daemon.store.messages(Channel.NOTIFY)[0].body
 
 
+def test_a_bug_in_one_watch_does_not_stop_the_next(daemon):
+    work = daemon.work
+    daemon.jobs.insert(0, daily(daemon.jobs[0].watch.url, "buggy"))
+    daemon.work = lambda watch, memory: {}["price"] if watch.name == "buggy" else work(watch, memory)
+    run_on(daemon, 1)
+    assert [shift.status for shift in daemon.store.shifts()] == ["crashed", "done"]
+
+
 def test_a_shift_that_always_kills_the_process_is_given_up(daemon):
     daemon.work = die
     for _ in range(MAX_ATTEMPTS + 2):
@@ -110,32 +119,77 @@ def test_the_quota_is_shared_by_all_watches(daemon):
     assert [message.channel for message in daemon.store.messages()[2:]] == ["notify", "digest"]
 
 
+DESTINATIONS = ["mail", "hook", "chat"]
+
+
+def random_outbox(dice):
+    return [(dice.choice(DESTINATIONS), f"m{number}") for number in dice.sample(range(100), dice.randint(2, 5))]
+
+
+def flushed(module, entries, errors):
+    """Flush a copy of `entries`. `errors` maps an entry to what its sender raises."""
+    outbox, tried, raised = list(entries), [], None
+
+    def sender(destination):
+        def send(text):
+            tried.append((destination, text))
+            if (destination, text) in errors:
+                raise errors[destination, text]
+
+        return send
+
+    try:
+        module.flush(outbox, {destination: sender(destination) for destination in DESTINATIONS})
+    except tuple(errors.values()) as error:
+        raised = type(error).__name__
+    return {"tried": tried, "left": outbox, "raised": raised}
+
+
+def expect_flush(module, entries, errors, tried, left, raised=None):
+    lines = [f"outbox = {entries}", *(f"sending {entry} raises {error.__name__}" for entry, error in errors.items())]
+    with case("\n".join(lines), {"tried": tried, "left": left, "raised": raised}) as compare:
+        compare(flushed(module, entries, errors))
+
+
+def outbox_at_each_send(module, entries):
+    outbox, seen = list(entries), []
+    module.flush(outbox, dict.fromkeys(DESTINATIONS, lambda text: seen.append(list(outbox))))
+    return seen
+
+
 def check_exercise(module):
-    entries = [("mail", "1"), ("hook", "1"), ("mail", "2"), ("hook", "2")]
+    with step("Loop over a copy of `outbox`. Send each entry, then remove that one entry from `outbox` itself."):
+        for dice in cases(20):
+            entries = random_outbox(dice)
+            entries += dice.sample(entries, dice.randint(0, 1))
+            expect_flush(module, entries, {}, tried=entries, left=[])
+        expect_flush(module, [], {}, tried=[], left=[])
 
-    def flush(failure=None):
-        outbox, tried = list(entries), []
+    with step("On OSError, keep the entry and add its destination to a set. Skip the destinations in that set."):
+        for dice in cases(60):
+            entries = random_outbox(dice)
+            failing = dict(dice.sample(entries, dice.randint(1, 2)))  # for each destination, the text that fails
+            errors = {entry: dice.choice([OSError, TimeoutError, ConnectionError]) for entry in failing.items()}
+            held = {later for entry in errors for later in entries[entries.index(entry) :] if later[0] == entry[0]}
+            tried = [entry for entry in entries if entry in errors or entry not in held]
+            expect_flush(module, entries, errors, tried, left=[entry for entry in entries if entry in held])
 
-        def hook(text):
-            tried.append(f"hook {text}")
-            if failure and text == "1":
-                raise failure
+    with step("Catch only OSError, and remove each entry as soon as it is sent, so that an error loses no progress."):
+        for dice in cases(30):
+            entries = random_outbox(dice)
+            position = dice.randrange(len(entries))
+            error = dice.choice([ValueError, KeyError, RuntimeError, Killed])
+            errors = {entries[position]: error}
+            expect_flush(module, entries, errors, entries[: position + 1], entries[position:], error.__name__)
 
-        try:
-            module.flush(outbox, {"mail": lambda text: tried.append(f"mail {text}"), "hook": hook})
-        except Killed:
-            tried.append("killed")
-        return outbox, tried
-
-    assert flush()[1] == ["mail 1", "hook 1", "mail 2", "hook 2"], "send all in order; loop over a copy of the list"
-    assert flush()[0] == [], "remove what was sent from the list that you were given"
-    outbox, tried = flush(TimeoutError())
-    assert "mail 2" in tried, "one destination's failure must not hold up the others"
-    assert "hook 2" not in tried, "after a failure, leave that destination alone, or its messages arrive out of order"
-    assert outbox == [("hook", "1"), ("hook", "2")], "keep exactly what was not delivered"
-    outbox, tried = flush(Killed())
-    assert tried[-1] == "killed", "catch only OSError"
-    assert outbox == entries[1:], "remove each entry right after sending it: not before, and not all at the end"
+    with step(
+        "A real kill runs no `except` or `finally`. While a sender runs, `outbox` must hold just what is unsent."
+    ):
+        for dice in cases(10):
+            entries = random_outbox(dice)
+            unsent = [entries[position:] for position in range(len(entries))]
+            with case(f"outbox = {entries}\nWhat does it hold during each send?", unsent) as compare:
+                compare(outbox_at_each_send(module, entries))
 
 
 def test_the_solution_passes_the_check():
