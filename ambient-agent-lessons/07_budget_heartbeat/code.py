@@ -1,11 +1,12 @@
 # %% [markdown]
-# # A wallet, backoff and a heartbeat
-# Lesson 06's daemon survives. It can still spend without limit, knock on a quiet door for ever, and be away
+# # A daily budget, backoff and a heartbeat
+# Lesson 06's daemon survives. It can still spend without limit, poll an unchanging page for ever, and be down
 # for days without telling you. Each experiment runs first without the mechanism, then with it.
 
 # %%
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
@@ -29,13 +30,22 @@ def steward(options: Options, store: Store, job: Job, limits: Limits) -> Steward
 
 
 # %% [markdown]
-# ## The wallet
+# ## The daily budget
 # The site adds a line that our noise patterns don't know, and the watch runs every hour.
 
 
 # %%
-def restless_page(options: Options, budget: int | None) -> tuple[int, int, list[str], bool]:
-    html, clock = (pages_of("ambient/00") / "day1.html").read_text("utf-8"), StoryClock()
+@dataclass(frozen=True)
+class NoisyDay:
+    shifts: int
+    tokens: int
+    alerts: list[str]
+    resumed: bool  # whether the page was read again at midnight
+
+
+def restless_page(options: Options, budget: int | None) -> NoisyDay:
+    html = (pages_of("ambient/00") / "day1.html").read_text("utf-8")
+    clock = StoryClock()
     routes = {"/": lambda _: html.replace("</main>", f"<p>Readers online now: {100 + clock().hour}</p></main>")}
     with PageServer(routes) as server, closing(Store(":memory:", clock)) as store:
         job = Job(Watch(NAME, server.url, TOPIC), Schedule(START, HOUR))
@@ -44,20 +54,27 @@ def restless_page(options: Options, budget: int | None) -> tuple[int, int, list[
         looks, spent = len(server.log), daemon.usage.tokens
         clock.now = at(2, 0)
         daemon.tick()
-        return looks, spent, [alert.title for alert in store.messages(Channel.ALERT)], len(server.log) > looks
+        alerts = [alert.title for alert in store.messages(Channel.ALERT)]
+        return NoisyDay(looks, spent, alerts, resumed=len(server.log) > looks)
 
 
 def wallet(options: Options) -> None:
-    heading("The wallet")
+    heading("The daily budget")
     budget = 3000
     free, capped = restless_page(options, None), restless_page(options, budget)
     table(
         ["Daily budget", "Shifts on day 1", f"Tokens ({options.label})", "Alerts"],
-        [[name, *run[:2], "; ".join(run[2]) or "-"] for name, run in (("none", free), (budget, capped))],
+        [
+            [name, day.shifts, day.tokens, "; ".join(day.alerts) or "-"]
+            for name, day in (("none", free), (budget, capped))
+        ],
     )
-    options.claim(free[1] > budget and not free[2], f"with no wallet, noise cost {free[1]} tokens, and nothing said so")
-    options.claim(budget <= capped[1] < free[1], f"the last shift was not cut off: it went {capped[1] - budget} over")
-    options.claim(len(capped[2]) == 1 and capped[3], "one alert, and the watch resumes at midnight")
+    options.claim(
+        free.tokens > budget and not free.alerts, f"with no budget, noise cost {free.tokens} tokens, unreported"
+    )
+    over = capped.tokens - budget
+    options.claim(budget <= capped.tokens < free.tokens, f"the last shift was not cut off: it went {over} over")
+    options.claim(len(capped.alerts) == 1 and capped.resumed, "one alert, and the watch resumes at midnight")
 
 
 if __name__ == "__main__":
@@ -66,8 +83,7 @@ if __name__ == "__main__":
 
 # %% [markdown]
 # ## Backoff, and its price
-# For each cap, a quiet month. Then the month again, with the reversal placed just after the look that the
-# longest rest follows.
+# For each cap, a quiet month. Then the month again, with the reversal on the first day of its longest gap.
 
 
 # %%
@@ -84,7 +100,8 @@ def backoff(options: Options) -> None:
     rows = []
     for cap in (1, 2, 4, 8):
         looks, _ = month(options, cap, [1])
-        worst = max(pairwise(looks), key=lambda pair: pair[1] - pair[0])[0] + 1
+        gap_start, _ = max(pairwise(looks), key=lambda pair: pair[1] - pair[0])
+        worst = gap_start + 1
         _, told = month(options, cap, [1] * (worst - 1) + [4])
         late = day_of(told[0]) - worst if told else "never"
         rows.append((cap, len(looks), " ".join(map(str, looks[:6])) + " ...", worst, late))
@@ -120,8 +137,11 @@ def heartbeat(options: Options) -> None:
     heading("The heartbeat")
     unaware, _, _ = away(options, Limits(absence=None))
     alerts, alive, reports = away(options, Limits())
-    table(["Absence check", "Alerts about the daemon"], [["off", "; ".join(unaware) or "-"], ["on", "; ".join(alerts)]])
-    options.claim(not unaware and len(alerts) == 1, "only with the check does the restart own up to its absence")
+    table(
+        ["Absence check", "Alerts about the daemon"],
+        [["off", "; ".join(unaware) or "-"], ["on", "; ".join(alerts) or "-"]],
+    )
+    options.claim(not unaware and len(alerts) == 1, "only with the check does the restart report its downtime")
     options.claim(not alive, "an outside monitor could already tell on day 3")
     heading("The daily reports")
     table(["Title", f"Body ({options.label})"], reports)

@@ -1,8 +1,7 @@
-"""A daemon that answers for itself: what it spends, how often it looks, and whether it was there at all."""
+"""Lesson 06's daemon, with a daily token budget, backoff, a heartbeat and a daily report."""
 
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
-from itertools import takewhile
 
 from ambient_lessons.l00.story import DAY, HOUR
 from ambient_lessons.l01.scheduler import Due
@@ -22,9 +21,14 @@ class Limits:
 
 
 def stride(history: list[Shift], cap: int) -> int:
-    """Doubles with each quiet shift in a row. A change ends the row, and so does a failure."""
-    quiet = len(list(takewhile(lambda shift: shift.outcome == Outcome.NO_CHANGE, reversed(history))))
-    return min(1 << quiet, cap)
+    """Return how many slots after the last shift the next one is due."""
+    quiet_in_a_row = 0
+    for shift in reversed(history):
+        if shift.outcome != Outcome.NO_CHANGE:  # a change ends the streak, and so does a failure
+            break
+        quiet_in_a_row += 1
+    doubled: int = 2**quiet_in_a_row
+    return min(doubled, cap)
 
 
 def last_beat(store: Store) -> datetime | None:
@@ -33,7 +37,7 @@ def last_beat(store: Store) -> datetime | None:
 
 
 def is_alive(store: Store, within: timedelta) -> bool:
-    """For a monitor outside the daemon. A process that is dead cannot say so itself."""
+    """Say whether the heartbeat is recent. Call it from another process: a dead daemon cannot report itself."""
     beat = last_beat(store)
     return beat is not None and store.clock() - beat <= within
 
@@ -43,14 +47,20 @@ class Steward(Daemon):
     limits: Limits = field(default_factory=Limits)
 
     def due(self, job: Job, history: list[Shift]) -> Due | None:
-        # The slots of a rest count as served, so that backoff stays on the grid and is never called "missed".
-        last = history[-1].slot + stride(history, self.limits.max_stride) - 1 if history else -1
-        due = job.schedule.due(last, self.store.clock())
-        return due if due and self.can_afford() else None
+        last_slot = -1
+        if history:
+            # Slots that backoff leaves out count as served, so they are not reported as missed.
+            left_out = stride(history, self.limits.max_stride) - 1
+            last_slot = history[-1].slot + left_out
+        due = job.schedule.due(last_slot, self.store.clock())
+        if due and self.can_afford():
+            return due
+        return None
 
     def can_afford(self) -> bool:
-        """Asked before a shift and never during one. A shift that is held back stays due."""
-        today, budget = self.quota.day(self.store.clock()), self.limits.daily_tokens
+        """Say whether today's budget allows another shift, and alert if not. A shift that is held stays due."""
+        today = self.quota.day(self.store.clock())
+        budget = self.limits.daily_tokens
         spent = sum(shift.tokens for shift in self.shifts_on(today))
         if budget is None or spent < budget:
             return True
@@ -63,24 +73,34 @@ class Steward(Daemon):
         super().tick()
 
     def beat(self) -> None:
-        """At every tick and not only at the start, because a laptop that slept never restarted."""
-        now, last = self.store.clock(), last_beat(self.store)
+        """Write the heartbeat, after dealing with the time since the last one."""
+        now = self.store.clock()
+        last = last_beat(self.store)
         with self.store.transaction():
-            if last and self.limits.absence and now - last > self.limits.absence:
-                title = f"Away for {(now - last) // HOUR} hours; nothing was watched"
-                self.store.post(f"absence:{last.isoformat()}", Channel.ALERT, ITSELF, title)
-            day = self.quota.day(last or now)
-            while day < self.quota.day(now):
-                self.store.post(f"report:{day}", Channel.DIGEST, ITSELF, f"Daily report, {day}", self.report(day))
-                day += DAY
+            if last:
+                self.alert_if_absent(last, now)
+                self.report_finished_days(last, now)
             self.store.put("heartbeat", now.isoformat())
+
+    def alert_if_absent(self, last: datetime, now: datetime) -> None:
+        gap = now - last
+        if self.limits.absence and gap > self.limits.absence:
+            title = f"Away for {gap // HOUR} hours; nothing was watched"
+            self.store.post(f"absence:{last.isoformat()}", Channel.ALERT, ITSELF, title)
+
+    def report_finished_days(self, last: datetime, now: datetime) -> None:
+        day = self.quota.day(last)
+        while day < self.quota.day(now):
+            self.store.post(f"report:{day}", Channel.DIGEST, ITSELF, f"Daily report, {day}", self.report(day))
+            day += DAY
 
     def report(self, day: date) -> str:
         shifts = self.shifts_on(day)
-        failed = sum(shift.status == "crashed" or shift.outcome == Outcome.SOURCE_FAILED for shift in shifts)
-        loud = sum(self.quota.day(message.at) == day for message in self.store.messages(Channel.NOTIFY))
+        failed = [shift for shift in shifts if shift.status == "crashed" or shift.outcome == Outcome.SOURCE_FAILED]
+        notified = [message for message in self.store.messages(Channel.NOTIFY) if self.quota.day(message.at) == day]
         tokens = sum(shift.tokens for shift in shifts)
-        return f"shifts {len(shifts)}, failed {failed}, interruptions {loud}, tokens {tokens}"
+        return f"shifts {len(shifts)}, failed {len(failed)}, interruptions {len(notified)}, tokens {tokens}"
 
     def shifts_on(self, day: date) -> list[Shift]:
-        return [shift for shift in self.store.shifts() if self.quota.day(shift.at) == day and shift.status != "skipped"]
+        started = [shift for shift in self.store.shifts() if shift.status != "skipped"]
+        return [shift for shift in started if self.quota.day(shift.at) == day]

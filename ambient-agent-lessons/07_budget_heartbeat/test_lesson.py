@@ -15,6 +15,7 @@ from ambient_lessons.l06.shift import Outcome, Result, Worker
 from ambient_lessons.l06.store import Store
 from ambient_lessons.l07 import solution
 from ambient_lessons.l07.steward import Limits, Steward, is_alive
+from coursekit.checking import case, cases, step
 from coursekit.mock import Tally
 
 
@@ -78,18 +79,40 @@ def test_a_gap_in_the_heartbeat_shows_outside_and_is_one_alert(steward, hours, a
     assert [alert.title for alert in steward.store.messages(Channel.ALERT)] == alerts
 
 
-def check_exercise(module):
-    def stride(outcomes, patience=DAY):
-        return module.patient_stride(outcomes, HOUR, patience)
+def random_interval(dice):
+    return timedelta(minutes=dice.choice([5, 20, 45, 60, 90, 360, 1440, 2880]))
 
-    quiet = ["no_change"]
-    assert stride([]) == 1, "with no history, look at the very next slot"
-    assert stride(["researched", *quiet * 3]) == 8, "double once for each quiet shift"
-    assert stride([*quiet * 3, "researched", *quiet]) == 2, "count only the quiet shifts at the end"
-    assert stride([*quiet * 3, "source_failed"]) == 1, "could not see is not no change: it earns no rest"
-    assert stride(quiet * 9) == 24, "the cap is how many slots fit in `patience`; it need not be a power of two"
-    assert stride(quiet * 9, timedelta(minutes=170)) == 2, "round down, or the promise is broken"
-    assert stride(quiet, timedelta(minutes=10)) == 1, "the stride is never less than 1"
+
+def expect_stride(module, outcomes, every, patience, stride):
+    with case(f"outcomes={outcomes}\nevery={every}\npatience={patience}", stride) as compare:
+        compare(module.patient_stride(outcomes, every, patience))
+
+
+def check_exercise(module):
+    """Each case starts from its answer: the length of the quiet streak, or the number of slots that fit."""
+    with step('Start from 1, and double it for each "no_change".'):
+        for dice in cases(20):
+            quiet, every = dice.randint(0, 7), random_interval(dice)
+            expect_stride(module, ["no_change"] * quiet, every, 200 * every, 2**quiet)
+
+    with step('Only the streak at the end counts: go back to 1 at any outcome but "no_change", a failure too.'):
+        for dice in cases(40):
+            quiet, every = dice.randint(0, 3), random_interval(dice)
+            earlier = dice.choices(["no_change", "no_change", "researched"], k=dice.randint(0, 3))
+            outcomes = [*earlier, dice.choice(["researched", "source_failed"]), *["no_change"] * quiet]
+            expect_stride(module, outcomes, every, 200 * every, 2**quiet)
+
+    with step("Work out how many whole times `every` fits in `patience`, rounding down, and return no more than that."):
+        for dice in cases(60):
+            quiet, every = dice.randint(1, 6), random_interval(dice)
+            fits = dice.randint(1, 2**quiet)
+            spare = every * dice.choice([0, 0.2, 0.8])
+            expect_stride(module, ["no_change"] * quiet, every, fits * every + spare, fits)
+
+    with step("When `patience` is shorter than one slot, nothing fits. The stride is still 1."):
+        for dice in cases(10):
+            every = random_interval(dice)
+            expect_stride(module, ["no_change"] * dice.randint(0, 3), every, every * dice.choice([0.2, 0.8]), 1)
 
 
 def test_the_solution_passes_the_check():
