@@ -1,5 +1,5 @@
 # %% [markdown]
-# # What each mechanism buys
+# # Evaluating an ambient agent
 # Every configuration gets the same pages and the same model. Each cell is computed from a run.
 
 # %%
@@ -55,7 +55,7 @@ def one_measure(options: Options) -> None:
     told = [first_told(live(config, options.model(colleague())), REVERSAL) for config in LADDER]
     when = [stamp(message.at) if message else "never" for message in told]
     table([f"({options.label})", "Reversal delivered"], zip([config.name for config in LADDER], when, strict=True))
-    options.claim(len(set(when)) == 1, "by this measure, seven lessons of work bought nothing")
+    options.claim(len(set(when)) == 1, "by this measure, all the configurations are equally good")
 
 
 if __name__ == "__main__":
@@ -69,7 +69,7 @@ if __name__ == "__main__":
 # %%
 def gains(options: Options) -> None:
     heading("The gains matrix")
-    hand, cron, _, _, full = matrix(options, LADDER)
+    hand, cron, *_, full = matrix(options, LADDER)
     same = replace(cron, asked=hand.asked, silent_failures=hand.silent_failures) == hand
     options.claim(same and cron.asked == 0, f"cron saves you {hand.asked} starts, and not one token or interruption")
     options.claim(cron.silent_failures > hand.silent_failures, "cron hides a failure that a person would have seen")
@@ -82,7 +82,7 @@ def gains(options: Options) -> None:
 
 def leave_one_out(options: Options) -> None:
     heading("Leave one out")
-    full, whole, loud, eager, unaware, _ = scores = matrix(
+    full, whole, loud, eager, unaware, unlimited, *_ = matrix(
         options,
         [
             EVERYTHING,
@@ -90,12 +90,12 @@ def leave_one_out(options: Options) -> None:
             replace(EVERYTHING, name="- grading", grading=False),
             replace(EVERYTHING, name="- backoff", limits=Limits(max_stride=1)),
             replace(EVERYTHING, name="- heartbeat", limits=Limits(absence=None)),
-            replace(EVERYTHING, name="- wallet", limits=Limits(daily_tokens=None)),
+            replace(EVERYTHING, name="- budget", limits=Limits(daily_tokens=None)),
         ],
     )
     worse = [whole.buried > 0, loud.interruptions > 1, eager.tokens > full.tokens, not unaware.absence_noticed]
     options.claim(all(worse), "without any of the first four, some measure gets worse")
-    options.claim(scores[-1] == full, "the wallet changes nothing: this story never reaches its limit")
+    options.claim(unlimited == full, "the budget changes nothing: this story never reaches its limit")
 
 
 if __name__ == "__main__":

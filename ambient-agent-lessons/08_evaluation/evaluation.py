@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
+from http import HTTPStatus
 from itertools import groupby
 
 from ambient_lessons.l00.baseline import SourceError, full_report
@@ -57,25 +58,39 @@ class Trace:
 
 def report_daily(config: Config, model: Model, url: str, store: Store, wait: Callable[[], bool]) -> int:
     """Lesson 00's full report, started by a person at 09:00 or by lesson 01's scheduler."""
-    scheduler, asked = Scheduler(daily(url).schedule, store.clock), 0
+    schedule = daily(url).schedule
+    scheduler = Scheduler(schedule, store.clock)
+    asked = 0
     while True:
-        by_person = not config.scheduled and store.clock().hour == 9
-        asked += by_person
-        if by_person or (config.scheduled and scheduler.poll()):
-            key = store.clock().isoformat()
-            try:
-                store.post(key, Channel.NOTIFY, NAME, "Full report", full_report(model, TOPIC, url))
-            except SourceError as error:
-                if by_person:  # a person sees the error on their screen; cron's goes to a log
-                    store.post(key, Channel.ALERT, NAME, str(error))
+        if config.scheduled:
+            if scheduler.poll():
+                post_full_report(model, url, store, by_person=False)
+        elif store.clock().hour == schedule.anchor.hour:
+            asked += 1
+            post_full_report(model, url, store, by_person=True)
         if not wait():
             return asked
 
 
+def post_full_report(model: Model, url: str, store: Store, by_person: bool) -> None:
+    key = store.clock().isoformat()
+    try:
+        report = full_report(model, TOPIC, url)
+    except SourceError as error:
+        if by_person:  # a person sees the error on their screen; cron's goes to a log
+            store.post(key, Channel.ALERT, NAME, str(error))
+    else:
+        store.post(key, Channel.NOTIFY, NAME, "Full report", report)
+
+
 def live(config: Config, model: Model, days: Sequence[int] = WEEK, away: bool = False) -> Trace:
-    clock, end, asked = StoryClock(), at(len(days), 23), 0
+    """Replay these days under one configuration. With `away`, nothing runs during AWAY."""
+    clock = StoryClock()
+    end = at(len(days), 23)
     stretches = [(at(1), AWAY[0]), (AWAY[1], end)] if away else [(at(1), end)]
-    work, before = Worker(model, config.incremental, config.grading).shift, model.usage.tokens
+    work = Worker(model, config.incremental, config.grading).shift
+    before = model.usage.tokens
+    asked = 0
     with Story(clock, days) as story, closing(Store(":memory:", clock)) as store:
         jobs = [daily(story.page_url)]
         for start, stop in stretches:
@@ -95,22 +110,33 @@ def first_told(trace: Trace, event: Event) -> Message | None:
 
 def surfaced(trace: Trace) -> tuple[int, int]:
     """How many changes were pointed out, and how many arrived buried in a whole report."""
-    told = [message for event in EVENTS if (message := first_told(trace, event))]
-    buried = sum(OLD_NEWS in message.body for message in told)
-    return len(told) - buried, buried
+    firsts = [first_told(trace, event) for event in EVENTS]
+    told = [message for message in firsts if message]
+    buried = [message for message in told if OLD_NEWS in message.body]
+    return len(told) - len(buried), len(buried)
 
 
 def worthwhile(trace: Trace) -> int:
     """The interruptions that brought a major change for the first time."""
     firsts = [first_told(trace, event) for event in EVENTS if event.level == "major"]
-    return sum(message in firsts for message in trace.on(Channel.NOTIFY))
+    useful = [message for message in trace.on(Channel.NOTIFY) if message in firsts]
+    return len(useful)
+
+
+def outages(trace: Trace) -> list[set[int]]:
+    """The days of each unbroken run of failed requests in the server's log."""
+    found = []
+    for failed, visits in groupby(trace.visits, key=lambda visit: visit[1] != HTTPStatus.OK):
+        if failed:
+            found.append({day_of(when) for when, _ in visits})
+    return found
 
 
 def silent_failures(trace: Trace) -> int:
-    """The outages in the server's log during which no alert named the watch."""
-    alerted = {day_of(alert.at) for alert in trace.on(Channel.ALERT) if alert.watch == NAME}
-    outages = [list(visits) for failed, visits in groupby(trace.visits, lambda visit: visit[1] != 200) if failed]
-    return sum(not any(day_of(when) in alerted for when, _ in outage) for outage in outages)
+    """How many outages passed with no alert about the watch."""
+    alerted_days = {day_of(alert.at) for alert in trace.on(Channel.ALERT) if alert.watch == NAME}
+    silent = [days for days in outages(trace) if days.isdisjoint(alerted_days)]
+    return len(silent)
 
 
 def absence_noticed(present: Trace, absent: Trace) -> bool:
@@ -119,9 +145,12 @@ def absence_noticed(present: Trace, absent: Trace) -> bool:
 
 
 def days_late(trace: Trace, event: Event, days: Sequence[int] = WEEK) -> int | None:
+    """The days from a change to the first message about it; None if there was no such message."""
     message = first_told(trace, event)
+    if message is None:
+        return None
     published = next(day for day, page in enumerate(days, 1) if page >= event.page)
-    return day_of(message.at) - published if message else None
+    return day_of(message.at) - published
 
 
 @dataclass(frozen=True)
@@ -138,6 +167,14 @@ class Score:
 
 def score(config: Config, model: Model) -> Score:
     trace = live(config, model)
-    noticed = absence_noticed(trace, live(config, model, away=True))
-    loud = len(trace.on(Channel.NOTIFY))
-    return Score(trace.asked, *surfaced(trace), loud, worthwhile(trace), silent_failures(trace), trace.tokens, noticed)
+    pointed_out, buried = surfaced(trace)
+    return Score(
+        asked=trace.asked,
+        surfaced=pointed_out,
+        buried=buried,
+        interruptions=len(trace.on(Channel.NOTIFY)),
+        worthwhile=worthwhile(trace),
+        silent_failures=silent_failures(trace),
+        tokens=trace.tokens,
+        absence_noticed=absence_noticed(trace, live(config, model, away=True)),
+    )

@@ -1,4 +1,4 @@
-"""Add the measure that the matrix lacks. One answer to exercise.py."""
+"""Measure recall with a deadline. One answer to exercise.py."""
 
 from datetime import datetime, timedelta
 
@@ -6,16 +6,20 @@ from ambient_lessons.l05.inbox import Message
 
 
 def timely_recall(majors: dict[str, datetime], messages: list[Message], within: timedelta) -> float | None:
-    """The share of major changes that interrupted the user in time; None if there were no major changes.
+    """Return the share of major changes, from 0 to 1 and not rounded, that were notified in time.
 
-    `majors` maps the words of each change to when it was published. A change counts, once, if a message on
-    the notify channel holds its words in the body, and came no earlier than that and at most `within` later.
+    `majors` maps a phrase that identifies each change to the time when it was published. A change counts, once,
+    if some message has the `channel` "notify", has that phrase in its `body`, and was posted (`at`) between the
+    publication and `within` after it, both ends included. One message may cover several changes.
+    With no major changes there is nothing to measure: return None.
     """
     if not majors:
         return None
-    loud = [message for message in messages if message.channel == "notify"]
-    caught = sum(
-        any(words in message.body and published <= message.at <= published + within for message in loud)
-        for words, published in majors.items()
-    )
+    notifications = [message for message in messages if message.channel == "notify"]
+    caught = 0
+    for phrase, published in majors.items():
+        deadline = published + within
+        times = [message.at for message in notifications if phrase in message.body]
+        if any(published <= time <= deadline for time in times):
+            caught += 1
     return caught / len(majors)

@@ -1,9 +1,10 @@
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
 from ambient_lessons.l00.mock import read_section
-from ambient_lessons.l00.story import DAY, NAME, REVERSAL, UPDATE, at
+from ambient_lessons.l00.story import HOUR, NAME, REVERSAL, UPDATE, at, stamp
 from ambient_lessons.l03.mock import answer_questions
 from ambient_lessons.l04.mock import colleague
 from ambient_lessons.l04.proactivity import Channel
@@ -19,6 +20,7 @@ from ambient_lessons.l08.evaluation import (
     silent_failures,
     worthwhile,
 )
+from coursekit.checking import case, cases, step
 from coursekit.mock import MockModel
 
 
@@ -70,18 +72,72 @@ def test_an_alert_covers_only_its_own_outage_and_watch():
     assert silent_failures(Trace(alerts, visits, 0, 0)) == 1
 
 
-def check_exercise(module):
-    def recall(*messages):
-        return module.timely_recall({"price": at(2), "deadline": at(4)}, list(messages), DAY)
+MINUTE = timedelta(minutes=1)
+PHRASES = ["price rise", "new deadline", "security fix", "licence change", "plan withdrawn"]
 
-    assert recall() == 0, "an agent that never speaks has a recall of 0"
-    assert recall(message(2, "a new price")) == 0.5, "divide the changes that were caught by all major changes"
-    assert recall(message(2, "price"), message(3, "price")) == 0.5, "telling one change twice counts once"
-    assert recall(message(3, "price"), message(5, "deadline")) == 1, "exactly `within` later is still in time"
-    assert recall(message(4, "price and deadline")) == 0.5, "judge each change by its own time of publication"
-    assert recall(message(2, "price", "digest")) == 0, "the digest does not interrupt"
-    assert recall(message(1, "price")) == 0, "a message from before the change cannot be about it"
-    assert module.timely_recall({}, [], DAY) is None, "with nothing to find, nothing was measured: return None"
+
+def random_changes(dice):
+    """Some major changes, and the time allowed for telling each."""
+    phrases = dice.sample(PHRASES, dice.randint(1, 3))
+    return {phrase: at(dice.randint(2, 9), dice.randrange(24)) for phrase in phrases}, dice.randint(1, 40) * HOUR
+
+
+def in_time(dice, majors, within):
+    """A notification for each of some changes, and the phrases of the others. A row is (time, channel, body)."""
+    caught = dice.sample(list(majors), dice.randint(0, len(majors)))
+    rows = [(majors[phrase] + within * dice.choice([0, 0.5, 1]), "notify", f"Note: {phrase}.") for phrase in caught]
+    return rows, [phrase for phrase in majors if phrase not in caught]
+
+
+def expect_recall(module, majors, rows, within, recall):
+    lines = [f"within={within}", *(f"major: {phrase!r}, published {stamp(when)}" for phrase, when in majors.items())]
+    messages = []
+    for number, (when, channel, body) in enumerate(sorted(rows), 1):
+        messages.append(Message(number, str(number), Channel(channel), NAME, "Update", body, "", when, False))
+        lines.append(f"message: {stamp(when)} {channel} {body!r}")
+    with case("\n".join(lines), recall) as compare:
+        came = module.timely_recall(dict(majors), messages, within)
+        compare(came, accepted=came == pytest.approx(recall))
+
+
+def check_exercise(module):
+    """Each case starts from the changes that were caught, and adds messages that must not alter the figure."""
+    with step("Count the changes whose phrase is in some message's body, and divide by the number of changes."):
+        for dice in cases(30):
+            majors, within = random_changes(dice)
+            rows, missed = in_time(dice, majors, within)
+            rows += [(majors[phrase], "notify", "Note: something else.") for phrase in missed]
+            expect_recall(module, majors, rows, within, (len(majors) - len(missed)) / len(majors))
+
+    with step("With no major changes, return None before you divide."):
+        for dice in cases(5):
+            rows = [(at(dice.randint(1, 9)), "notify", phrase) for phrase in dice.sample(PHRASES, dice.randint(0, 2))]
+            expect_recall(module, {}, rows, dice.randint(1, 40) * HOUR, None)
+
+    with step('Only the "notify" channel interrupts the user. Leave out the messages on every other channel.'):
+        for dice in cases(20):
+            majors, within = random_changes(dice)
+            rows, missed = in_time(dice, majors, within)
+            recall = len(rows) / len(majors)
+            rows += [(majors[phrase], dice.choice(["digest", "alert", "proposal"]), phrase) for phrase in missed]
+            expect_recall(module, majors, rows, within, recall)
+
+    with step("Test every message against that change's own window, from its publication to `within` later."):
+        for dice in cases(40):
+            majors, within = random_changes(dice)
+            rows, _ = in_time(dice, majors, within)
+            recall = len(rows) / len(majors)
+            for phrase, published in majors.items():
+                rows.append((dice.choice([published - MINUTE, published + within + MINUTE]), "notify", phrase))
+            expect_recall(module, majors, rows, within, recall)
+
+    with step("Count changes, not messages: a change told twice counts once, and one message can tell of two."):
+        for dice in cases(20):
+            majors, within = random_changes(dice)
+            majors = dict.fromkeys(majors, at(2))
+            caught = dice.sample(list(majors), dice.randint(1, len(majors)))
+            rows = [(at(2) + repeat * MINUTE, "notify", " and ".join(caught)) for repeat in range(dice.randint(1, 3))]
+            expect_recall(module, majors, rows, within, len(caught) / len(majors))
 
 
 def test_the_solution_passes_the_check():
