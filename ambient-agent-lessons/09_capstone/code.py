@@ -1,5 +1,5 @@
 # %% [markdown]
-# # A week of v4
+# # Capstone: a week on the production daemon
 # The watch is kept by research-assistant's own daemon. A real child process lives through
 # three days and is killed. This process then restarts from the folder that it left, in three ways.
 
@@ -74,7 +74,9 @@ def the_week(options: Options) -> None:
     days = [day_of(moment) for moment, _ in week.visits]
     options.claim(days == [1, 2, 4, 5] and len(week.shifts) == 4, "four shifts, and the server's log agrees")
     options.claim((week.shifts[1].tokens, week.shifts[1].channel) == (0, ""), "day 2 is silent, and costs nothing")
-    options.claim(week.checks[1].healthy and not week.shifts[2].missed, "day 3 is a rest, not a missed shift")
+    options.claim(
+        week.checks[1].healthy and not week.shifts[2].missed, "day 3 is left out by backoff, and is not a missed shift"
+    )
 
     heading("The inbox")
     channels = inbox(week)
@@ -91,7 +93,8 @@ def the_week(options: Options) -> None:
 
     heading("The daily reports")
     for report in week.daily_reports:
-        print(f"{when(report.at)}  {report.title}:", "; ".join(line[2:] for line in report.body.splitlines()[:4]))
+        totals = [line.removeprefix("- ") for line in report.body.splitlines()[:4]]
+        print(f"{when(report.at)}  {report.title}:", "; ".join(totals))
     spent = sum(shift.tokens for shift in week.shifts)
     options.claim(len(week.daily_reports) == 4, f"each finished day is accounted for: {spent} tokens ({options.label})")
 

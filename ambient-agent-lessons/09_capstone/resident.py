@@ -18,6 +18,7 @@ from research_assistant.services.ambient import AmbientService
 from research_assistant.services.research import ResearchService
 
 Values = dict[str, Any]  # settings, by name
+ABSENCE_SECONDS = 3 * 3600  # the story's clock jumps an hour at a time, and the default would call that downtime
 
 
 class OwnSettings(Settings):
@@ -46,8 +47,8 @@ def served(model: Model) -> Iterator[Values]:
 
 @contextmanager
 def opened(values: Values, clock: StoryClock) -> Iterator[AmbientService]:
-    # The story's clock jumps an hour at a time, and the default of ten minutes would be too short for that.
-    settings = OwnSettings(local_models="off", timezone="UTC", absence_seconds=3 * 3600, **values)
+    """Build the production service, with these settings and the story's clock."""
+    settings = OwnSettings(local_models="off", timezone="UTC", absence_seconds=ABSENCE_SECONDS, **values)
     with ResearchService(settings, clock) as research:
         yield AmbientService(research)
 

@@ -1,7 +1,7 @@
 import os
 import shutil
 import signal
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -10,6 +10,7 @@ from ambient_lessons.l09 import solution
 from ambient_lessons.l09.mock import analyst
 from ambient_lessons.l09.resident import opened
 from ambient_lessons.l09.week import END, SWITCHES, Ending, live, switches
+from coursekit.checking import case, cases, step
 from coursekit.lesson import pages_of
 from research_assistant.config import Settings
 from research_assistant.domain.watch import Shift
@@ -94,21 +95,72 @@ def test_all_eight_switches_are_on_and_the_learners_settings_are_never_read(monk
     assert not (tmp_path / "home").exists()
 
 
-def check_exercise(module):
-    def spots(now, *shifts):
-        records = [Shift("w", outcome, at=at(day).isoformat()) for day, outcome in shifts]
-        return module.blind_spots(records, now, DAY)
+MINUTE = timedelta(minutes=1)
+SAW, DID_NOT_SEE = ["researched", "no_change"], ["source_failed", "paused"]
 
-    assert spots(at(9)) == [], "with no shifts there are no stretches"
-    assert spots(at(2), (1, "researched"), (2, "no_change")) == [], "exactly `longest` is not too long"
-    assert spots(at(3), (1, "researched"), (3, "no_change")) == [(at(1), at(3))], "compare each look with the next"
-    assert spots(at(4), (1, "no_change")) == [(at(1), at(4))], "the last stretch is still open: it ends at `now`"
-    for outcome in ("source_failed", "paused"):
-        found = spots(at(3), (1, "researched"), (2, outcome), (3, "no_change"))
-        assert found == [(at(1), at(3))], f"a shift that is {outcome} saw nothing, so it ends no stretch"
-    assert spots(at(3), (1, "source_failed")) == [(at(1), at(3))], "a source never seen is unseen from the first shift"
-    found = spots(at(6), (6, "no_change"), (3, "researched"), (1, "researched"))
-    assert found == [(at(1), at(3)), (at(3), at(6))], "the store gives the newest shift first: sort them"
+
+def random_looks(dice):
+    """Successful shifts as (time, outcome), the longest gap allowed, and the gaps that were made longer than it."""
+    longest = dice.randint(2, 30) * HOUR
+    rows, spots = [(at(dice.randint(1, 3), dice.randrange(24)), dice.choice(SAW))], []
+    for _ in range(dice.randint(1, 3)):
+        start = rows[-1][0]
+        if dice.choice([True, False]):
+            end = start + longest + dice.choice([MINUTE, 5 * HOUR, DAY])
+            spots.append((start, end))
+        else:
+            end = start + longest - dice.choice([0, 1, 60]) * MINUTE
+        rows.append((end, dice.choice(SAW)))
+    return rows, longest, spots
+
+
+def readable(value):
+    """The same value, with the story's stamps for its datetimes."""
+    if isinstance(value, list | tuple):
+        parts = [readable(part) for part in value]
+        return parts if isinstance(value, list) else tuple(parts)
+    return stamp(value) if isinstance(value, datetime) else value
+
+
+def expect_spots(module, rows, now, longest, spots):
+    shifts = [Shift("support", outcome, at=moment.isoformat()) for moment, outcome in rows]
+    lines = [f"now={stamp(now)}, longest={longest // HOUR} hours"]
+    lines += [f"shift: {stamp(moment)} {outcome}" for moment, outcome in rows]
+    with case("\n".join(lines), readable(spots)) as compare:
+        came = module.blind_spots(shifts, now, longest)
+        compare(readable(came), accepted=came == spots)
+
+
+def check_exercise(module):
+    """Each case is laid out gap by gap, so its answer is known before it is run."""
+    with step("Parse each `shift.at`, take the times in pairs, and keep the pairs more than `longest` apart."):
+        for dice in cases(30):
+            rows, longest, spots = random_looks(dice)
+            expect_spots(module, rows, rows[-1][0], longest, spots)
+
+    with step("The last stretch is still open, so add `now` to the times. With no shifts, return an empty list."):
+        for dice in cases(20):
+            rows, longest, spots = random_looks(dice)
+            now, _ = rows.pop()
+            expect_spots(module, rows, now, longest, spots)
+        expect_spots(module, [], at(9), DAY, [])
+
+    with step('A "source_failed" or "paused" shift saw nothing. Leave it out of the times, unless it is the earliest.'):
+        for dice in cases(40):
+            rows, longest, spots = random_looks(dice)
+            now = rows[-1][0]
+            for position in dice.sample([0, -1], dice.randint(0, 2)):
+                rows[position] = (rows[position][0], dice.choice(DID_NOT_SEE))
+            rows.append((dice.choice(rows[:-1])[0] + 30 * MINUTE, dice.choice(DID_NOT_SEE)))
+            expect_spots(module, sorted(rows), now, longest, spots)
+
+    with step("The shifts may come in any order. Sort by time before you pick the earliest or form pairs."):
+        for dice in cases(30):
+            rows, longest, spots = random_looks(dice)
+            now = rows[-1][0]
+            rows[0] = (rows[0][0], dice.choice(SAW + DID_NOT_SEE))
+            dice.shuffle(rows)
+            expect_spots(module, rows, now, longest, spots)
 
 
 def test_the_solution_passes_the_check_and_finds_the_weeks_two_blind_spots(weeks):

@@ -88,19 +88,28 @@ def after_the_restart(values: Values, clock: StoryClock) -> Check:
         return check(values, clock)
 
 
+def read_back(values: Values, story: Story, clock: StoryClock, checks: list[Check], exit_code: int) -> Week:
+    """Open the folder afresh, so that nothing in the result can come from a daemon's memory."""
+    with opened(values, clock) as ambient:
+        shifts = list(reversed(ambient.store.shifts()))
+        return Week(checks, exit_code, shifts, ambient.inbox.messages(), ambient.living_report(NAME), story.visits)
+
+
 def live(model: Model, *endings: Ending) -> list[Week]:
-    """One kill. Each ending restarts from its own copy of the folder that the dead process left."""
-    clock, weeks = StoryClock(), []
+    """Run until the kill. Each ending then restarts from its own copy of the folder that the dead process left."""
+    clock = StoryClock()
+    weeks = []
     with TemporaryDirectory() as folder, Story(clock) as story, served(model) as values:
         left = Path(folder, "killed")
-        checks, exit_code = until_the_kill({**values, **switches(), "research_home": str(left)}, story, clock)
-        visits = story.visits
+        settings = {**values, **switches(), "research_home": str(left)}
+        checks, exit_code = until_the_kill(settings, story, clock)
+        visits_before = story.visits
         for number, ending in enumerate(endings):
             home = shutil.copytree(left, Path(folder, str(number)))
-            own = {**values, **switches(ending.off), "research_home": home}
-            story.days, story.pages, story.visits = ending.days, ending.pages or pages_of("ambient/00"), [*visits]
-            last = after_the_restart(own, clock)
-            with opened(own, clock) as ambient:  # afresh, so that nothing can come from memory
-                stored = ambient.store.shifts()[::-1], ambient.inbox.messages(), ambient.living_report(NAME)
-            weeks.append(Week([*checks, last], exit_code, *stored, story.visits))
+            settings = {**values, **switches(ending.off), "research_home": home}
+            story.days = ending.days
+            story.pages = ending.pages or pages_of("ambient/00")
+            story.visits = list(visits_before)
+            last_check = after_the_restart(settings, clock)
+            weeks.append(read_back(settings, story, clock, [*checks, last_check], exit_code))
     return weeks
