@@ -34,6 +34,33 @@ if __name__ == "__main__":
 
 
 # %% [markdown]
+# ## The mechanism: the same model and the same request, with tools
+
+
+# %%
+def with_tools(options: Options) -> None:
+    heading("With tools")
+    room, bare, model = Stockroom(), options.model(clerk()), options.model(clerk())
+    before = room.stock["lamp"]
+    bare.chat(REQUEST)
+    try:
+        reply = ask_with_tools(model, Toolbox(room.count, room.reserve), REQUEST)["content"]
+        reply = reply or "(no answer: it asked for a tool again)"
+    except ToolError as error:  # a real model may ask for "lamps"; the next lesson lets it try again
+        reply = f"(its call was refused: {error})"
+    print(f"you: {REQUEST[0]['content']}\n{options.label}: {reply}")
+    print(f"lamps in stock: {before} before, {room.stock['lamp']} after")
+    print(
+        f"prompt tokens ({options.label}): {model.usage.prompt_tokens} with tools, {bare.usage.prompt_tokens} without"
+    )
+    options.claim(room.stock["lamp"] == before - 2, "the stock really went down by 2")
+
+
+if __name__ == "__main__":
+    run(with_tools)
+
+
+# %% [markdown]
 # ## What the model is sent, and what it sends back
 # This part always uses the mock, served over HTTP, so that the server's log can show both requests.
 
@@ -59,32 +86,6 @@ if __name__ == "__main__":
 
 
 # %% [markdown]
-# ## The mechanism: the same model and the same request, with tools
-
-
-# %%
-def with_tools(options: Options) -> None:
-    heading("With tools")
-    room, bare, model = Stockroom(), options.model(clerk()), options.model(clerk())
-    before = room.stock["lamp"]
-    bare.chat(REQUEST)
-    try:
-        reply = ask_with_tools(model, Toolbox(room.count, room.reserve), REQUEST)["content"]
-    except ToolError as error:  # a real model may ask for "lamps"; the next lesson lets it try again
-        reply = f"(its call was refused: {error})"
-    print(f"you: {REQUEST[0]['content']}\n{options.label}: {reply}")
-    print(f"lamps in stock: {before} before, {room.stock['lamp']} after")
-    print(
-        f"prompt tokens ({options.label}): {model.usage.prompt_tokens} with tools, {bare.usage.prompt_tokens} without"
-    )
-    options.claim(room.stock["lamp"] == before - 2, "the stock really went down by 2")
-
-
-if __name__ == "__main__":
-    run(with_tools)
-
-
-# %% [markdown]
 # ## A call is untrusted input
 # These are written by hand, one for each way in which a call can be wrong.
 
@@ -100,14 +101,19 @@ BAD_CALLS = [
 
 def bad_calls(options: Options) -> None:
     heading("Bad calls")
-    room, rows = Stockroom(), []
+    rows, refused = [], 0
     for name, arguments in BAD_CALLS:
+        room = Stockroom()
+        toolbox = Toolbox(room.count, room.reserve)
         try:
-            Toolbox(room.count, room.reserve).run({"function": {"name": name, "arguments": arguments}})
+            outcome = toolbox.run({"function": {"name": name, "arguments": arguments}})
         except ToolError as error:
-            rows.append((name, arguments, error))
-    table(["Tool", "Arguments", "Refused because"], rows)
-    options.claim(len(rows) == len(BAD_CALLS) and room == Stockroom(), "all were refused, and the stock is untouched")
+            outcome = f"refused: {error}"
+            refused += 1
+        rows.append((name, arguments, outcome, room.stock["lamp"]))
+    table(["Tool", "Arguments", "Outcome", "Lamps left"], rows)
+    untouched = all(row[-1] == Stockroom().stock["lamp"] for row in rows)
+    options.claim(refused == len(rows) and untouched, f"{refused} of {len(rows)} bad calls were refused")
 
 
 if __name__ == "__main__":

@@ -8,9 +8,11 @@ INTERRUPTED = "Error: interrupted. The call may or may not have run."
 def repair(messages: list[Message]) -> list[Message]:
     """Give every tool call a result, so that a server will accept the history again.
 
-    A crash or Ctrl-C can leave an assistant message whose `tool_calls` were not all answered. For each such
-    call, add {"role": "tool", "tool_call_id": ITS_ID, "content": INTERRUPTED} after the results that the
-    message does have, and before whatever comes next. A later message may use an id again.
-    Do not change the list that you are given.
+    An assistant message may have `tool_calls`: a list of calls, each with an "id". The key may also be absent or
+    None. The results follow it directly, in any order, as messages with the role "tool" and a "tool_call_id".
+    For each call that has no result, add {"role": "tool", "tool_call_id": ITS_ID, "content": INTERRUPTED}.
+    Add these in the order of the calls, after the results that do exist and before whatever comes next.
+    Any assistant message may have been interrupted, and a later one may use an id again.
+    Return a new list, and do not change the one that you are given.
     """
     raise NotImplementedError("write repair(): walk the messages, and keep a list of the ids that still wait")

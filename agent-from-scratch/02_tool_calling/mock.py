@@ -3,6 +3,7 @@
 Rule 1: given a tool's result, it reports that result.
 Rule 2: asked to "Reserve N Xs", it calls `reserve` if that tool is on offer.
 Rule 3: asked the same with no such tool, it says that it has done so.
+Rule 4: if the prompt ends in its own call, with no result, it makes that call again.
 """
 
 import re
@@ -27,5 +28,10 @@ def pretend(prompt: Prompt) -> str | None:
     return f"Done: reserved {order[1]}." if order else None
 
 
+def ask_again(prompt: Prompt) -> Message | None:
+    last = prompt.messages[-1]
+    return last if last.get("tool_calls") else None
+
+
 def clerk() -> MockModel:
-    return MockModel(report, use_the_tool, pretend)
+    return MockModel(report, use_the_tool, pretend, ask_again)

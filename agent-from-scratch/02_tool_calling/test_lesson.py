@@ -1,8 +1,10 @@
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from coursekit.checking import cases, expect, step
 from coursekit.mock import MockModel, tool_call
 from scratch_lessons.l02 import solution
 from scratch_lessons.l02.mock import clerk, report
@@ -37,6 +39,20 @@ def test_each_call_of_a_reply_gets_a_result_under_its_own_id():
     assert results == [("call_reserve", "reserved 1, 0 left"), ("call_count", "5 in stock")]
 
 
+@pytest.mark.parametrize("quantity", [1.5, True, -3])
+def test_a_quantity_that_is_not_a_positive_integer_is_refused(quantity):
+    room = Stockroom()
+    [call] = tool_call("reserve", item="lamp", quantity=quantity)["tool_calls"]
+    with pytest.raises(ToolError):
+        Toolbox(room.reserve).run(call)
+    assert room == Stockroom()
+
+
+def test_the_mock_repeats_a_call_that_got_no_result():
+    call = tool_call("reserve", item="lamp")
+    assert clerk().chat([*REQUEST, call]) == call
+
+
 VALUES = st.sampled_from(["lamp", "2", True, 1.5, None, []]) | st.integers(-9, 9)
 
 
@@ -51,33 +67,52 @@ def test_any_arguments_are_refused_cleanly_or_reserve_a_whole_number(arguments):
         assert room.stock["lamp"] in range(5)
 
 
+def random_round(dice, calls, missing, ids="abcdefgh"):
+    """Return one assistant message with its results, less `missing` of them, and the same after repair."""
+    asked = dice.sample(ids, calls)
+    answered = dice.sample(asked, calls - missing)
+    lost = [call_id for call_id in asked if call_id not in answered]
+    broken = [{"role": "assistant", "tool_calls": [{"id": call_id} for call_id in asked]}]
+    broken += [{"role": "tool", "tool_call_id": call_id, "content": "ok"} for call_id in answered]
+    added = [{"role": "tool", "tool_call_id": call_id, "content": solution.INTERRUPTED} for call_id in lost]
+    return broken, broken + added
+
+
 def check_exercise(module):
+    """Each case is built together with its answer, by leaving results out."""
     user = {"role": "user", "content": "Go on."}
 
-    def asks(*ids):
-        return {"role": "assistant", "content": "", "tool_calls": [{"id": call_id} for call_id in ids]}
+    with step("Copy each message to a new list. Read the calls with .get(): `tool_calls` can be absent or None."):
+        for dice in cases(12):
+            whole, _ = random_round(dice, dice.randint(1, 2), missing=0)
+            answer = {"role": "assistant", "content": "Done.", **dice.choice([{}, {"tool_calls": None}])}
+            expect(module.repair, [user, *whole, answer], gives=[user, *whole, answer])
 
-    def result(call_id, content="ok"):
-        return {"role": "tool", "tool_call_id": call_id, "content": content}
+    with step("Keep the ids that still wait for a result. After the last message, add a result for each."):
+        for dice in cases(10):
+            broken, mended = random_round(dice, 1, missing=1)
+            expect(module.repair, [user, *broken], gives=[user, *mended])
 
-    def lost(call_id):
-        return result(call_id, module.INTERRUPTED)
+    with step("Cross an id off when its own result comes. Keep the rest in a list, since a set loses their order."):
+        for dice in cases(40):
+            calls = dice.randint(2, 4)
+            broken, mended = random_round(dice, calls, missing=dice.randint(1, calls))
+            expect(module.repair, broken, gives=mended)
 
-    def repaired(*messages):
-        given = list(messages)
-        mended = module.repair(given)
-        assert given == list(messages), "return a new list, and leave the one that you were given alone"
-        return mended
+    with step("A message that is not a tool result ends the wait: add the missing results just before it."):
+        for dice in cases(20):
+            broken, mended = random_round(dice, 2, missing=dice.randint(1, 2))
+            following = dice.choice([user, {"role": "assistant", "content": "Sorry."}])
+            expect(module.repair, [*broken, following], gives=[*mended, following])
 
-    whole = [user, asks("a"), result("a"), {"role": "assistant", "content": "Done."}]
-    assert repaired(*whole) == whole, "a history with nothing missing should come back as it is"
-    assert repaired(user, asks("a")) == [user, asks("a"), lost("a")], "the history may end on the unanswered call"
-    assert repaired(asks("a"), user) == [asks("a"), lost("a"), user], "the result goes before the user's next message"
-    assert repaired(asks("a", "b"), result("b")) == [asks("a", "b"), result("b"), lost("a")], (
-        "one message can hold several calls: add only those that are missing, after the results that exist"
-    )
-    again = [asks("a"), result("a"), asks("a")]
-    assert repaired(*again) == [*again, lost("a")], "ids can repeat: an earlier result does not answer a later call"
+    with step("Ids can repeat, so start a new list of waiting ids at each assistant message."):
+        for dice in cases(60):
+            history, repaired = [], []
+            for _ in range(dice.randint(2, 3)):
+                broken, mended = random_round(dice, 1, missing=dice.randint(0, 1), ids="ab")
+                history += broken
+                repaired += mended
+            expect(module.repair, history, gives=repaired)
 
 
 def test_the_solution_passes_the_check():

@@ -16,13 +16,11 @@ class ToolError(Exception):
 
 
 def describe(tool: Tool) -> Message:
-    """All that the model will ever know about a function."""
+    """Describe a function for the model: its name, its docstring and a JSON Schema of its parameters."""
     parameters = inspect.signature(tool).parameters
-    schema = {
-        "type": "object",
-        "properties": {name: {"type": JSON_TYPES[item.annotation]} for name, item in parameters.items()},
-        "required": [name for name, item in parameters.items() if item.default is item.empty],
-    }
+    properties = {name: {"type": JSON_TYPES[item.annotation]} for name, item in parameters.items()}
+    required = [name for name, item in parameters.items() if item.default is item.empty]
+    schema = {"type": "object", "properties": properties, "required": required}
     function = {"name": tool.__name__, "description": inspect.getdoc(tool), "parameters": schema}
     return {"type": "function", "function": function}
 
@@ -33,7 +31,7 @@ class Toolbox:
         self.schemas = [describe(tool) for tool in tools]
 
     def check(self, call: Message) -> dict[str, Any]:
-        """The call's arguments, if they are what the tool declared."""
+        """Return the call's arguments, or raise ToolError if they are not what the tool declared."""
         name = call["function"]["name"]
         if name not in self.tools:
             raise ToolError(f"there is no tool {name}; choose from: {', '.join(self.tools)}")
@@ -53,7 +51,8 @@ class Toolbox:
 
     def run(self, call: Message) -> str:
         arguments = self.check(call)
-        return self.tools[call["function"]["name"]](**arguments)
+        tool = self.tools[call["function"]["name"]]
+        return tool(**arguments)
 
 
 def result_message(call: Message, result: str) -> Message:
