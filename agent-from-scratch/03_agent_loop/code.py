@@ -60,7 +60,8 @@ def looping(options: Options) -> None:
         shop = Shop()
         result = run_agent(options.model(tireless_clerk()), shop.toolbox(), asking(task), after_tool=show)
         print(f"  {result.status} at step {result.steps} ({options.label}): {result.answer}")
-        done += shop.stock["lamp"] == left
+        if shop.stock["lamp"] == left:
+            done += 1
     options.claim(done == len(POSSIBLE), f"the loop completed {done} of {len(POSSIBLE)} tasks")
 
 
@@ -74,20 +75,28 @@ if __name__ == "__main__":
 
 
 # %%
+ENDLESS = 100  # steps
+
+
 def limits(options: Options) -> None:
     heading("Limits")
-    rows, costs, statuses = [], [], []
+    rows, statuses = [], []
     for task in IMPOSSIBLE:
-        for name, steps, repeats in (("none", 100, 101), ("default", 8, 3)):
-            model = tireless_clerk()
-            result = run_agent(model, Shop().toolbox(), asking(task), steps, repeats)
-            ending = "still going" if result.steps == 100 else result.status
-            rows.append((task, name, ending, result.steps, model.usage.tokens))
-            costs.append(model.usage.tokens)
-            statuses.append(ending)
+        free_model, limited_model = tireless_clerk(), tireless_clerk()
+        free = run_agent(free_model, Shop().toolbox(), asking(task), max_steps=ENDLESS, max_repeats=ENDLESS + 1)
+        limited = run_agent(limited_model, Shop().toolbox(), asking(task))
+        ending = "still going" if free.status == "out_of_steps" else free.status
+        rows.append((task, "none", ending, free.steps, free_model.usage.tokens))
+        rows.append((task, "default", limited.status, limited.steps, limited_model.usage.tokens))
+        statuses.append(limited.status)
     table(["Task", "Limits", "Ending", "Steps", "Tokens (mock model)"], rows)
-    options.claim(statuses[1::2] == ["stuck", "out_of_steps"], "each limit stopped one run, and the status says which")
-    options.claim(costs[2] > costs[3] * 100 / 8, f"100 steps cost {costs[2] // costs[3]} times as much as 8 steps")
+    options.claim(statuses == ["stuck", "out_of_steps"], "each limit stopped one run, and the status says which")
+
+    # The last task's two runs show that the cost grows faster than the number of steps.
+    times_the_cost = free_model.usage.tokens // limited_model.usage.tokens
+    times_the_steps = free.steps / limited.steps
+    comparison = f"{free.steps} steps cost {times_the_cost} times as much as {limited.steps} steps"
+    options.claim(times_the_cost > times_the_steps, comparison)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ class Run:
 
 
 def observe(toolbox: Toolbox, call: Message) -> str:
-    """A failure is a result too: the model can only mend a mistake that it is told about."""
+    """Run a call. An expected failure is returned as text, so that the model can read it and try again."""
     try:
         return toolbox.run(call)
     except (ToolError, OSError) as error:  # anything else is a bug of ours, and should be loud
@@ -32,7 +32,10 @@ def run_agent(
     max_repeats: int = 3,
     after_tool: Callable[[Message, str], object] = lambda call, result: None,
 ) -> Run:
-    """Appends to `messages`, and leaves every call in it answered, so that a stopped run can be continued."""
+    """Call the model and run its tools until it answers or a limit is reached.
+
+    Appends to `messages`, and leaves every call in it answered, so that a stopped run can be continued.
+    """
     seen: Counter[tuple[str, str, str]] = Counter()
     for step in range(1, max_steps + 1):
         reply = model.chat(messages, toolbox.schemas)
@@ -43,7 +46,8 @@ def run_agent(
             result = observe(toolbox, call)
             messages.append(result_message(call, result))
             after_tool(call, result)
-            seen[call["function"]["name"], call["function"]["arguments"], result] += 1
+            function = call["function"]
+            seen[function["name"], function["arguments"], result] += 1
         if max(seen.values()) >= max_repeats:
             return Run("stuck", "", step)
     return Run("out_of_steps", "", max_steps)
