@@ -9,7 +9,7 @@ from coursekit.lesson import Options, heading, run, table
 from scratch_lessons.l03.loop import run_agent
 from scratch_lessons.l04.lantern import lantern_site
 from scratch_lessons.l04.mock import hasty_researcher
-from scratch_lessons.l04.research import Web, opening, research
+from scratch_lessons.l04.research import Finding, Web, opening, research
 
 # What the readable pages really say. None: no answer can be had, so giving one is wrong.
 TRUTH = {
@@ -33,13 +33,15 @@ def loop_alone(options: Options) -> None:
     with lantern_site() as site:
         for topic, truth in TRUTH.items():
             result = run_agent(model, Web(site.url).toolbox(), opening(f"What is the {topic}?"))
-            rows.append((topic, result.status, result.answer, "yes" if truth and truth in result.answer else "no"))
+            is_right = truth is not None and truth in result.answer
+            rows.append((topic, result.status, result.answer, "yes" if is_right else "no"))
         requests = list(site.log)
         statuses = sorted({site.answer(request).status for request in requests})
     table(["Question", "Status", f"Answer ({options.label})", "Right"], rows)
     pages = sum(request.path != "/search" for request in requests)
     print(f"HTTP statuses: {statuses}; pages requested: {pages}; tokens ({options.label}): {model.usage.tokens}")
-    answered, right = sum(row[1] == "answered" for row in rows), sum(row[-1] == "yes" for row in rows)
+    answered = sum(row[1] == "answered" for row in rows)
+    right = sum(row[-1] == "yes" for row in rows)
     options.claim(right < answered, f"{answered} runs ended as answered, and {right} of them was right")
 
 
@@ -53,15 +55,22 @@ if __name__ == "__main__":
 
 
 # %%
+def explain(found: Finding, web: Web) -> str:
+    if found.quote:
+        return f'"{found.quote}" {urlsplit(found.url).path}'
+    if web.unread:
+        return "; ".join(web.unread.values())
+    return f"pages read: {len(web.pages)}"
+
+
 def with_a_judge(options: Options) -> None:
     heading("With a judge")
     rows, findings, model = [], {}, options.model(hasty_researcher())
     with lantern_site() as site:
         for topic in TRUTH:
             web = Web(site.url)
-            findings[topic] = found = research(model, web, f"What is the {topic}?")
-            detail = f'"{found.quote}" {urlsplit(found.url).path}' if found.quote else "; ".join(web.unread.values())
-            rows.append((topic, found.status, detail or f"pages read: {len(web.pages)}"))
+            findings[topic] = research(model, web, f"What is the {topic}?")
+            rows.append((topic, findings[topic].status, explain(findings[topic], web)))
     table(["Question", f"Status ({options.label})", "Evidence, or the reason"], rows)
     pages = sum(request.path != "/search" for request in site.log)
     print(f"pages requested: {pages}; tokens ({options.label}): {model.usage.tokens}")

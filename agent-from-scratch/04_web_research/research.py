@@ -17,6 +17,9 @@ from scratch_lessons.l03.loop import run_agent
 SYSTEM = 'Use the tools to answer. Quote the sentence that holds the answer in double quotes: "like this".'
 OBJECTION = "That is not a quote from a page that you have read. Read the results with fetch_url, then answer."
 WALL = re.compile(r"you are human|log in to continue|page not found", re.I)
+QUOTATION = re.compile(r'["“]([^"“”]{12,})["”]')  # a word or two, under 12 characters, is found in any page
+LONGEST_WALL = 200  # characters: a bot check is a line or two, and an article about bot checks is longer
+MAX_BYTES = 1_000_000  # far more than any page of this site
 
 
 @dataclass
@@ -40,9 +43,11 @@ class Web:
 
     def fetch_url(self, url: str) -> str:
         """Read a page as text."""
-        paragraphs = lxml.html.fromstring(self._get(url) or "<p>").xpath("//h1 | //p")
+        html = self._get(url) or "<p>"  # lxml refuses an empty document
+        paragraphs = lxml.html.fromstring(html).xpath("//h1 | //p")
         text = "\n".join(paragraph.text_content() for paragraph in paragraphs).strip()
-        if not text or (len(text) < 200 and WALL.search(text)):
+        is_wall = len(text) < LONGEST_WALL and WALL.search(text) is not None
+        if is_wall or not text:
             raise self._failed(url, "a bot check or an empty page")
         self.pages[url] = text
         return json.dumps({"url": url, "text": text})
@@ -50,9 +55,10 @@ class Web:
     def _get(self, url: str) -> str:
         if not url.startswith(f"{self.site}/"):  # with --real, your model chooses this address
             raise ToolError("only addresses from search_web can be read")
+        without_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         try:
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=5) as response:
-                body: bytes = response.read(1_000_000)
+            with without_proxy.open(url, timeout=5) as response:
+                body: bytes = response.read(MAX_BYTES)
         except (OSError, ValueError, HTTPException) as error:
             raise self._failed(url, str(error)) from None
         self.unread.pop(url, None)
@@ -61,6 +67,11 @@ class Web:
     def _failed(self, url: str, reason: str) -> ToolError:
         self.unread[url] = reason
         return ToolError(reason)
+
+    def unopened(self) -> set[str]:
+        """Return the search results that the model has not tried to read."""
+        found = {url for urls in self.searches for url in urls}
+        return found - self.pages.keys() - self.unread.keys()
 
     def toolbox(self) -> Toolbox:
         return Toolbox(self.search_web, self.fetch_url)
@@ -74,13 +85,17 @@ class Finding:
 
 
 def judge(answer: str, web: Web) -> Finding:
-    """The model's words matter only as far as they can be found in a page."""
-    for quote in re.findall(r'["“]([^"“”]{12,})["”]', answer):
+    """Accept an answer that quotes a page that was read. Otherwise, say why there is no answer."""
+    for quote in QUOTATION.findall(answer):
         for url, text in web.pages.items():
             if quote in text:
                 return Finding("answered", quote, url)
-    looked = bool(web.pages) or (bool(web.searches) and not any(web.searches))
-    return Finding("no_evidence" if looked and not web.unread else "could_not_look")
+    if web.unread:
+        return Finding("could_not_look")
+    searches_were_empty = bool(web.searches) and not any(web.searches)
+    if web.pages or searches_were_empty:
+        return Finding("no_evidence")
+    return Finding("could_not_look")  # the model never searched, or never opened a result
 
 
 def opening(question: str) -> list[Message]:
@@ -88,10 +103,12 @@ def opening(question: str) -> list[Message]:
 
 
 def research(model: Model, web: Web, question: str) -> Finding:
+    """Run the agent and judge its answer. If that fails and results are still unopened, send it back once."""
     messages = opening(question)
-    finding = judge(run_agent(model, web.toolbox(), messages).answer, web)
-    unopened = {url for urls in web.searches for url in urls} - web.pages.keys() - web.unread.keys()
-    if finding.status == "answered" or not unopened:
+    first = run_agent(model, web.toolbox(), messages)
+    finding = judge(first.answer, web)
+    if finding.status == "answered" or not web.unopened():
         return finding
     messages.append({"role": "user", "content": OBJECTION})
-    return judge(run_agent(model, web.toolbox(), messages).answer, web)
+    second = run_agent(model, web.toolbox(), messages)
+    return judge(second.answer, web)

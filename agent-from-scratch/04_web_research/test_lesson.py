@@ -1,5 +1,6 @@
 import pytest
 
+from coursekit.checking import case, cases, expect, step
 from coursekit.mock import MockModel
 from coursekit.pages import PageServer
 from scratch_lessons.l02.tools import ToolError
@@ -44,6 +45,13 @@ def test_a_model_that_uses_no_tool_has_not_looked(site):
     assert research(model, Web(site.url), "What is the default port?") == Finding("could_not_look")
 
 
+def test_the_mock_reads_on_after_an_objection_in_any_words(site):
+    web, messages = Web(site.url), opening("What is the query timeout?")
+    run_agent(hasty_researcher(), web.toolbox(), messages)
+    messages.append({"role": "user", "content": "Are you sure?"})
+    assert "45 seconds" in run_agent(hasty_researcher(), web.toolbox(), messages).answer
+
+
 def test_the_judge_cannot_tell_whether_a_true_quote_is_relevant(site):
     web = Web(site.url)
     web.fetch_url(f"{site.url}/pricing.html")
@@ -56,16 +64,76 @@ def test_the_lessons_fetch_stays_on_its_own_site(site):
     assert other.connections == 0
 
 
+TOPICS = ["port", "row", "size", "log", "key", "cache", "index", "v2"]
+FILLER = ["see", "also", "our", "new", "guide", "it"]
+
+
+def random_line(dice, asked, score):
+    words = dice.sample(asked, score) + dice.sample(FILLER, dice.randint(1, 3))
+    dice.shuffle(words)
+    return " ".join(words)
+
+
 def check_exercise(module):
-    pick, answer = module.relevant_lines, "The query timeout is 45 seconds."
-    long_page = "\n".join(["Nothing of interest here."] * 2000 + [answer])
-    assert pick(long_page, "query timeout?", 200) == answer, "find the last line, and leave out lines that score 0"
-    assert pick("TIMEOUT: 5", "Timeout?", 99) == "TIMEOUT: 5", "ignore case and punctuation when you compare words"
-    assert pick("a report", "port", 99) == "", "compare whole words: 'report' does not hold the word 'port'"
-    assert pick("row row row\nrow size", "row size", 11) == "row size", "count each word of the question only once"
-    assert pick("a row\nrow size", "row size", 14) == "a row\nrow size", "keep the page's order; an exact fit is a fit"
-    assert pick("a row\nrow size", "row size", 13) == "row size", "the newline counts towards the budget"
-    assert pick("row size, at length\na row", "row size", 9) == "a row", "skip a line that is too long, and go on"
+    """Each line is built from its score, and each budget from the lines that must be taken."""
+    pick = module.relevant_lines
+
+    with step("Split the page into lines, and keep those that share a word with the question, in the page's order."):
+        for dice in cases(30):
+            asked = dice.sample(TOPICS, 3)
+            scores = dice.choices([0, 0, 1, 2, 3], k=dice.randint(1, 5))
+            lines = [random_line(dice, asked, score) for score in scores]
+            kept = [line for line, score in zip(lines, scores, strict=True) if score]
+            expect(pick, "\n".join(lines), " ".join(asked), 200, gives="\n".join(kept))
+
+    with step("Lower-case the line and the question, and split both into whole words with a regular expression."):
+        for dice in cases(20):
+            word, other = dice.sample(TOPICS, 2)
+            line = dice.choice([f"{word.upper()}: 5", f"The ({word}).", f"{word.title()}-based"])
+            question = dice.choice([f"{word}?", f"{word.title()}, please"])
+            expect(pick, f"{other}\n{line}\nre{word}ed", question, 200, gives=line)
+
+    with step("Rank the line numbers by score and take them while they fit. Count the newlines between lines only."):
+        for dice in cases(40):
+            asked = dice.sample(TOPICS, 4)
+            ranked = [random_line(dice, asked, score) for score in (4, 3, 2, 1)]
+            lines = dice.sample(ranked, len(ranked))
+            count = dice.randint(1, 3)
+            answer = "\n".join(line for line in lines if line in ranked[:count])
+            too_little_for_another = dice.choice([0, min(map(len, ranked[count:]))])
+            expect(pick, "\n".join(lines), " ".join(asked), len(answer) + too_little_for_another, gives=answer)
+
+    with step("Compare sets of words, so that a word counts once however often the line or the question has it."):
+        for dice in cases(20):
+            one, two, three = dice.sample(TOPICS, 3)
+            lines = [f"{one} {one} {one}", f"{two} {three}"]
+            question = f"{one} {two} {one} {three} {one}"
+            expect(pick, "\n".join(lines), question, max(map(len, lines)), gives=lines[1])
+
+    with step("When a line does not fit, skip it and try the next. Do not stop there, and do not cut it."):
+        for dice in cases(20):
+            asked = dice.sample(TOPICS, 2)
+            short = random_line(dice, asked, 1)
+            lines = dice.sample([short, f"{short} {' '.join(asked)}"], 2)
+            expect(pick, "\n".join(lines), " ".join(asked), len(short), gives=short)
+            expect(pick, "\n".join(lines), " ".join(asked), len(short) - 1, gives="")
+
+    with step(
+        "Among equal scores the earlier line wins. Sort by the score alone: Python's sort keeps equals in order."
+    ):
+        for dice in cases(20):
+            asked = dice.sample(TOPICS, 2)
+            lines = [random_line(dice, asked, 1), random_line(dice, asked, 1)]
+            expect(pick, "\n".join(lines), " ".join(asked), max(map(len, lines)), gives=lines[0])
+
+    with step("Score every line of the page. The budget limits what you return, not how far you read."):
+        for dice in cases(3):
+            asked = dice.sample(TOPICS, 2)
+            answer = random_line(dice, asked, 2)
+            with case(
+                f"2000 lines of 'see also', then {answer!r}; question {' '.join(asked)!r}; budget 50", answer
+            ) as got:
+                got(pick("see also\n" * 2000 + answer, " ".join(asked), 50))
 
 
 def test_the_solution_passes_the_check():
