@@ -17,29 +17,43 @@ FORCE = {"type": "function", "function": {"name": "save_markdown"}}
 
 @dataclass
 class Sources:
-    limit: int = 10
+    """The pages that this run has read, numbered from 1."""
+
+    limit: int = 10  # how many of the latest are shown to the model
     urls: list[str] = field(default_factory=list)  # a source's number is its place here, so this only grows
 
     def ingest_tool_sources(self, name: str, args: dict[str, Any], result: str) -> None:
-        if name == "fetch_url" and not result.startswith("Error:"):
-            url = args["url"].partition("#")[0]
-            if url not in self.urls:
-                self.urls.append(url)
+        """Record the URL of a fetch that succeeded."""
+        if name != "fetch_url" or result.startswith("Error:"):
+            return
+        url = args["url"].partition("#")[0]
+        if url not in self.urls:
+            self.urls.append(url)
 
     def numbered(self) -> list[str]:
         return [f"[{number}] {url}" for number, url in enumerate(self.urls, 1)]
 
     def sync_system_message(self, messages: list[Message]) -> None:
-        listed = "\n".join(self.numbered()[-self.limit :])
+        """Replace the system message with one that lists the sources."""
+        latest = self.numbered()[-self.limit :]
+        listed = "\n".join(latest)
         messages[0] = {"role": "system", "content": f"{SYSTEM}\nCite only these. Write no references.\n{listed}"}
 
 
 def complete(draft: str, sources: Sources, unread: dict[str, str]) -> str:
-    """The two sections that are facts about the run, and so are not left to the model."""
-    limitations = [f"Pages read: {len(sources.urls)}.", *(f"Not read: {url} ({why})." for url, why in unread.items())]
-    sections = {"Limitations": limitations, "References": sources.numbered() or ["None."]}
-    ending = [f"## {name}\n\n" + "\n".join(f"- {line}" for line in lines) for name, lines in sections.items()]
-    return "\n\n".join([draft.partition("## References")[0].strip(), *ending]) + "\n"
+    """Drop any references that the model wrote, and add Limitations and References from the run's records."""
+    body = draft.partition("## References")[0].strip()
+    limitations = [f"Pages read: {len(sources.urls)}."]
+    for url, reason in unread.items():
+        limitations.append(f"Not read: {url} ({reason}).")
+    references = sources.numbered() or ["None."]
+    parts = [body, _section("Limitations", limitations), _section("References", references)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _section(title: str, items: list[str]) -> str:
+    bullets = "\n".join(f"- {item}" for item in items)
+    return f"## {title}\n\n{bullets}"
 
 
 @dataclass
@@ -67,15 +81,19 @@ def opening(topic: str, filename: str) -> list[Message]:
 
 
 def write_report(model: Model, web: Web, root: Path, topic: str, wanted: str) -> str:
-    """Returns who saved the file. Each rung is tried only if the one before left nothing on the disk."""
-    messages, sources, folder = opening(topic, wanted), Sources(), Folder(root)
+    """Research `topic` and save the report as `wanted`. Return who saved it."""
+    messages = opening(topic, wanted)
+    sources = Sources()
+    folder = Folder(root)
 
     def save_markdown(filename: str, content: str) -> str:
         """Save a Markdown report below reports/."""
-        return folder.save_markdown(wanted, complete(content, sources, web.unread))  # the user's name, not the model's
+        report = complete(content, sources, web.unread)
+        return folder.save_markdown(wanted, report)  # the user's file name, not the model's
 
     def after_tool(call: Message, result: str) -> None:
-        args = {} if result.startswith("Error:") else json.loads(call["function"]["arguments"])
+        failed = result.startswith("Error:")
+        args = {} if failed else json.loads(call["function"]["arguments"])
         sources.ingest_tool_sources(call["function"]["name"], args, result)
         sources.sync_system_message(messages)
 
@@ -83,16 +101,23 @@ def write_report(model: Model, web: Web, root: Path, topic: str, wanted: str) ->
     draft = run_agent(model, toolbox, messages, after_tool=after_tool).answer
     if folder.saved:
         return "the model"
+
+    # 1. Remind the model.
     messages.append({"role": "user", "content": NUDGE})
     run_agent(model, toolbox, messages, max_steps=1, after_tool=after_tool)
     if folder.saved:
         return "the model, nudged"
+
+    # 2. Ask the server to force the call.
     messages.append({"role": "user", "content": NUDGE})
-    for call in model.chat(messages, toolbox.schemas, tool_choice=FORCE).get("tool_calls") or []:
+    reply = model.chat(messages, toolbox.schemas, tool_choice=FORCE)
+    for call in reply.get("tool_calls") or []:
         observe(toolbox, call)
     if folder.saved:
         return "the model, forced"
+
+    # 3. Save its first answer ourselves. The later ones only reply to the reminder.
     if not draft:
         return "nobody: there was no answer to save"
-    save_markdown(wanted, draft)  # the first answer: later ones only reply to the nudge
+    save_markdown(wanted, draft)
     return "the program"

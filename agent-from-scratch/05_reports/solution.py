@@ -6,15 +6,22 @@ import re
 def renumber(body: str, urls: list[str]) -> tuple[str, list[str]]:
     """Number the citations in the order of their first use, and keep only the sources that are cited.
 
-    [1] in `body` means urls[0]. Returns the new body and the new list, with the same meaning.
+    A marker is a whole number in square brackets, and [1] in `body` means urls[0]. No URL is in `urls` twice.
+    Return the new body and a new list, in which each marker still means the same page. All other text stays.
     A marker that has no source becomes [?]: left as it is, it might come to mean some other page.
+    Do not change the list that you are given.
     """
-    numbers: dict[str, int] = {}
+    cited: list[str] = []
 
     def replace(marker: re.Match[str]) -> str:
         old = int(marker[1])
         if not 1 <= old <= len(urls):
             return "[?]"
-        return f"[{numbers.setdefault(urls[old - 1], len(numbers) + 1)}]"
+        url = urls[old - 1]
+        if url not in cited:
+            cited.append(url)
+        new = cited.index(url) + 1
+        return f"[{new}]"
 
-    return re.sub(r"\[(\d+)\]", replace, body), list(numbers)
+    renumbered = re.sub(r"\[(\d+)\]", replace, body)
+    return renumbered, cited
