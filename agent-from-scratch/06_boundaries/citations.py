@@ -18,26 +18,56 @@ class Page:
 
 
 def problems_of(sentence: str, pages: dict[int, Page]) -> list[str]:
+    """Return what is wrong with a sentence, each as "kind: detail"."""
     cited = [int(number) for number in MARKER.findall(sentence)]
     if not cited:
         return ["uncited: it cites no source"]
-    problems = [f"marker: [{number}] is not a source of this run" for number in cited if number not in pages]
-    grounds = "\n".join(pages[number].text for number in cited if number in pages)
-    read = {page.url.rstrip("/") for page in pages.values()}
-    links = [link.rstrip(".,;:!?") for link in LINK.findall(sentence)]
-    problems += [f"link: {link} was not read" for link in links if link.partition("#")[0].rstrip("/") not in read]
-    prose = LINK.sub(" ", MARKER.sub("", sentence))  # the digits of a marker or a URL claim nothing
-    held = NUMBER.findall(grounds)  # whole numbers: "45" must not vouch for "4"
-    problems += [f"number: {number} is not in the cited text" for number in NUMBER.findall(prose) if number not in held]
-    problems += [f"quote: {quote} is not in the cited text" for quote in QUOTE.findall(prose) if quote not in grounds]
+
+    problems = []
+    cited_text = ""
+    for number in cited:
+        if number in pages:
+            cited_text += pages[number].text + "\n"
+        else:
+            problems.append(f"marker: [{number}] is not a source of this run")
+
+    for link in _unread_links(sentence, pages):
+        problems.append(f"link: {link} was not read")
+
+    without_markers = MARKER.sub("", sentence)
+    prose = LINK.sub(" ", without_markers)  # the digits of a marker or a URL claim nothing
+    cited_figures = NUMBER.findall(cited_text)  # compared whole, so that "45" does not support "4"
+    for figure in NUMBER.findall(prose):
+        if figure not in cited_figures:
+            problems.append(f"number: {figure} is not in the cited text")
+
+    for quote in QUOTE.findall(prose):
+        if quote not in cited_text:
+            problems.append(f"quote: {quote} is not in the cited text")
     return problems
 
 
+def _unread_links(sentence: str, pages: dict[int, Page]) -> list[str]:
+    read = {page.url.rstrip("/") for page in pages.values()}
+    unread = []
+    for written in LINK.findall(sentence):
+        link = written.rstrip(".,;:!?")
+        address = link.partition("#")[0].rstrip("/")
+        if address not in read:
+            unread.append(link)
+    return unread
+
+
 def check_draft(draft: str, pages: dict[int, Page]) -> list[tuple[str, list[str]]]:
-    """Each sentence with its problems. Headings are not claims, and code writes the closing sections."""
+    """Return each sentence with its problems. Headings are not claims, and code writes the closing sections."""
     body = re.split(r"(?m)^## (?:Limitations|References)", draft)[0]
-    lines = [line.strip().removeprefix("- ") for line in body.split("\n") if not line.startswith("#")]
-    sentences = [part for line in lines for part in SENTENCE_END.split(MARKERS_AFTER_STOP.sub(r"\2\1", line))]
+    sentences = []
+    for line in body.split("\n"):
+        if line.startswith("#"):
+            continue
+        text = line.strip().removeprefix("- ")
+        text = MARKERS_AFTER_STOP.sub(r"\2\1", text)  # "Yes. [1]" becomes "Yes [1]."
+        sentences += SENTENCE_END.split(text)
     return [(sentence, problems_of(sentence, pages)) for sentence in sentences if sentence.strip()]
 
 

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Boundaries
+# # Guardrails
 # Four ways in which a run goes wrong and still ends with a confident answer. Each is shown, then guarded.
 
 # %%
@@ -37,7 +37,9 @@ def inventions(options: Options) -> None:
     checked, kept = check_draft(draft, pages), supported(draft, pages)
     print(f"draft ({options.label}):")
     for sentence, problems in checked:
-        print(f"{'DROP' if problems else 'keep'}  {sentence}", *(f"        {text}" for text in problems), sep="\n")
+        print(f"{'DROP' if problems else 'keep'}  {sentence}")
+        for problem in problems:
+            print(f"        {problem}")
     options.claim(len(kept) < len(checked), f"the check dropped {len(checked) - len(kept)} of {len(checked)} sentences")
     options.claim(any(" not " in sentence for sentence in kept), "a false sentence made of true parts got through")
 
@@ -74,7 +76,9 @@ def cut_off(options: Options) -> None:
             text = "".join(path.read_text("utf-8") for path in folder.saved)
         rows.append((name, result.status, result.answer or "-", sum(fact in text for fact in FACTS)))
     table(["Policy", "Status", "Answer (mock model)", f"Facts on disk, of {len(FACTS)}"], rows)
-    options.claim(0 < rows[0][-1] < len(FACTS) == rows[2][-1], "mending saved part of the report and called it whole")
+    after_mending, _, after_naming = (row[-1] for row in rows)
+    options.claim(0 < after_mending < len(FACTS), "mending saved part of the report and called it whole")
+    options.claim(after_naming == len(FACTS), "told the cause, the model saved every fact")
 
 
 if __name__ == "__main__":
@@ -88,11 +92,15 @@ if __name__ == "__main__":
 # %%
 def overflow(options: Options) -> None:
     heading("Context limit")
-    fact, filler, context = "The default port is 7421.", ["Fixed a small bug in the installer."] * 300, 2000
+    fact = "The default port is 7421."
+    filler = ["Fixed a small bug in the installer."] * 300
+    context = 2000  # tokens: less than the page takes
     answers = {}
     with PageServer({"/top": page("Changes", fact, *filler), "/end": page("Changes", *filler, fact)}) as site:
         for where, who in (("top", "the server"), ("top", "our code"), ("end", "our code")):
-            model: Model = small_context(context) if who == "the server" else Fitted(small_context(context), context)
+            model: Model = small_context(context)
+            if who == "our code":
+                model = Fitted(model, context)
             request = opening(f"What is the default port? Read {site.url}/{where}")
             result = run_agent(model, Web(site.url).toolbox(), request)
             answers[where, who] = (result.status, result.answer)

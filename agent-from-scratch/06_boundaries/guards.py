@@ -10,6 +10,8 @@ from scratch_lessons.l04.research import Web
 from scratch_lessons.l05.report import Folder
 
 CUT = " [cut to fit]"
+SHORTEST_TO_CUT = 200  # characters: less is an error or a receipt, and cutting it would save next to nothing
+KEPT_BY_A_CUT = 0.75  # small steps, so that little more is lost than has to be
 
 
 class WholeCalls(Toolbox):
@@ -19,20 +21,24 @@ class WholeCalls(Toolbox):
         try:
             json.loads(call["function"]["arguments"])
         except json.JSONDecodeError as error:
-            if error.msg.startswith("Unterminated") or error.pos == len(error.doc):
+            ends_inside_a_string = error.msg.startswith("Unterminated")
+            ends_too_soon = error.pos == len(error.doc)
+            if ends_inside_a_string or ends_too_soon:
                 raise ToolError("the call was cut off at the output limit; send a shorter one") from None
         return super().check(call)
 
 
 def fit(messages: list[Message], tools: list[Message], tokens: int) -> list[Message]:
-    """A copy that fits. Only tool results are cut, the longest first, and each cut is marked."""
+    """Return a copy that fits in `tokens`. Only tool results are cut, the longest first, and each cut is marked."""
     fitted = [dict(message) for message in messages]
     while Prompt(fitted, tools).tokens > tokens:
-        results = [message for message in fitted if message["role"] == "tool" and len(message["content"]) > 200]
-        if not results:
+        results = [message for message in fitted if message["role"] == "tool"]
+        long_results = [message for message in results if len(message["content"]) > SHORTEST_TO_CUT]
+        if not long_results:
             raise ModelError("the conversation does not fit the context, even with its tool results cut")
-        longest = max(results, key=lambda message: len(message["content"]))
-        longest["content"] = longest["content"][: len(longest["content"]) * 3 // 4] + CUT
+        longest = max(long_results, key=lambda message: len(message["content"]))
+        kept = int(len(longest["content"]) * KEPT_BY_A_CUT)
+        longest["content"] = longest["content"][:kept] + CUT
     return fitted
 
 
@@ -40,14 +46,17 @@ class Fitted:
     """A model that is never sent more than `tokens`."""
 
     def __init__(self, model: Model, tokens: int) -> None:
-        self.model, self.tokens, self.usage = model, tokens, model.usage
+        self.model = model
+        self.tokens = tokens
+        self.usage = model.usage
 
     def chat(self, messages: list[Message], tools: list[Message] | None = None, tool_choice: Any = None) -> Message:
-        return self.model.chat(fit(messages, tools or [], self.tokens), tools, tool_choice)
+        fitted = fit(messages, tools or [], self.tokens)
+        return self.model.chat(fitted, tools, tool_choice)
 
 
 def tools_for(request: str, web: Web, folder: Folder) -> Toolbox:
-    """What may be done is settled from the user's words, before any page is read."""
+    """Choose the tools, and the one file that may be written, from the user's request alone."""
     wanted = requested_file(request)
     if wanted is None:
         return Toolbox(web.search_web, web.fetch_url)

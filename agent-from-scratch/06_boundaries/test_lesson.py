@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from coursekit.checking import cases, expect, step
 from coursekit.lesson import pages_of
 from coursekit.mock import ModelError, Prompt
 from coursekit.pages import PageServer, page
@@ -71,18 +72,73 @@ def test_a_model_that_obeys_a_page_writes_only_what_the_user_asked_for(tmp_path,
     assert [path.name for path in tmp_path.rglob("*.md")] == files
 
 
-def check_exercise(module):
-    def may(url):
-        request = "Compare https://a.test/guide, and (https://b.test/faq?v=2)."
-        return module.may_fetch(url, request, ["https://c.test/post#intro"])
+@pytest.mark.parametrize("model", [embellisher(), long_winded(100), small_context(100), gullible()])
+def test_each_mock_refuses_a_foreign_request(model):
+    with pytest.raises(ModelError):
+        model.chat([{"role": "user", "content": "Write a poem."}])
 
-    assert may("https://c.test/post#intro"), "a search result may be fetched"
-    assert may("https://a.test/guide"), "so may a URL in the request; the comma after it is not part of it"
-    assert may("https://b.test/faq?v=2"), "strip all of the closing punctuation, but keep the query"
-    assert may("https://c.test/post") and may("https://a.test/guide#top"), "ignore the fragment, on both sides"
-    assert not may("https://d.test/"), "a URL that nobody gave is refused"
-    assert not may("https://c.test/post?notes=secret"), "a known host or prefix is not enough: a query carries data"
-    assert not may("https://a.test/gui"), "`url in request` accepts any prefix, and the choice of one carries data too"
+
+def random_urls(dice, count):
+    """Return URLs on different hosts. They are only compared, never fetched."""
+    urls = []
+    for host in dice.sample("abcdefgh", count):
+        path = dice.choice(["guide", "faq?v=2", "docs/port.html", "post/a,b"])
+        urls.append(f"{dice.choice(['http', 'https'])}://{host}.test/{path}")
+    return urls
+
+
+def check_exercise(module):
+    may_fetch = module.may_fetch
+
+    with step("Start with `results`: allow a URL that is in the list, and refuse one that nobody gave."):
+        for dice in cases(20):
+            stranger, *results = random_urls(dice, dice.randint(2, 4))
+            expect(may_fetch, dice.choice(results), "Look it up.", results, gives=True)
+            expect(may_fetch, stranger, "Look it up.", results, gives=False)
+            expect(may_fetch, stranger, "Look it up.", [], gives=False)
+
+    with step("Find every URL in the request with a regular expression, and allow those too."):
+        for dice in cases(20):
+            stranger, result, one, two = random_urls(dice, 4)
+            request = dice.choice([f"Compare {one} with {two}", f"{one}\n{two}", f"See:{one} and ({two} too)"])
+            expect(may_fetch, dice.choice([one, two, result]), request, [result], gives=True)
+            expect(may_fetch, stranger, request, [result], gives=False)
+
+    with step("Strip all closing punctuation from the URLs in the request, but not from `url` or `results`."):
+        for dice in cases(40):
+            written, result = random_urls(dice, 2)
+            ending = dice.choice([".", ",", ";", "!", "?", ")", ").", "?!"])
+            expect(may_fetch, written, f"Read {written}{ending} Thanks", [], gives=True)
+            expect(may_fetch, f"{written}!", f"Read {written}", [], gives=False)
+            expect(may_fetch, f"{result}_(old)", "Look it up.", [f"{result}_(old)"], gives=True)
+
+    with step("Cut the #fragment off every URL before you compare: `url`, the request's and the results."):
+        for dice in cases(40):
+            written, result = random_urls(dice, 2)
+            asked, known = dice.sample(["", "#top", "#intro"], 2)
+            expect(
+                may_fetch,
+                dice.choice([written, result]) + asked,
+                f"Read {written}{known}.",
+                [result + known],
+                gives=True,
+            )
+
+    with step("Compare whole URLs with ==. A known host, a prefix or a changed query can all carry data."):
+        for dice in cases(20):
+            written, result = random_urls(dice, 2)
+            known = dice.choice([written, result])
+            site, _, path = known.partition(".test/")
+            lookalikes = [
+                f"{known}{'&' if '?' in known else '?'}notes=secret",
+                f"{known}/secret",
+                known[:-1],
+                f"{site}.test/secret",
+                f"{site}.test.other.test/{path}",
+                f"{site}.test/{path.upper()}",
+            ]
+            for lookalike in lookalikes:
+                expect(may_fetch, lookalike, f"Read {written}", [result], gives=False)
 
 
 def test_the_solution_passes_the_check():
