@@ -33,12 +33,19 @@ def visible_text(html: str) -> str:
 
 
 def snippets(engine: str, question: str) -> list[Source]:
-    results = json.loads(get(f"{engine}/search?{urlencode({'q': question, 'format': 'json'})}"))["results"]
+    """Search, and return the short extract that the engine gives for each result."""
+    query = urlencode({"q": question, "format": "json"})
+    results = json.loads(get(f"{engine}/search?{query}"))["results"]
     return [Source(result["url"], result["content"], "snippet") for result in results]
 
 
 def fetched(engine: str, question: str) -> list[Source]:
-    return [Source(hit.url, visible_text(get(hit.url)), "http") for hit in snippets(engine, question)]
+    """Search, then download each result and return the text of its HTML."""
+    sources = []
+    for hit in snippets(engine, question):
+        text = visible_text(get(hit.url))
+        sources.append(Source(hit.url, text, "http"))
+    return sources
 
 
 Gather = Callable[[str, str], list[Source]]

@@ -33,10 +33,12 @@ RELEASES = (
 
 
 def rows(releases: Sequence[Release]) -> list[str]:
-    return [
-        f"Version {one.version}{'' if at else ', the latest,'} {one.change}; install size {one.megabytes} MB."
-        for at, one in enumerate(releases)
-    ]
+    """Describe each release in one line. The first is called the latest."""
+    lines = []
+    for position, release in enumerate(releases):
+        latest = ", the latest," if position == 0 else ""
+        lines.append(f"Version {release.version}{latest} {release.change}; install size {release.megabytes} MB.")
+    return lines
 
 
 class Site(PageServer):
@@ -44,7 +46,8 @@ class Site(PageServer):
 
     def __init__(self, releases: Sequence[Release] = RELEASES) -> None:
         self.releases = list(releases)
-        self.home, listing = ((pages_of("gui/00") / f"{n}.html").read_text("utf-8") for n in ("index", "releases"))
+        self.home = (pages_of("gui/00") / "index.html").read_text("utf-8")
+        listing = (pages_of("gui/00") / "releases.html").read_text("utf-8")
         super().__init__({"/": self.home, "/releases": listing, "/api/releases": self._page, "/search": self._search})
 
     def _page(self, request: Request) -> Reply:
@@ -74,13 +77,20 @@ class Question:
         return all(value in material for value in (*self.expected, *self.also))
 
     def verdict(self, answer: str, site: Site) -> str:
-        """Only "right" scores. Listing every value does not, and nor does being right without having looked."""
-        given, expected = set(re.findall(self.kind, answer)), set(self.expected)
-        if not given >= expected:
-            return "WRONG" if given - expected else "partial" if given else "none"
-        if not set(self.pages) <= site.pages_served():
+        """Grade an answer by the values in it, and by the pages that the site served. Only "right" scores."""
+        given = set(re.findall(self.kind, answer))
+        missing = set(self.expected) - given
+        extra = given - set(self.expected)
+        if not given:
+            return "none"
+        if missing:
+            return "WRONG" if extra else "partial"
+        unread = set(self.pages) - site.pages_served()
+        if unread:
             return "guessed"
-        return "right" if given == expected else "buried"
+        if extra:
+            return "buried"
+        return "right"
 
 
 VERSION, SIZE = r"\d+\.\d+\.\d+", r"\d+(?= ?MB)"
