@@ -1,5 +1,5 @@
 # %% [markdown]
-# # A browser that waits, and that goes away
+# # Waiting until a page is ready to read
 # `goto` returns when the document has loaded. On most sites, that is before there is anything to read.
 
 # %%
@@ -82,6 +82,7 @@ def with_session(options: Options) -> None:
         expected = ["http_500", "http_404", "timeout", "opened"]
         options.claim(list(reasons.values()) == expected, "each failure has a name, and the session outlives them")
         raise ZeroDivisionError("a bug in your own code")
+    print("browser still running after an exception:", session.browser.is_connected())
     options.claim(not session.browser.is_connected(), "an exception in the with block still closed the browser")
 
 

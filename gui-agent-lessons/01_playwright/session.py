@@ -11,7 +11,14 @@ from evidencekit.net.chromium import launch_options
 
 WIDTH, HEIGHT = 1280, 720
 
+_AWAITED_REQUESTS = ("document", "script", "stylesheet", "fetch", "xhr")  # images and fonts add no text
+
+# Runs in every page before its own scripts. `whenQuiet()` resolves once no short timer or animation is under way.
 WATCH_PAGE = """(() => {
+  const LONGEST_TIMER = 1500;  // ms; longer ones are usually carousels and time-outs, not content on its way
+  const DEEPEST_TIMER = 2;  // timers set by timers; one that keeps setting itself is a clock
+  const ANIMATION_TICK = 20;  // ms; an interval this fast is a scripted animation
+  const ROUND = 20, MOST_ROUNDS = 50;  // wait about a second for movement to end: a spinner may never stop
   const timers = new Set(), tickers = new Set(), start = setTimeout, repeat = setInterval, cancel = clearTimeout;
   let depth = 0, changes = 0;
   window.setTimeout = (callback, ms = 0, ...rest) => {
@@ -22,12 +29,12 @@ WATCH_PAGE = """(() => {
       depth = level;
       try { callback.apply(window, rest); } finally { depth = 0; }
     }, ms);
-    if (ms <= 1500 && level <= 2) timers.add(id);  // a timer that keeps setting itself is a clock, not work
+    if (ms <= LONGEST_TIMER && level <= DEEPEST_TIMER) timers.add(id);
     return id;
   };
   window.setInterval = (callback, ms = 0, ...rest) => {
     const id = repeat(callback, ms, ...rest);
-    if (ms <= 20) tickers.add(id);  // a scripted animation, whose first frames may move nothing
+    if (ms <= ANIMATION_TICK) tickers.add(id);  // its first frames may move nothing
     return id;
   };
   window.clearTimeout = window.clearInterval = id => { timers.delete(id); tickers.delete(id); cancel(id); };
@@ -37,8 +44,8 @@ WATCH_PAGE = """(() => {
   window.whenQuiet = async () => {
     for (let round = 0; ; round++) {
       const before = changes;
-      await new Promise(wake => start(wake, 20));
-      const still = (changes === before && !moving()) || round > 50;  // a spinner may never stop
+      await new Promise(wake => start(wake, ROUND));
+      const still = (changes === before && !moving()) || round > MOST_ROUNDS;
       if (still && !timers.size && document.readyState === 'complete') return true;
     }
   };
@@ -67,7 +74,8 @@ class BrowserSession:
         options = launch_options(headless=not self.headed)
         options["args"].append("--webrtc-ip-handling-policy=disable_non_proxied_udp")  # or UDP would bypass a proxy
         with ExitStack() as stack:  # if a later step fails, the earlier ones are undone
-            self.browser = stack.enter_context(sync_playwright()).chromium.launch(**options)
+            playwright = stack.enter_context(sync_playwright())
+            self.browser = playwright.chromium.launch(**options)
             stack.callback(self.browser.close)
             self._devtools = self.browser.new_browser_cdp_session()
             self.fresh()
@@ -109,13 +117,16 @@ class BrowserSession:
     def open(self, url: str, timeout: float | None = None) -> None:
         """Begin at `url`, in one tab with nothing to go back to."""
         page = self.page
+        seconds = timeout or self.timeout
         try:
-            page.goto(url, wait_until="domcontentloaded", timeout=(timeout or self.timeout) * 1000)
+            page.goto(url, wait_until="domcontentloaded", timeout=seconds * 1000)
         except Error as error:
             page.close()  # or it would go on loading, and interrupt the next navigation
-            raise NavigationError("timeout" if isinstance(error, PlaywrightTimeout) else "unreachable", url) from error
+            reason = "timeout" if isinstance(error, PlaywrightTimeout) else "unreachable"
+            raise NavigationError(reason, url) from error
         self.settle()
-        for other in [tab for tab in self.context.pages if tab is not page]:  # old tabs, and popups nobody asked for
+        others = [tab for tab in self.context.pages if tab is not page]  # old tabs, and popups nobody asked for
+        for other in others:
             other.close()
             self.settle()
         self._tell_tab("Page.resetNavigationHistory")
@@ -136,15 +147,26 @@ class BrowserSession:
         """Wait until no request, short timer or new tab is outstanding. False if patience ran out first."""
         deadline = time.monotonic() + self.patience
         while (left := deadline - time.monotonic()) > 0:
-            page, requests, was_idle = self.page, self._requests, not self._loading()
-            with suppress(Error):  # the page may navigate or close while we are asking it
-                for frame in (frame for frame in page.frames if frame.url):
-                    frame.wait_for_function("window.whenQuiet?.() ?? true", timeout=left * 1000)
-                if was_idle and not self._tab_opening() and requests == self._requests and page is self.page:
-                    return True
+            if self._quiet_round(left):
+                return True
         if any(request.is_navigation_request() for request in self._in_flight):
             self.stop()
         return False
+
+    def _quiet_round(self, seconds: float) -> bool:
+        """Wait for the page's timers and animations. True if no request or new tab was under way meanwhile."""
+        page = self.page
+        requests_before = self._requests
+        was_loading = self._loading()
+        try:
+            for frame in page.frames:
+                if frame.url:
+                    frame.wait_for_function("window.whenQuiet?.() ?? true", timeout=seconds * 1000)
+            if was_loading or self._tab_opening():
+                return False
+            return self._requests == requests_before and self.page is page
+        except Error:  # time ran out, or the page navigated or closed while we were asking it
+            return False
 
     def stop(self) -> None:
         """The browser's Stop button. While a navigation hangs, every attempt to read the tab hangs with it."""
@@ -173,7 +195,7 @@ class BrowserSession:
     def _started(self, request: Request) -> None:
         if request.is_navigation_request():  # what the old document asked for may never be reported as ended
             self._in_flight = {other for other in self._in_flight if other.frame is not request.frame}
-        if request.resource_type in ("document", "script", "stylesheet", "fetch", "xhr"):
+        if request.resource_type in _AWAITED_REQUESTS:
             self._in_flight.add(request)
             self._requests += 1
 

@@ -6,15 +6,15 @@ from gui_lessons.l01.session import BrowserSession
 
 
 def wait_for_text(session: BrowserSession, text: str, seconds: float) -> bool:
-    """True as soon as `text` is visible in the current tab, and False if `seconds` pass first.
+    """Return True as soon as `text` is visible in the current tab, and False if `seconds` pass first.
 
     The page is updated by `setInterval`, which `settle` takes for a clock and ignores.
-    Text in a hidden element does not count, and `text` may hold quotation marks.
+    `text` may be there already, may be part of a longer sentence, and may hold quotation marks.
+    Text in a hidden element does not count.
     """
+    is_visible = "text => document.body.innerText.includes(text)"
     try:
-        session.page.wait_for_function(
-            "text => document.body.innerText.includes(text)", arg=text, timeout=seconds * 1000
-        )
+        session.page.wait_for_function(is_visible, arg=text, timeout=seconds * 1000)
     except PlaywrightTimeout:
         return False
     return True

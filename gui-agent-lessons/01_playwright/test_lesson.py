@@ -1,7 +1,9 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from coursekit.checking import case, cases, step
 from coursekit.lesson import pages_of
 from coursekit.pages import PageServer, Reply, page
 from gui_lessons.l01 import solution
@@ -108,10 +110,11 @@ def in_a_thread(function, *arguments):
 def test_an_exception_leaves_no_process_behind():
     import psutil
 
-    before, started = set(psutil.Process().children()), []
+    before, started, browsers = set(psutil.Process().children()), [], []
 
     def crash():
-        with BrowserSession():
+        with BrowserSession() as session:
+            browsers.append(session.browser)
             for driver in set(psutil.Process().children()) - before:
                 started.extend([driver, *driver.children(recursive=True)])
             raise ZeroDivisionError
@@ -124,22 +127,64 @@ def test_an_exception_leaves_no_process_behind():
 
     with pytest.raises(ZeroDivisionError):
         in_a_thread(crash)
+    assert not browsers[0].is_connected()
     assert len(started) > 1
     psutil.wait_procs([process for process in started if running(process)], timeout=30)
     assert not any(map(running, started))
 
 
+STAGE = """([text, milliseconds, hidden]) => {
+  clearInterval(window.ticker);
+  document.body.innerHTML = '<p id=job>Working</p>';
+  const show = () => Object.assign(job, {textContent: `Status: ${text} today`, hidden});
+  if (milliseconds) window.ticker = setInterval(show, milliseconds);
+  else show();
+}"""
+AMPLE, BRIEF, LATE = 10, 0.15, 1.2  # seconds
+
+
+def random_status(dice):
+    return f"{dice.choice(['Build', 'Export', 'Upload'])} {dice.randint(100, 999)} done"
+
+
+def try_waiting(module, session, text, seconds, gives, shown=None, after=0.0, hidden=False):
+    """Have the page show `shown`, or else `text`, after so many seconds, and wait for `text`."""
+    shown = shown or text
+    where = "a hidden element" if hidden else "the page"
+    given = f"wait_for_text(session, {text!r}, {seconds}), where {where} says {shown!r} after {after} s"
+    with case(given, gives) as compare:
+        for _ in range(3):  # a busy machine may stall for so long that late text arrives within a brief wait
+            session.page.evaluate(STAGE, [shown, after * 1000, hidden])
+            began = time.monotonic()
+            came = module.wait_for_text(session, text, seconds)
+            if came == gives or after < seconds:
+                break
+        if came and gives and time.monotonic() - began >= seconds:
+            came = "True, but only when all the time had passed"
+        elif came and gives and text not in session.page.inner_text("#job"):
+            came = "True, before the text was on the page"
+        compare(came)
+
+
 def check_exercise(module):
-    script = """<script>let n = 0; setInterval(() => { if (++n > 3) job.innerText = `It's "done"` }, 100)</script>"""
+    first, second, third, fourth = (random_status(dice) for dice in cases(4))
     with BrowserSession() as session:
-        session.page.set_content(f"<p id=job>Working</p><p hidden>Failed</p>{script}")
-        assert module.wait_for_text(session, 'It\'s "done"', 20) is True, (
-            "return True once the text appears; pass it as `arg`, and remember that Playwright counts milliseconds"
-        )
-        assert "done" in session.page.inner_text("#job"), "you returned before the text was on the page"
-        assert module.wait_for_text(session, "Failed", 0.2) is False, (
-            "hidden text does not count: innerText leaves it out, and textContent does not"
-        )
+        with step("Wait on a condition, and return True once it holds. Playwright's timeouts are in milliseconds."):
+            try_waiting(module, session, first, AMPLE, True)
+            try_waiting(module, session, second, AMPLE, True, after=0.2)
+
+        with step("If this text does not come, catch Playwright's own TimeoutError and return False."):
+            try_waiting(module, session, third, BRIEF, False, shown=fourth)
+
+        with step("Hidden text does not count: innerText leaves it out, and textContent does not."):
+            try_waiting(module, session, fourth, BRIEF, False, hidden=True)
+
+        with step("Hand the text to the page as `arg`. Pasted into the script, a quotation mark ends the string."):
+            try_waiting(module, session, f'It\'s "{first}"', AMPLE, True, after=0.1)
+
+        with step("How long to wait must come from `seconds`, and not from a fixed number."):
+            try_waiting(module, session, second, BRIEF, False, after=LATE)
+            try_waiting(module, session, third, AMPLE, True, after=LATE)
 
 
 def test_the_solution_passes_the_check():
