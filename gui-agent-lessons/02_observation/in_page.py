@@ -19,20 +19,29 @@ function roleOf(node, style, parentStyle) {
 """
 
 UNREADABLE = """
+const SMALLEST_FONT = 4;  // px; real small print is about twice this
+const FAINTEST = 0.1;  // opacity
+const SAME_COLOUR = 16;  // distance in RGB, so that #fdfdfd on white counts as white on white
+
 function colour(css) {
   const [r, g, b, alpha = 1] = css.startsWith('rgb') ? css.match(/[\\d.]+/g).map(Number) : [NaN, NaN, NaN];
   return {r, g, b, alpha};
 }
 
 function unreadable(box, style, view) {
-  if (view.concealed || parseFloat(style.fontSize) < 4) return true;
-  if (box.right + scrollX + view.scrolledX <= 0 || box.bottom + scrollY + view.scrolledY <= 0) return true;
+  if (view.concealed) return true;  // by an ancestor
+  if (parseFloat(style.fontSize) < SMALLEST_FONT) return true;
+  const leftOfPage = box.right + scrollX + view.scrolledX <= 0;
+  const abovePage = box.bottom + scrollY + view.scrolledY <= 0;
+  if (leftOfPage || abovePage) return true;
   const ink = colour(style.color), paper = colour(view.paper);
-  return ink.alpha < 0.1 || Math.hypot(ink.r - paper.r, ink.g - paper.g, ink.b - paper.b) < 16;
+  const contrast = Math.hypot(ink.r - paper.r, ink.g - paper.g, ink.b - paper.b);
+  return ink.alpha < FAINTEST || contrast < SAME_COLOUR;
 }
 """
 
 DESCRIBE = """
+const LONGEST_NAME = 120, SHORT_NAME = 40, MOST_OPTIONS = 30;  // so that one control cannot fill the prompt
 const squeeze = text => (text ?? '').replace(/\\s+/g, ' ').trim();
 const more = box => [box.scrollTop > 1 && 'up', box.scrollTop + box.clientHeight < box.scrollHeight - 1 && 'down']
   .filter(Boolean);
@@ -40,14 +49,14 @@ const more = box => [box.scrollTop > 1 && 'up', box.scrollTop + box.clientHeight
 function labelOf(node) {
   const own = [...node.labels?.[0]?.childNodes ?? []].filter(child => !child.contains(node));
   return squeeze(node.ariaLabel || own.map(child => child.textContent).join('') || node.placeholder
-    || (INPUTS[node.type] === 'button' && node.value) || node.title || node.getAttribute('name')).slice(0, 120);
+    || (INPUTS[node.type] === 'button' && node.value) || node.title || node.getAttribute('name')).slice(0, LONGEST_NAME);
 }
 
 function describe(node, role, name, box) {
   const state = {};
   if (role === 'select') {
     state.value = [...node.selectedOptions].map(option => option.label).join('|');
-    state.options = [...node.options].slice(0, 30).map(option => option.label).join('|');
+    state.options = [...node.options].slice(0, MOST_OPTIONS).map(option => option.label).join('|');
     state.multiple = node.multiple;
   } else if (role === 'password') state.filled = !!node.value;
   else if (/^(textbox|date|combobox)$/.test(role)) state.value = node.value ?? '';
@@ -82,8 +91,10 @@ function narrow(node, style, box, outer) {
   const view = style.position === 'fixed' ? {...outer, ...screenful} : {...outer};
   const placed = style.position === 'absolute' || style.position === 'fixed';
   const clips = style.overflowY !== 'visible' && node !== document.body && node !== document.documentElement;
-  view.concealed ||= (style.opacity < 0.1 && node.tagName !== 'INPUT') || (clips && Math.min(box.width, box.height) <= 1)
-    || (placed && (box.left >= innerWidth || box.right + scrollX <= 0 || box.bottom + scrollY + view.scrolledY < 0));
+  const transparent = style.opacity < FAINTEST && node.tagName !== 'INPUT';  // a styled checkbox hides its real input
+  const collapsed = clips && Math.min(box.width, box.height) <= 1;
+  const offPage = box.left >= innerWidth || box.right + scrollX <= 0 || box.bottom + scrollY + view.scrolledY < 0;
+  view.concealed ||= transparent || collapsed || (placed && offPage);
   if (style.backgroundImage !== 'none') view.paper = 'unknown';
   else if (colour(style.backgroundColor).alpha > 0.5) view.paper = style.backgroundColor;
   view.near = inView(box, view) || !box.height || node.scrollHeight > box.height + 1;
@@ -114,15 +125,16 @@ function walk(node, parentStyle, outer, out) {
   view.silent ||= names;
   for (const child of childrenOf(node)) walk(child, style, view, inner);
   const role = view.shown && !names && (roleOf(node, style, parentStyle) ?? (view.pane && 'pane'));
-  if (view.shown && node.tagName === 'IMG' && node.alt) inner.push(`(image: ${squeeze(node.alt).slice(0, 120)})`);
+  if (view.shown && node.tagName === 'IMG' && node.alt) inner.push(`(image: ${squeeze(node.alt).slice(0, LONGEST_NAME)})`);
   if (!role && !inner.length && node.tagName !== 'BR' && !(view.shown && style.display === 'table-cell')) return;
   const inline = /^(inline|contents|table-cell)/.test(style.display) && node.tagName !== 'BR';
   if (!inline) out.push('\\n');
   if (/^H[1-6]$/.test(node.tagName)) out.push('# ');
   if (role) {
     const text = squeeze(inner.map(part => part.name ?? part).join(''));
-    const plain = role !== 'pane' && text.length <= 120 && inner.every(part => typeof part === 'string');
-    out.push(describe(node, role, (role !== 'pane' && text.slice(0, plain ? 120 : 40)) || labelOf(node), box));
+    const plain = role !== 'pane' && text.length <= LONGEST_NAME && inner.every(part => typeof part === 'string');
+    const ownName = role === 'pane' ? '' : text.slice(0, plain ? LONGEST_NAME : SHORT_NAME);
+    out.push(describe(node, role, ownName || labelOf(node), box));
     if (plain) inner.length = 0;
   }
   for (const part of inner) out.push(part);

@@ -12,6 +12,7 @@ from playwright.sync_api import ElementHandle, Error, Frame, JSHandle, Page
 from gui_lessons.l02.in_page import READ_FRAME
 
 Box = tuple[float, float, float, float]  # x, y, width and height, in the pixels of a screenshot
+_LONGEST_TITLE = 200  # characters, so that a title cannot fill the prompt
 
 
 def quoted(text: str) -> str:
@@ -35,8 +36,13 @@ class Element:
         return f"{self.role} {quoted(self.name)}"
 
     def __str__(self) -> str:
-        state = [key if value is True else f"{key}={quoted(str(value))}" for key, value in self.state.items() if value]
-        return f"[{' '.join([str(self.id), self.label, *state])}]"
+        words = [str(self.id), self.label]
+        for key, value in self.state.items():
+            if value is True:
+                words.append(key)
+            elif value:
+                words.append(f"{key}={quoted(str(value))}")
+        return f"[{' '.join(words)}]"
 
     def handle(self) -> ElementHandle | None:
         """The very node that was observed, or None if the page has since thrown it away."""
@@ -90,6 +96,7 @@ def page_to_obs(page: Page, margin: int = 0) -> Observation:
 
 
 def _read(frame: Frame, margin: int, numbers: Iterator[int], left: float, top: float) -> Observation:
+    """Read one document, whose top left corner is at (left, top) on the screen, and the frames inside it."""
     reading = frame.evaluate_handle(READ_FRAME, margin)
     found = json.loads(reading.evaluate("reading => reading.json"))
     parts: list[str | Element] = []
@@ -101,18 +108,37 @@ def _read(frame: Frame, margin: int, numbers: Iterator[int], left: float, top: f
         x, y, width, height = part.pop("box")
         source = (reading, part.pop("index"))
         element = Element(next(numbers), **part, box=(left + x, top + y, width, height), source=source)
-        node = element.handle() if element.role == "frame" else None
-        if node and (child := node.content_frame()) and child.url:
-            inner = _read(child, 0, numbers, left + x, top + y)
-            parts += ["\n", replace(element, state={"more": "|".join(inner.more)}), *inner.parts, "\n"]
-            hidden += inner.hidden
-        else:
+        child = _frame_in(element)
+        if child is None:
             parts.append(element)
+            continue
+        inner = _read(child, 0, numbers, left + x, top + y)
+        element = replace(element, state={"more": "|".join(inner.more)})
+        parts += ["\n", element, *inner.parts, "\n"]
+        hidden += inner.hidden
+    title = _defuse(found["title"][:_LONGEST_TITLE])
+    return Observation(frame.url, title, _join_text(parts), tuple(found["more"]), tuple(hidden))
+
+
+def _frame_in(element: Element) -> Frame | None:
+    """Return the document inside this element, if it is an iframe that has loaded one."""
+    if element.role != "frame":
+        return None
+    node = element.handle()
+    child = node.content_frame() if node else None
+    return child if child and child.url else None
+
+
+def _join_text(parts: list[str | Element]) -> tuple[str | Element, ...]:
+    """Join neighbouring pieces of text before defusing them, since a fake control may be split across tags."""
     joined: list[str | Element] = []
     for is_text, group in groupby(parts, lambda part: isinstance(part, str)):
-        run = list(group)
-        joined += [_defuse("".join(map(str, run)))] if is_text else run
-    return Observation(frame.url, _defuse(found["title"][:200]), tuple(joined), tuple(found["more"]), tuple(hidden))
+        if is_text:
+            text = "".join(map(str, group))
+            joined.append(_defuse(text))
+        else:
+            joined.extend(group)
+    return tuple(joined)
 
 
 def _defuse(text: str) -> str:

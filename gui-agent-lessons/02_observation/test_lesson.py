@@ -1,5 +1,6 @@
 import pytest
 
+from coursekit.checking import case, cases, step
 from coursekit.lesson import pages_of
 from coursekit.pages import PageServer
 from gui_lessons.l01.session import BrowserSession
@@ -99,20 +100,58 @@ def test_a_number_holds_the_node_that_was_seen(session, see):
     assert element.handle() is None
 
 
+NAMES = ["Save", "Edit", "Close", "Next", "Help", "Share", "Undo", "Print"]
+
+
+def page_of(controls):
+    elements = (Element(number, *control) for number, control in enumerate(controls, 1))
+    return Observation("http://site.test/", "", ("Some text", *elements))
+
+
+def listed(obs):
+    return " ".join(map(str, obs.elements.values())) or "(no controls)"
+
+
+def try_new_controls(module, old, now, new_places):
+    before, after = page_of(old), page_of(now)
+    expected = [after.elements[place + 1] for place in sorted(new_places)]
+    with case(f"before: {listed(before)}\nafter:  {listed(after)}", [str(one) for one in expected]) as compare:
+        came = module.new_controls(before, after)
+        if not isinstance(came, list) or not all(isinstance(one, Element) for one in came):
+            compare(f"a {type(came).__name__}, which is not a list of Elements")
+        compare([str(one) for one in came])
+
+
+def try_distinct(module, dice, controls, change=lambda control: control):
+    """Of these different controls, some stay, some go and some come, and the page is put in a new order."""
+    fates = [dice.choice(["stays", "stays", "goes", "comes"]) for _ in controls]
+    old = [control for control, fate in zip(controls, fates, strict=True) if fate != "comes"]
+    now = [(change(control), fate) for control, fate in zip(controls, fates, strict=True) if fate != "goes"]
+    dice.shuffle(now)
+    new_places = [place for place, (_, fate) in enumerate(now) if fate == "comes"]
+    try_new_controls(module, old, [control for control, _ in now], new_places)
+
+
 def check_exercise(module):
-    def obs(*names, **state):
-        return Observation("", "", tuple(Element(n, "button", name, state) for n, name in enumerate(names, 1)))
+    with step("Walk through after.elements.values(), and keep those whose label `before` lacks. Ids will not do."):
+        for dice in cases(40):
+            try_distinct(module, dice, [("button", name) for name in dice.sample(NAMES, dice.randint(1, 5))])
 
-    def new(before, after):
-        found = module.new_controls(before, after)
-        assert isinstance(found, list), "return a list of Elements"
-        return [(element.id, element.name) for element in found]
+    with step("A link and a button may share a name. Element.label tells them apart."):
+        for dice in cases(30):
+            try_distinct(module, dice, [(role, name) for name in dice.sample(NAMES, 2) for role in ("button", "link")])
 
-    assert new(obs("A"), obs("A", "B")) == [(2, "B")], "return the elements of `after` that `before` did not have"
-    assert new(obs("A"), obs("B", "A")) == [(1, "B")], "A only got another number; compare labels, not ids"
-    assert new(obs("A"), obs("A", checked=True)) == [], "a change of state does not make a control new"
-    assert new(obs("A", "B"), obs("B")) == [], "a control that went away is not new"
-    assert new(obs("X", "X"), obs("X", "X", "X")) == [(3, "X")], "a set forgets how many there were: count them"
+    with step("A control that has only been ticked or disabled is not new: leave its state out of the comparison."):
+        for dice in cases(20):
+            boxes = [("checkbox", name) for name in dice.sample(NAMES, 3)]
+            try_distinct(module, dice, boxes, change=lambda control: (*control, {"checked": True}))
+
+    with step("A set forgets how many there were. Count each label in `before`, and use one up at each match."):
+        for dice in cases(60):
+            buttons = [("button", name) for name in dice.sample(NAMES, 2)]
+            old, now = dice.choices(buttons, k=dice.randint(1, 4)), dice.choices(buttons, k=dice.randint(2, 5))
+            new_places = [place for place, one in enumerate(now) if now[:place].count(one) >= old.count(one)]
+            try_new_controls(module, old, now, new_places)
 
 
 def test_the_solution_passes_the_check():
