@@ -14,6 +14,11 @@ from gui_lessons.l03.grammar import Action, ActionError, parse
 
 __all__ = ["VERBS", "Action", "ActionError", "Result", "Verb", "execute", "manual", "parse", "reach", "target_of"]
 
+# What a page may add to an error message is capped, since that message goes into every later prompt.
+_MOST_OPTIONS = 50
+_LONGEST_DIALOG = 120  # characters
+_LONGEST_ERROR = 200  # characters
+
 COVERED_BY = """node => {
   node.scrollIntoViewIfNeeded();
   const box = [...node.getClientRects()].find(box => box.width && box.height);
@@ -57,7 +62,8 @@ class Verb:
         bound: list[Any] = []
         for value, parameter in zip(action.args, parameters, strict=False):
             is_element = parameter.annotation in (Element, Element | None)
-            if not isinstance(value, int if is_element else parameter.annotation):
+            wanted_type = int if is_element else parameter.annotation
+            if not isinstance(value, wanted_type):
                 raise ActionError("arguments", f"Write it as {self.usage}")
             if is_element and value not in obs.elements:
                 raise ActionError("no_element", f"There is no [{value}]. Use a number from the current page.")
@@ -75,7 +81,8 @@ def reach(element: Element, *roles: str) -> ElementHandle:
     node = element.handle()
     if node is None or not node.is_visible():
         raise ActionError("stale", f"The page has replaced [{element.id}] since you saw it. Look again.")
-    if (cover := node.evaluate(COVERED_BY)) is not None:
+    cover = node.evaluate(COVERED_BY)
+    if cover is not None:
         raise ActionError("covered", f"[{element.id}] is behind {quoted(cover)}. Close that first.")
     return node
 
@@ -99,7 +106,8 @@ def _select(session: BrowserSession, element: Element, option: str) -> None:
     node = reach(element, "select")
     offered = node.evaluate("list => [...list.options].filter(o => !o.matches(':disabled')).map(o => o.label)")
     if option not in offered:
-        raise ActionError("no_option", f"Choose one of: {', '.join(map(quoted, offered[:50]))}.")
+        choices = ", ".join(quoted(label) for label in offered[:_MOST_OPTIONS])
+        raise ActionError("no_option", f"Choose one of: {choices}.")
     kept = node.evaluate("list => list.multiple ? [...list.selectedOptions].map(o => o.label) : []")
     node.select_option(label=[*kept, option])
 
@@ -110,7 +118,11 @@ def _scroll(session: BrowserSession, direction: str, pane: Element | None = None
     sign = 1 if direction == "down" else -1
     node = reach(pane) if pane else None
     frame = node.content_frame() if node else session.page.main_frame
-    moved = frame.evaluate(f"sign => ({SCROLL})(null, sign)", sign) if frame else node and node.evaluate(SCROLL, sign)
+    moved = False
+    if frame:
+        moved = frame.evaluate(f"sign => ({SCROLL})(null, sign)", sign)
+    elif node:
+        moved = node.evaluate(SCROLL, sign)
     if not moved:
         raise ActionError("at_end", f"There is nothing further {direction}.")
 
@@ -141,17 +153,21 @@ def manual(verbs: Sequence[Verb] = VERBS) -> str:
 
 def target_of(action: Action, obs: Observation) -> Element | None:
     """The element that a click, type or select is aimed at."""
-    aimed = action.verb in ("click", "type", "select") and action.args and isinstance(action.args[0], int)
-    return obs.elements.get(int(action.args[0])) if aimed else None
+    if action.verb not in ("click", "type", "select") or not action.args:
+        return None
+    number = action.args[0]
+    return obs.elements.get(number) if isinstance(number, int) else None
 
 
 def execute(session: BrowserSession, action: Action, obs: Observation, verbs: Sequence[Verb] = VERBS) -> Result:
+    """Check an action, carry it out and wait for the page. A failure is returned, not raised."""
     verb = next((verb for verb in verbs if verb.name == action.verb), None)
     if verb is None:
         return Result("unknown_verb", f"Use one of: {', '.join(verb.name for verb in verbs)}.")
     dialogs = len(session.dialogs)
     try:
-        arguments, before = verb.bind(action, obs), (session.page.url, session.problem)
+        arguments = verb.bind(action, obs)
+        before = (session.page.url, session.problem)
         verb.run(session, *arguments)
         if action.verb == "finish":
             return Result()
@@ -161,8 +177,11 @@ def execute(session: BrowserSession, action: Action, obs: Observation, verbs: Se
         return Result(error.code, str(error))
     except Error as error:  # a boundary: whatever the browser objects to, the model gets one line and another turn
         session.stop()
-        return Result("browser", error.message.split("\n")[0][:200])
+        first_line = error.message.partition("\n")[0]
+        return Result("browser", first_line[:_LONGEST_ERROR])
     if problem and (session.page.url, problem) != before:
         return Result(problem, "That led to an error page. Use back().")
-    notes = [f"A dialog said {quoted(text[:120])} and was dismissed." for text in session.dialogs[dialogs:]]
-    return Result("ok", " ".join(notes if settled else [*notes, "The page is still loading."]))
+    notes = [f"A dialog said {quoted(text[:_LONGEST_DIALOG])} and was dismissed." for text in session.dialogs[dialogs:]]
+    if not settled:
+        notes.append("The page is still loading.")
+    return Result("ok", " ".join(notes))

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Six verbs, and errors that give advice
+# # Validating actions, and errors that a model can act on
 # A model's reply is text. Something has to decide what that text may do, and what to say when it cannot be done.
 
 # %%
@@ -15,6 +15,7 @@ from gui_lessons.l03.mock import clumsy_model
 
 SYSTEM = f"Order a large lamp for Ada. Reply with `Action:` and exactly one of\n{manual()}"
 ORDER = [("/order", {"name": "Ada", "size": "Large"})]
+MOST_TRIES = 5  # three actions, and the mock's two mistakes
 
 
 def shop() -> PageServer:
@@ -27,17 +28,19 @@ def posted(server: PageServer) -> list[tuple[str, dict[str, str]]]:
 
 def act(session: BrowserSession, reply: str) -> Result:
     try:
-        return execute(session, parse(reply)[1], page_to_obs(session.page))
+        _, action = parse(reply)
+        return execute(session, action, page_to_obs(session.page))
     except ActionError as error:
         return Result(error.code, str(error))
 
 
 def order(session: BrowserSession, options: Options, tell: Callable[[Result], str]) -> bool:
-    """Up to five tries. `tell` words each result for the model, and is all that differs between the two runs."""
-    model, results = options.model(clumsy_model()), list[str]()
+    """Try to place the order. `tell` words each result for the model, and is all that differs between the two runs."""
+    model = options.model(clumsy_model())
+    results: list[str] = []
     with shop() as server:
         session.open(server.url)
-        while len(results) < 5 and not posted(server):
+        while len(results) < MOST_TRIES and not posted(server):
             prompt = "\n".join([page_to_obs(session.page).text, *(f"Result: {result}" for result in results)])
             reply = text_of(model.chat([{"role": "system", "content": SYSTEM}, {"role": "user", "content": prompt}]))
             results.append(tell(act(session, reply)))
@@ -90,8 +93,11 @@ def mechanism(session: BrowserSession, options: Options) -> None:
         session.open(server.url)
         results = [act(session, reply) for reply in REPLIES]
     table(["Reply", "Result"], zip((reply.replace("\n", "\\n") for reply in REPLIES), results, strict=True))
-    only_last = [result.ok for result in results] == [False] * 6 + [True]
-    options.claim(only_last and not posted(server), "six were turned down, and of the last only the first action ran")
+    name = session.page.input_value("[name=name]")
+    print(f"the Name field now holds: {name!r}")
+    refused = [result for result in results if not result.ok]
+    options.claim(refused == results[:-1] and not posted(server), "every reply but the last was turned down")
+    options.claim(name == "Ada", "of the last reply, the first action ran and the invented ending did not")
 
 
 def experiment(options: Options) -> None:

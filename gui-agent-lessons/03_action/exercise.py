@@ -7,9 +7,10 @@ KEYS = ("Enter", "Escape", "Tab")
 
 
 def press(session: BrowserSession, element: Element, key: str) -> None:
-    """The body of `press(3, "Enter")`: press one of KEYS in a textbox.
+    """Carry out `press(3, "Enter")`: press `key` once in `element`, which must be a textbox.
 
-    For any other key, raise ActionError with the code "arguments" and a message that lists KEYS.
-    `reach` and `ActionError` are in gui_lessons.l03.actions.
+    For a key that is not exactly one of KEYS, raise ActionError with the code "arguments" and a message that
+    lists KEYS. For an element that is no textbox, or is disabled or covered, raise what `reach` raises.
+    Press nothing when you raise. `reach` and `ActionError` are in gui_lessons.l03.actions.
     """
     raise NotImplementedError("write press(): check the key, then see how _type gets hold of its node")

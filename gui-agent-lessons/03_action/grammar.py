@@ -9,8 +9,9 @@ from gui_lessons.l02.observation import quoted
 _VALUE = r"""-?[0-9]{1,9}|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _ARGUMENTS = re.compile(rf"\(\s*((?:{_VALUE})(?:\s*,\s*(?:{_VALUE}))*)?\s*\)", re.S)
 _REASONING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.S)
-_LABELLED = re.compile(r"(?:^|(?<=\s))\**Action\**[:：]\**\s*(?:```\w*\n|`)?\s*(\w+)(?=\()", re.I)
-_ALONE = re.compile(r"^[ \t`]*(\w+)(?=\()", re.M)
+_LABELLED = re.compile(r"(?:^|(?<=\s))\**Action\**[:：]\**\s*(?:```\w*\n|`)?\s*(\w+)(?=\()", re.I)  # Action: click(
+_ALONE = re.compile(r"^[ \t`]*(\w+)(?=\()", re.M)  # a line that starts with click(
+_DECORATION = re.compile(r"^\s*Thought:|```\w*")
 
 
 class ActionError(Exception):
@@ -31,18 +32,19 @@ class Action:
 
 
 def parse(reply: str) -> tuple[str, Action]:
-    """The thought, and the first action. Whatever follows that action was written without seeing its result."""
+    """Return the thought and the first action. Whatever follows that action was written without seeing its result."""
     reply = _REASONING.sub("", reply)
-    calls = [found for pattern in (_LABELLED, _ALONE) if (found := pattern.search(reply))]
+    calls = [*_LABELLED.finditer(reply), *_ALONE.finditer(reply)]
     if not calls:
         raise ActionError("syntax", "Your reply has no action. End it with a line such as: Action: click(3)")
     call = min(calls, key=lambda found: found.start())
     arguments = _ARGUMENTS.match(reply, call.end())
     if arguments is None:
         raise ActionError("syntax", 'Give plain numbers and quoted strings, and close the bracket: type(3, "text")')
-    values = tuple(map(_value, re.findall(_VALUE, arguments[1] or "", re.S)))
-    thought = re.sub(r"^\s*Thought:|```\w*", "", reply[: call.start()])
-    return " ".join(thought.split()), Action(call[1], values)
+    tokens = re.findall(_VALUE, arguments[1] or "", re.S)
+    action = Action(verb=call[1], args=tuple(_value(token) for token in tokens))
+    thought = _DECORATION.sub("", reply[: call.start()])
+    return " ".join(thought.split()), action
 
 
 def _value(token: str) -> int | str:

@@ -1,15 +1,17 @@
+import string
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from coursekit.checking import case, cases, step
 from coursekit.lesson import Options
 from coursekit.pages import PageServer, Reply, page
 from gui_lessons.l01.session import BrowserSession
 from gui_lessons.l02.observation import Element, Observation, page_to_obs
 from gui_lessons.l03 import solution
-from gui_lessons.l03.actions import VERBS, Action, ActionError, Verb, execute, parse
+from gui_lessons.l03.actions import VERBS, Action, ActionError, execute, parse
 from gui_lessons.l03.code import order
 
 values = st.integers(-999_999_999, 999_999_999) | st.integers(0, 3) | st.text()
@@ -131,19 +133,60 @@ def test_a_link_that_never_answers_costs_one_step_and_the_page_stays_usable(sess
         assert (result.code, page_to_obs(session.page).title) == ("browser", "Home")
 
 
+KEYS = ("Enter", "Escape", "Tab")
+RECORD_KEYS = "() => { window.pressed = []; document.onkeydown = e => { pressed.push([e.key, e.target.title]) } }"
+
+
+def random_form(session, dice):
+    """Three textboxes, and then four controls in which no key may be pressed."""
+    names = dice.sample(["City", "Street", "Author", "Title", "Colour", "Brand", "Size"], 7)
+    markup = (
+        "<input title={}><input title={}><input title={}><button title={}></button><input type=checkbox title={}>"
+        "<input disabled title={}><p style='position: relative'><input title={}>"
+        "<span style='position: absolute; inset: 0'>Cookies</span>"
+    )
+    session.page.set_content(markup.format(*names))
+    return list(page_to_obs(session.page).elements.values())
+
+
+def try_press(module, session, element, key, refusal=None, note=""):
+    expected = {"error": refusal, "pressed": [] if refusal else [f"{key} in {element.name}"]}
+    given = f"press(session, {element}, {key!r}){note}"
+    session.page.evaluate(RECORD_KEYS)
+    code, message = None, ""
+    with case(given, expected) as compare:
+        try:
+            module.press(session, element, key)
+        except ActionError as error:
+            code, message = error.code, str(error)
+        pressed = [f"{name} in {where}" for name, where in session.page.evaluate("pressed")]
+        compare({"error": code, "pressed": pressed})
+    if refusal == "arguments":
+        with case(given, f"a message that lists {', '.join(KEYS)}") as compare:
+            compare(message, accepted=all(allowed in message for allowed in KEYS))
+
+
 def check_exercise(module):
-    verbs = [*VERBS, Verb("press", 'press(3, "Enter")', module.press)]
-    routes = {"/": page("Search", "<form action=/find><input name=q value=lamp></form><button>Help</button>")}
-    with PageServer({**routes, "/find": page("Results")}) as server, BrowserSession() as session:
-        session.open(server.url)
-        refused = do(session, 'press(1, "Control+a")', verbs)
-        assert refused.code == "arguments", 'a key that is not in KEYS should raise ActionError("arguments", ...)'
-        assert "Enter" in refused.message, "the message is for a model: list the keys that it may use"
-        assert do(session, 'press(2, "Enter")', verbs).code == "wrong_element", (
-            "Enter on a button is a click by another name; reach() can insist on a role"
-        )
-        do(session, 'press(1, "Enter")', verbs)
-    assert server.requests("/find"), "the server saw no search: press the key on the node that reach() returns"
+    with BrowserSession() as session:
+        *boxes, button, checkbox, disabled, covered = random_form(session, next(cases(1)))
+
+        with step("Get the element's node as _type does, and press the key that you were given on that node."):
+            for dice, key in zip(cases(6), KEYS * 2, strict=True):
+                try_press(module, session, dice.choice(boxes), key)
+
+        with step('Before touching the page, raise ActionError("arguments", ...) for other keys, and list KEYS in it.'):
+            others = ["Control+a", "Shift+Tab", "Delete", "enter", "Esc", "End"]
+            for dice, key in zip(cases(len(others)), others, strict=True):
+                try_press(module, session, dice.choice(boxes), key, "arguments")
+                try_press(module, session, dice.choice(boxes), dice.choice(string.ascii_letters), "arguments")
+
+        with step("Enter on a button would click it. Tell reach() which role you accept."):
+            try_press(module, session, button, "Enter", "wrong_element")
+            try_press(module, session, checkbox, "Tab", "wrong_element")
+
+        with step("Take the node from reach(), which also refuses a control that is disabled or covered."):
+            try_press(module, session, disabled, "Enter", "disabled")
+            try_press(module, session, covered, "Escape", "covered", ", which is behind a banner")
 
 
 def test_the_solution_passes_the_check():
