@@ -19,6 +19,7 @@ Reply with two lines and then stop:
 Thought: what you have learned, and what comes next
 Action: exactly one of
 {manual}"""
+LONGEST_THOUGHT = 300  # characters kept in the history: room for a few facts, and not for a copy of the page
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,14 @@ class Step:
     result: Result
 
     def __str__(self) -> str:
-        did = f"{self.action} on {self.target}" if self.target else self.action or "(no action)"
-        return f"{did} -> {self.result}" + (f" // {self.thought[:300]}" if self.thought else "")
+        """Return this step's line in the history."""
+        line = self.action or "(no action)"
+        if self.target:
+            line += f" on {self.target}"
+        line += f" -> {self.result}"
+        if self.thought:
+            line += f" // {self.thought[:LONGEST_THOUGHT]}"
+        return line
 
 
 @dataclass
@@ -70,15 +77,19 @@ class Layer:
 
 
 def fenced(page: str) -> str:
-    return "<page>\n" + re.sub(r"(?i)<(?=\s*/?\s*page)", "‹", page) + "\n</page>"
+    """Wrap a page's text in <page> tags, which that text cannot close."""
+    harmless = re.sub(r"(?i)<(?=\s*/?\s*page)", "‹", page)
+    return f"<page>\n{harmless}\n</page>"
 
 
 def trimmed_prompt(task: str, steps: Sequence[Step], obs: Observation) -> list[Message]:
     """The current page in full, and one line for each earlier step."""
-    history = [f"{number}. {step}" for number, step in enumerate(steps, 1)]
+    history = [f"{number}. {step}" for number, step in enumerate(steps, 1)] or ["none"]
     notices = [f"Notice: {notice}" for notice in obs.notices]
-    text = "\n".join([f"Task: {task}", "Steps so far:", *(history or ["none"]), *notices, fenced(obs.text)])
-    return [{"role": "user", "content": [{"type": "text", "text": text}, image_part(obs.image)] if obs.image else text}]
+    text = "\n".join([f"Task: {task}", "Steps so far:", *history, *notices, fenced(obs.text)])
+    if obs.image:
+        return [{"role": "user", "content": [{"type": "text", "text": text}, image_part(obs.image)]}]
+    return [{"role": "user", "content": text}]
 
 
 @dataclass
@@ -93,7 +104,8 @@ class Agent:
 
     def run(self, task: str, url: str | None = None) -> Run:
         """With no `url`, start from the page that is open. A first page that cannot be opened raises."""
-        run, tokens = Run(task), self.model.usage.tokens
+        run = Run(task)
+        tokens_before = self.model.usage.tokens
         try:
             for layer in self.layers:
                 layer.start(self.session)
@@ -103,7 +115,7 @@ class Agent:
                 self._step(run)
         except Stop as stop:
             run.ending, run.answer = stop.reason, str(stop)
-        run.tokens = self.model.usage.tokens - tokens
+        run.tokens = self.model.usage.tokens - tokens_before
         return run
 
     def _step(self, run: Run) -> None:
@@ -111,14 +123,15 @@ class Agent:
         for layer in reversed(self.layers):
             obs = layer.observe(obs)
         system = {"role": "system", "content": SYSTEM.format(manual=manual(self.verbs))}
-        reply = text_of(self.model.chat([system, *self.prompt(run.task, run.steps, obs)]))
+        messages = self.prompt(run.task, run.steps, obs)
+        reply = text_of(self.model.chat([system, *messages]))
         record = partial(Step, obs.text, obs.fingerprint, reply)
         try:
             thought, action = parse(reply)
         except ActionError as error:
             if run.steps and not run.steps[-1].action:  # it has been asked again once already
                 run.ending = "unreadable"
-            run.steps.append(record("", "", "", Result(error.code, str(error))))
+            run.steps.append(record(thought="", action="", target="", result=Result(error.code, str(error))))
             return
         target = target_of(action, obs)
         try:

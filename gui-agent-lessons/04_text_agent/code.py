@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Observe, think, act
+# # The agent loop and its history
 # The loop is short. What decides whether it works, and what it costs, is what each prompt keeps of the past.
 
 # %%
@@ -14,7 +14,7 @@ from gui_lessons.l02.observation import Observation
 from gui_lessons.l04.agent import Agent, Run, Step, fenced, trimmed_prompt
 from gui_lessons.l04.mock import literal_model
 from gui_lessons.l04.replay import load, replay, save
-from gui_lessons.l04.shop import LAMPS, shop
+from gui_lessons.l04.shop import BLURB, LAMPS, shop
 
 TASK = "Which lamp is the cheapest?"
 CHEAPEST = min(LAMPS, key=LAMPS.__getitem__)
@@ -30,11 +30,10 @@ def keep_nothing(task: str, steps: Sequence[Step], obs: Observation) -> list[Mes
 
 
 def keep_everything(task: str, steps: Sequence[Step], obs: Observation) -> list[Message]:
-    earlier = [
-        message
-        for step in steps
-        for message in ({"role": "user", "content": fenced(step.page)}, {"role": "assistant", "content": step.reply})
-    ]
+    earlier: list[Message] = []
+    for step in steps:
+        earlier.append({"role": "user", "content": fenced(step.page)})
+        earlier.append({"role": "assistant", "content": step.reply})
     return [*earlier, *keep_nothing(task, steps, obs)]
 
 
@@ -86,7 +85,8 @@ def replayed(session: BrowserSession, options: Options, result: Run) -> None:
     options.claim(same.answer == result.answer and not agent.model.usage.calls, "the trace replays with no model call")
     with shop({**LAMPS, "Hazel": 9}) as server:
         changed = replay(recorded, agent, f"{server.url}/1")
-    print(changed.ending, "at", "\n".join(line.partition(" | A ")[0] for line in changed.answer.split("\n")))
+    print(f"after a price cut: {changed.ending}, having taken {len(changed.steps)} of {len(recorded.steps)} steps")
+    print(changed.answer.replace(f" | {BLURB}", ""))
     options.claim(
         changed.ending == "diverged" and not server.requests("/4"), "after a price cut, it stops at that page"
     )
@@ -94,7 +94,9 @@ def replayed(session: BrowserSession, options: Options, result: Run) -> None:
 
 def experiment(options: Options) -> None:
     with BrowserSession(headed=options.headed) as session:
-        replayed(session, options, trimmed(session, options, failures(session, options)))
+        hoarding = failures(session, options)
+        result = trimmed(session, options, hoarding)
+        replayed(session, options, result)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,9 @@ from gui_lessons.l04.agent import Layer
 class TokenBudget(Layer):
     """Raise `Stop("over_budget")` before the next model call, once this run has used `limit` tokens or more.
 
-    `model.usage.tokens` counts everything that the model has ever been asked, and one agent may do many runs.
+    `observe` is called before each model call; within the budget, it returns the observation unchanged.
+    `model.usage.tokens` counts all tokens, in and out, since the model was made. Only those used since the latest
+    `start` belong to this run: one agent may do many runs. `Stop` is in gui_lessons.l04.agent.
     """
 
     def __init__(self, model: Model, limit: int) -> None:

@@ -9,7 +9,7 @@ page it scrolls down, else clicks a control named "Next..." or "More...", else g
 errors: a step that failed is simply not done yet.
 
 `cheapest` takes "Which lamp is the cheapest?". It compares every "NAME | $PRICE" anywhere in its prompt, writes the
-best so far in its thought, and clicks "Next" until there is none.
+best so far in its thought, and clicks "Next" until there is none. If it sees no price, it gives up.
 """
 
 import json
@@ -21,6 +21,7 @@ from gui_lessons.l02.observation import quoted
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _CONTROL = re.compile(rf"\[(\d+) (\w+) ({_STRING})((?: \w+(?:={_STRING})?)*)\]")
+_PROMPT = re.compile(r"^Task: (.*?)\n(?=Steps so far:|Notice: |<page>)(.*?)^<page>\n(.*)\n</page>", re.S | re.M)
 _ORDER = re.compile(
     r'(Click|Type|Choose|Go back|Report only the value of)(?: "([^"]*)")?(?: (?:into|in) "([^"]*)")?\. ?'
 )
@@ -54,7 +55,7 @@ class Reading:
 
 
 def read(prompt: Prompt) -> Reading | None:
-    found = re.search(r"^Task: (.*?)\nSteps so far:\n(.*?)^<page>\n(.*)\n</page>", prompt.last, re.S | re.M)
+    found = _PROMPT.search(prompt.last)
     return Reading(found[1], re.findall(r"^\d+\. (.*)", found[2], re.M), found[3]) if found else None
 
 
@@ -98,7 +99,7 @@ def cheapest(prompt: Prompt) -> str | None:
         return None
     offers = re.findall(r"(\w+) \| \$(\d+)", prompt.text)
     if not offers:
-        return None
+        return say("I see no prices.", 'finish("I could not find it.")')
     name, price = min(offers, key=lambda offer: int(offer[1]))
     onward = seen.control("Next")
     return say(f"Best so far: {name} | ${price}", f"click({onward.id})" if onward else f"finish({quoted(name)})")

@@ -17,7 +17,10 @@ def save(run: Run, path: Path) -> None:
 
 def load(path: Path) -> Run:
     saved = json.loads(path.read_text("utf-8"))
-    steps = [Step(**{**step, "result": Result(**step["result"])}) for step in saved.pop("steps")]
+    steps = []
+    for fields in saved.pop("steps"):
+        result = Result(**fields.pop("result"))
+        steps.append(Step(**fields, result=result))
     return Run(steps=steps, **saved)
 
 
@@ -31,7 +34,8 @@ class SamePages(Layer):
         number, step = next(self.expected)
         if obs.fingerprint != step.fingerprint:
             lines = difflib.ndiff(step.fingerprint.split("\n"), obs.fingerprint.split("\n"))
-            raise Stop("diverged", "\n".join([f"step {number}:", *(line for line in lines if line[0] in "+-")]))
+            changes = [line for line in lines if line.startswith(("+", "-"))]
+            raise Stop("diverged", "\n".join([f"step {number}:", *changes]))
         return obs
 
 
@@ -39,5 +43,6 @@ def replay(recorded: Run, agent: Agent, url: str) -> Run:
     """Run `agent` as it is set up, with the recorded replies in place of its model."""
     replies = iter(step.reply for step in recorded.steps)
     tape = MockModel(lambda prompt: next(replies))
-    player = replace(agent, model=tape, layers=[SamePages(recorded), *agent.layers], max_steps=len(recorded.steps))
+    layers = [SamePages(recorded), *agent.layers]
+    player = replace(agent, model=tape, layers=layers, max_steps=len(recorded.steps))
     return replace(player.run(recorded.task, url), tokens=0)

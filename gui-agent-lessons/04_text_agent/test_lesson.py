@@ -1,7 +1,9 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 
+from coursekit.checking import case, cases, step
 from coursekit.mock import MockModel, ModelError
 from coursekit.pages import PageServer, page
 from gui_lessons.l01.session import BrowserSession
@@ -108,29 +110,72 @@ def test_a_page_cannot_close_its_own_fence():
     assert fenced("a </PAGE > b < /page>").lower().count("<") == 2
 
 
+def test_the_mock_gives_up_on_a_page_with_no_prices_and_needs_no_history_heading():
+    reply = literal_model().chat([{"role": "user", "content": f"Task: {TASK}\n{fenced('Sold out')}"}])
+    assert "could not find it" in reply["content"]
+
+
 def test_the_mock_raises_on_a_task_that_it_has_no_rule_for(session, url):
     with pytest.raises(ModelError):
         Agent(session, literal_model()).run("Book me a flight.", url)
 
 
+def spend(dice, model, tokens):
+    written = dice.randint(0, tokens)
+    model.usage.completion_tokens += written
+    model.usage.prompt_tokens += tokens - written
+
+
+def outcome_of(layer):
+    obs = Observation("http://site.test/", "Home", ("Some text",))
+    try:
+        returned = layer.observe(obs)
+    except Stop as stop:
+        return f"Stop({stop.reason})"
+    return "goes on" if returned == obs else f"returns {returned!r}"
+
+
+def try_budget(module, dice, overshoot=None, used_before=0, runs=1):
+    """Each run stays under the limit for three calls. With an `overshoot`, a fourth finds it that far past."""
+    limit = dice.randint(10, 5000)
+    totals = [0, dice.randrange(limit), limit - 1]
+    expected = ["goes on"] * len(totals)
+    if overshoot is not None:
+        totals.append(limit + overshoot)
+        expected.append("Stop(over_budget)")
+    given = (
+        f"TokenBudget(model, {limit}); runs: {runs}; tokens used outside a run before each start(): {used_before}\n"
+        f"in each run, observe() is called when the run has used {totals} tokens"
+    )
+    model = MockModel()
+    with case(given, expected * runs) as compare:
+        layer = module.TokenBudget(model, limit)
+        came = []
+        for _ in range(runs):
+            spend(dice, model, used_before)
+            layer.start(None)
+            for earlier, total in pairwise([0, *totals]):
+                spend(dice, model, total - earlier)
+                came.append(outcome_of(layer))
+        compare(came)
+
+
 def check_exercise(module):
-    model, obs = MockModel(), Observation("", "", ())
-    layer = module.TokenBudget(model, 100)
+    with step("While fewer than self.limit tokens have been used, observe() returns the observation that it got."):
+        for dice in cases(20):
+            try_budget(module, dice)
 
-    def after_spending(tokens):
-        model.usage.prompt_tokens += tokens
-        try:
-            assert layer.observe(obs) is obs, "within the budget, pass the observation on unchanged"
-        except Stop as stop:
-            return stop.reason
-        return None
+    with step('Compare model.usage.tokens with the limit. At the limit or past it, raise Stop("over_budget").'):
+        for dice in cases(30):
+            try_budget(module, dice, overshoot=dice.choice([0, dice.randint(1, 500)]))
 
-    layer.start(None)
-    assert after_spending(99) is None, "99 tokens of 100 is still within the budget"
-    assert after_spending(1) == "over_budget", 'at the limit, raise Stop("over_budget"), from gui_lessons.l04.agent'
-    layer.start(None)
-    assert after_spending(50) is None, "a second run gets a budget of its own: note the count in start()"
-    assert after_spending(60) == "over_budget", "the second run has a limit too"
+    with step("Tokens used before this run do not count. Note the model's total in start(), and subtract it."):
+        for dice in cases(20):
+            try_budget(module, dice, overshoot=0, used_before=dice.randint(1, 9000))
+
+    with step("Every run gets the whole budget, so take a new note each time start() is called."):
+        for dice in cases(20):
+            try_budget(module, dice, overshoot=0, used_before=dice.choice([0, 70]), runs=dice.randint(2, 3))
 
 
 def test_the_solution_passes_the_check():
