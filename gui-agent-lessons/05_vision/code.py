@@ -8,10 +8,11 @@ from dataclasses import replace
 from coursekit.lesson import Options, heading, run, table
 from coursekit.pages import PageServer
 from gui_lessons.l01.session import BrowserSession
+from gui_lessons.l03.actions import Action, execute
 from gui_lessons.l04.world import attempt
 from gui_lessons.l05.mock import seeing_model
 from gui_lessons.l05.twins import TWINS, board
-from gui_lessons.l05.vision import ROUTES, agent_for, marked_obs
+from gui_lessons.l05.vision import POINT, ROUTES, agent_for, marked_obs
 
 # %% [markdown]
 # ## The failure: two pages, two right answers, one observation
@@ -61,14 +62,44 @@ def three_routes(options: Options) -> None:
     won = {route: sum(one.passed for one in attempts) for route, attempts in played.items()}
     cost, rows = {}, []
     for route, attempts in played.items():
-        cost[route] = sum(one.run.tokens for one in attempts) / sum(len(one.run.steps) for one in attempts)
+        tokens = sum(one.run.tokens for one in attempts)
+        steps = sum(len(one.run.steps) for one in attempts)
+        cost[route] = tokens / steps
         cells = [" ".join("pass" if one.passed else "FAIL" for one in attempts if one.task.name == n) for n in TWINS]
         rows.append([route, *cells, f"{won[route]}/{len(tasks)}", f"{cost[route] / cost['text']:.0f}x"])
     table([f"Route ({options.label})", *TWINS, "Passed", "Tokens a step"], rows)
-    print("vision, on the chart:", next(one for one in played["vision"] if one.task.name == "chart").run.steps[0])
+    on_chart = next(one for one in played["vision"] if one.task.name == "chart")
+    print("vision, on the chart:", on_chart.run.steps[0])
     options.claim(won["hybrid"] == len(tasks) > max(won["text"], won["vision"]), "only the hybrid passes every task")
     options.claim(cost["hybrid"] > 2 * cost["text"], "it pays for a picture on every step, needed or not")
 
 
 if __name__ == "__main__":
     run(three_routes)
+
+
+# %% [markdown]
+# ## Coordinates are allowed only inside a canvas
+
+
+# %%
+def where_a_point_may_land(options: Options) -> None:
+    heading("Where a point may land")
+    aims = {"a button": (1, 50, 70), "beside the canvas": (3, 900, 300), "the tallest bar": (3, 210, 300)}
+    with (
+        BrowserSession(headed=options.headed) as session,
+        PageServer({"/": board("labels", "chart"), "/pick": "ok"}) as site,
+    ):
+        session.open(site.url)
+        obs = marked_obs(session.page)
+        rows = []
+        for aim, arguments in aims.items():
+            action = Action("point", arguments)
+            rows.append([action, aim, execute(session, action, obs, [POINT]).code])
+    table(["Action", "Aimed at", "Result"], rows)
+    clicks = len(site.requests("/pick"))
+    options.claim(clicks == 1, f"{clicks} of {len(aims)} clicks reached the server")
+
+
+if __name__ == "__main__":
+    run(where_a_point_may_land)

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from coursekit.checking import case, cases, step
 from coursekit.mock import ModelError
 from coursekit.pages import PageServer
 from gui_lessons.l01.session import BrowserSession
@@ -82,19 +83,65 @@ def test_a_point_stays_inside_a_canvas_and_follows_it_when_it_moves(session):
     assert [request.form() for request in site.requests("/pick")] == [{"choice": "190"}]
 
 
-def check_exercise(module):
-    def needs(*controls):
-        parts = tuple(Element(number, *control) for number, control in enumerate(controls, 1))
-        return module.needs_picture(Observation("http://site.test/", "", ("Some text", *parts)))
+NAMES = ["Save", "Edit", "Close", "Next", "Help", "Share", "Undo", "Print"]
 
-    assert needs(("button", "Save"), ("link", "Save")) is False, "different roles tell these apart: return False"
-    assert not needs(), "a page of plain text needs no picture"
-    assert needs(("canvas", "Sales")), "a canvas needs a picture even when it has a name"
-    assert needs(("button", "")), "a control with no name can only be recognised by its looks"
-    assert needs(("button", "Edit"), ("button", "Edit")), "two buttons with one name cannot be told apart"
-    assert needs(("link", "More", {}, "/a"), ("link", "More", {}, "/b")), "these links look alike and lead apart"
-    assert not needs(("link", "Home", {}, "/"), ("link", "Home", {}, "/")), "either link will do: compare their href"
-    assert not needs(("button", "", {"disabled": True})), "leave disabled controls out: see element.state"
+
+def control(role, name, href="", **state):
+    return Element(0, role, name, {"disabled": False, **state}, href)
+
+
+def try_pages(module, pages_for):
+    """`pages_for(name)` gives (controls, answer) pairs. Each is mixed with controls that need no picture."""
+    for dice in cases(15):
+        name, *others = dice.sample(NAMES, dice.randint(1, 4))
+        plain = [control(dice.choice(["button", "textbox", "checkbox"]), other) for other in others]
+        for special, answer in pages_for(name):
+            mixed = dice.sample([*plain, *special], len(plain) + len(special))
+            elements = [replace(element, id=number) for number, element in enumerate(mixed, 1)]
+            shown = [f"{element} to {element.href}" if element.href else str(element) for element in elements]
+            with case("\n".join(shown) or "a page with no controls", answer) as compare:
+                compare(module.needs_picture(Observation("http://site.test/", "", ("Some text", *elements))))
+
+
+def canvases_and_nameless(name):
+    yield [], False
+    yield [control("button", name)], False
+    yield [control("canvas", name)], True
+    yield [control("button", "")], True
+    yield [control("link", "", "/home")], True
+
+
+def namesakes(name):
+    yield [control("button", name), control("button", name)], True
+    yield [control("textbox", name), control("textbox", name)], True
+    yield [control("button", name), control("link", name, "/a")], False
+
+
+def links(name):
+    here, there = control("link", name, f"/{name.lower()}/1"), control("link", name, f"/{name.lower()}/2")
+    yield [here, there], True
+    yield [here, here], False
+    yield [here, here, there], True
+    yield [here, here, control("button", name), control("button", name)], True
+    yield [here, replace(here, name=f"{name} now")], False
+
+
+def disabled(name):
+    yield [control("button", "", disabled=True)], False
+    yield [control("canvas", name, disabled=True)], False
+    yield [control("button", name), control("button", name, disabled=True)], False
+    yield [control("button", name), control("button", name), control("button", name, disabled=True)], True
+
+
+def check_exercise(module):
+    with step("Go through obs.elements.values(). Return True for a canvas or an empty name, and otherwise False."):
+        try_pages(module, canvases_and_nameless)
+    with step("Return True if any two controls, wherever they are, have the same label: the role and the name."):
+        try_pages(module, namesakes)
+    with step("Two links with one label are harmless if their href is the same. A button's empty href is no address."):
+        try_pages(module, links)
+    with step('Before anything else, leave out the controls whose state.get("disabled") is true.'):
+        try_pages(module, disabled)
 
 
 def test_the_solution_passes_the_check():

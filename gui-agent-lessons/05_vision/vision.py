@@ -25,15 +25,18 @@ def tag(number: int) -> Image.Image:
 
 
 def draw_marks(screenshot: bytes, elements: Iterable[Element]) -> bytes:
-    """Drawn on the picture and not in the page, where they could shift the layout or catch a click."""
+    """Outline and number each element on the picture. In the page, marks could shift the layout or catch a click."""
     picture = Image.open(io.BytesIO(screenshot)).convert("RGB")
-    pen, tags = ImageDraw.Draw(picture), []
+    pen = ImageDraw.Draw(picture)
+    tags = []
     for element in elements:
         x, y, width, height = map(round, element.box)
         pen.rectangle((x, y, x + width, y + height), outline=INK, width=2)
         label = tag(element.id)
         # Above the corner, so that it hides nothing of its own control; and never off the picture.
-        tags.append((label, (min(max(x, 0), picture.width - label.width), max(y - label.height, 0))))
+        left = min(max(x, 0), picture.width - label.width)
+        top = max(y - label.height, 0)
+        tags.append((label, (left, top)))
     for label, corner in tags:  # last, or a later outline would strike a number out
         picture.paste(label, corner)
     marked = io.BytesIO()
@@ -42,21 +45,27 @@ def draw_marks(screenshot: bytes, elements: Iterable[Element]) -> bytes:
 
 
 def marked_obs(page: Page) -> Observation:
+    """Return the text observation, with a screenshot that bears the same numbers."""
     obs = page_to_obs(page)
-    return replace(obs, image=draw_marks(page.screenshot(scale="css"), obs.elements.values()))
+    screenshot = page.screenshot(scale="css")
+    marked = draw_marks(screenshot, obs.elements.values())
+    return replace(obs, image=marked)
 
 
 def picture_prompt(task: str, steps: Sequence[Step], obs: Observation) -> list[Message]:
     """The picture alone. The loop still holds the elements, and that is how click(3) finds its node."""
     unnamed = [replace(step, target="") for step in steps]
-    return trimmed_prompt(task, unnamed, replace(obs, title="", parts=("See the screenshot.",)))
+    wordless = replace(obs, title="", parts=("See the screenshot.",))
+    return trimmed_prompt(task, unnamed, wordless)
 
 
 def _point(session: BrowserSession, canvas: Element, x: int, y: int) -> None:
-    """Only in a canvas. Anywhere else a bare coordinate would slip past every check that a number gets."""
+    """Click at a point of the screenshot, in a canvas only: elsewhere it would bypass the checks on a number."""
     node = reach(canvas, "canvas")
     left, top, width, height = canvas.box
-    if not (max(left, 0) <= x < min(left + width, WIDTH) and max(top, 0) <= y < min(top + height, HEIGHT)):
+    in_canvas = left <= x < left + width and top <= y < top + height
+    on_screen = 0 <= x < WIDTH and 0 <= y < HEIGHT
+    if not (in_canvas and on_screen):
         span = f"x from {left:.0f} to {left + width:.0f}, and y from {top:.0f} to {top + height:.0f}"
         raise ActionError("arguments", f"That point is outside [{canvas.id}], which has {span}.")
     now = node.bounding_box()
@@ -69,7 +78,9 @@ POINT = Verb("point", "point(3, 410, 250), which clicks at x=410, y=250 of the s
 
 
 def agent_for(route: str, session: BrowserSession, model: Model) -> Agent:
-    """Three routes, and one loop."""
+    """Return lesson 04's agent, set up to see text, a screenshot, or both."""
     text = Agent(session, model)
     hybrid = replace(text, observer=marked_obs, verbs=(*VERBS, POINT))
-    return {"text": text, "vision": replace(hybrid, prompt=picture_prompt), "hybrid": hybrid}[route]
+    vision = replace(hybrid, prompt=picture_prompt)
+    agents = {"text": text, "vision": vision, "hybrid": hybrid}
+    return agents[route]
