@@ -8,7 +8,7 @@ from coursekit.mock import Message, Model
 
 
 def post_chat(base_url: str, model: str, messages: list[Message]) -> Message:
-    """Everything that a chat SDK does, without the SDK. Returns the server's whole answer."""
+    """The request at the core of every chat SDK. Returns the server's whole answer."""
     request = urllib.request.Request(
         f"{base_url}/chat/completions",
         data=json.dumps({"model": model, "messages": messages}).encode(),

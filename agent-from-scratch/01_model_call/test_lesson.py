@@ -44,7 +44,7 @@ def check_exercise(module):
     """Each case starts from its answer, and chooses a budget that only that answer meets."""
     with step("Start with the easy case: if the contents add up to the budget or less, return all the messages."):
         for dice in cases(20):
-            messages = random_conversation(dice, dice.randint(0, 2))
+            messages = random_conversation(dice, dice.choice([1, 0, 2, 0]))
             expect(module.trim, messages, size(messages) + dice.choice([0, 0, 5]), gives=list(messages))
 
     with step("While the total is over the budget, remove the oldest user message together with its answer."):

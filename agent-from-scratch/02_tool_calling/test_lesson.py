@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coursekit.checking import cases, expect, step
+from coursekit.checking import case, cases, expect, step
 from coursekit.mock import MockModel, tool_call
 from scratch_lessons.l02 import solution
 from scratch_lessons.l02.mock import clerk, report
@@ -113,6 +113,12 @@ def check_exercise(module):
                 history += broken
                 repaired += mended
             expect(module.repair, history, gives=repaired)
+
+    with step("Return a new list even when nothing was missing."):
+        history = [user]
+        with case(f"repair({history})", "a new list") as compare:
+            repaired = module.repair(history)
+            compare("the list that was given", accepted=repaired is not history)
 
 
 def test_the_solution_passes_the_check():

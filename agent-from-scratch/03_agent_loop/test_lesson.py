@@ -101,6 +101,9 @@ def check_exercise(module):
             expect(module.cycle_length, before + block * times, times=times, gives=len(block))
             expect(module.cycle_length, before + block * (times - 1), times=times, gives=0)
 
+    with step("Compare lists of steps. Joined into one string, different steps can look the same."):
+        expect(module.cycle_length, ["a", "ba", "ab", "a", "a", "ba"], gives=0)
+
 
 def test_the_solution_passes_the_check():
     check_exercise(solution)

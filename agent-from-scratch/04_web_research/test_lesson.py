@@ -135,6 +135,12 @@ def check_exercise(module):
             ) as got:
                 got(pick("see also\n" * 2000 + answer, " ".join(asked), 50))
 
+    with step("Digits belong to words, and an underscore does not. Return each line exactly as it stands."):
+        for dice in cases(10):
+            word, number = dice.choice(TOPICS), dice.randint(100, 9999)
+            expect(pick, f"see {number + 1}\nsee {number}", f"{number}?", 200, gives=f"see {number}")
+            expect(pick, f"also\n  max_{word} ", word, 200, gives=f"  max_{word} ")
+
 
 def test_the_solution_passes_the_check():
     check_exercise(solution)

@@ -133,6 +133,8 @@ def check_exercise(module):
                 f"{known}{'&' if '?' in known else '?'}notes=secret",
                 f"{known}/secret",
                 known[:-1],
+                f"{known}/",
+                known.replace("https:", "http:") if "https:" in known else known.replace("http:", "https:"),
                 f"{site}.test/secret",
                 f"{site}.test.other.test/{path}",
                 f"{site}.test/{path.upper()}",

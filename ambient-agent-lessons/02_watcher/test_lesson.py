@@ -93,6 +93,13 @@ def check_exercise(module):
         for dice in cases(20):
             expect_feed(module, dice, ["rolled off"] * dice.randint(0, 3))
 
+    with step("A new id can appear below a known one, so look at all of `after`."):
+        for dice in cases(10):
+            new, *before = (f"id{number}" for number in dice.sample(range(10, 100), 4))
+            after = list(before)
+            after.insert(dice.randint(1, 3), new)
+            expect(module.feed_changes, before, after, gives=([new], []))
+
 
 def test_the_solution_passes_the_check():
     check_exercise(solution)

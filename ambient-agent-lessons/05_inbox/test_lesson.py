@@ -101,7 +101,7 @@ def expect_stale(module, dice, rows, patience, stale_rows):
 
 
 def check_exercise(module):
-    with step("Return the id of each message for which `now - message.at` is more than `patience`, in order."):
+    with step('Test `state == "waiting"`, not the channel. Keep the ids where `now - message.at` exceeds `patience`.'):
         for dice in cases(40):
             patience = dice.randint(30, 3000)
             old = [patience + dice.choice([1, 90, 1440]) for _ in range(dice.randint(0, 2))]

@@ -8,7 +8,7 @@ from research_assistant.domain.watch import Shift
 def blind_spots(shifts: list[Shift], now: datetime, longest: timedelta) -> list[tuple[datetime, datetime]]:
     """Return each (start, end) in which the source went unseen for more than `longest`, the oldest first.
 
-    `shifts` are one watch's records, in any order, and none is later than `now`. `shift.at` is text for
+    `shifts` are one watch's records, in any order, and none is later than `now`. `shift.at` is UTC text for
     `datetime.fromisoformat`. A shift saw the source if its `outcome` is "researched" or "no_change", and did
     not if it is "source_failed" or "paused".
     A stretch starts at the earliest shift, whatever its outcome, or at one that saw. It ends at the next that
