@@ -19,15 +19,34 @@ from research_assistant.browser_tool import BrowserTool, format_evidence_for_pro
 
 # %% [markdown]
 # ## The failure, then the mechanism: snippets alone, and snippets with a second tier
-# One question and one model. Only the material differs.
+# One question and one model. Only the material differs. `situations` also gives `Tiers` a dead link and a crash.
 
 
 # %%
+def situations(site: Site, browser: LazyBrowser) -> list[tuple[str, str, int, str]]:
+    """Ask one `Tiers` four times. A row says how the release list was read, and counts the launches so far."""
+    tiers, rows = Tiers([site.host], browser), []
+    listing = Source(f"{site.url}/releases", "An old snippet.", "snippet")
+    dead = Source(f"{site.url}/moved", "An old snippet.", "snippet")
+
+    def ask(name: str, question: str, hits: list[Source]) -> None:
+        found = tiers.deepen(question, hits)
+        rows.append((name, found.sources[-1].via, browser.launches, found.notes[-1]))
+
+    ask("asked for the port", PORT.text, [listing])
+    ask("asked for the latest", LATEST.text, [listing])
+    ask("a dead link comes first", LATEST.text, [dead, listing])
+    browser.get().browser.close()
+    ask("Chromium has died", LATEST.text, [listing])
+    return rows
+
+
 def two_tiers(options: Options) -> None:
     model = options.model(reading_model())
     with Site() as site, product(options) as real:
         found = snippets(site.url, LATEST.text)
         with closing(LazyBrowser(lambda: BrowserSession(headed=options.headed))) as browser:
+            asked = situations(site, browser)
             toy = Tiers([site.host], browser).deepen(LATEST.text, found).sources
         tool, urls = real.tool(site), [f"{site.url}/moved", f"{site.url}/releases"]
         job = real.job(site)
@@ -39,6 +58,11 @@ def two_tiers(options: Options) -> None:
     heading("Snippets, and snippets with evidence")
     table(["Material", "Verdict", f"Answer ({options.label})"], zip(said, verdicts, said.values(), strict=True))
     options.claim(verdicts == ["WRONG", "right", "right"], "the page as it is now corrects the stale snippet")
+    heading("Routing, reuse and fallback")
+    table(["Situation", "Read via", "Launches", "Last note"], asked)
+    launches = [count for _, _, count, _ in asked]
+    options.claim(launches == [0, 1, 1, 2], "Chromium starts when first needed, is reused, and is replaced when dead")
+    options.claim(all(via == "browser" for _, via, _, _ in asked[1:]), "neither failure cost the release list")
     heading("What the model is given")
     print(format_evidence_for_prompt([replace(item, accessed_at="TIME") for item in evidence]))
     print("unread:", *(f"{item.url} ({item.reason})" for item in job.unread))

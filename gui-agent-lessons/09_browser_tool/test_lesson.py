@@ -1,10 +1,11 @@
+import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext
 
 import pytest
 from playwright.sync_api import Error
 
+from coursekit.checking import case, cases, describe, step
 from coursekit.lesson import Options
 from coursekit.pages import redirect
 from evidencekit.core.outcomes import UsageError
@@ -54,6 +55,13 @@ def test_without_a_page_the_snippets_stand_and_the_reason_is_given(site, questio
     assert (found.sources, browser.launches, found.notes[-1]) == (hits, launches, note)
 
 
+def test_one_browser_serves_every_question():
+    browser = LazyBrowser(lambda: nullcontext(object()))
+    assert browser.launches == 0
+    assert browser.get() is browser.get()
+    assert browser.launches == 1
+
+
 def test_the_browser_is_off_by_default(site):
     hits = snippets(site.url, LATEST.text)
     assert Tiers([site.host]).deepen(LATEST.text, hits).sources == hits and not site.requests("/releases")
@@ -67,28 +75,106 @@ def test_a_lesson_ignores_the_settings_of_whoever_runs_it(site, tmp_path, monkey
     assert (settings.research_home, settings.searxng_url) == (tmp_path, site.url)
 
 
-def check_exercise(module):
-    launched, dead, faults = [], [], []
+PATIENCE = 3  # seconds, after which a get() is taken to be deadlocked
+GET, DIES, FAILS = "get()", "the browser dies", "get() while launch() raises OSError"
 
-    def launch():
-        if faults:
-            raise faults.pop()
-        time.sleep(0.05)  # long enough for the other threads to arrive
-        launched.append(browser := object())
+
+class Launcher:
+    """Its browsers are the strings "browser 1", "browser 2" and so on."""
+
+    def __init__(self, seconds=0):
+        self.seconds, self.launched, self.living, self.broken = seconds, [], set(), False
+
+    def launch(self):
+        if self.broken:
+            raise OSError("no display")
+        time.sleep(self.seconds)  # long enough for the other threads to arrive
+        browser = f"browser {len(self.launched) + 1}"
+        self.launched.append(browser)
+        self.living.add(browser)
         return browser
 
-    get = module.shared(launch, lambda browser: browser not in dead)
-    assert callable(get) and not launched, "return a function, and launch nothing until it is called"
-    with ThreadPoolExecutor(8) as pool:
-        given = set(pool.map(lambda _: get(), range(8)))
-    assert len(launched) == 1, "eight threads should cause one launch: hold a lock over both the check and the launch"
-    assert given == set(launched), "every caller gets what launch() returned"
-    dead.append(launched[0])
-    faults.append(OSError("no display"))
-    with suppress(OSError):
-        get()
-        raise AssertionError("replace a browser that is not alive, and let an error from launch() reach the caller")
-    assert get() is launched[-1] and len(launched) == 2, "a failed launch must not be remembered: try again next time"
+    def alive(self, browser):
+        return browser in self.living
+
+
+def call_in_threads(get, count=1):
+    """Return what each caller got. They are daemon threads, so that a lock left held cannot hang the check."""
+    got, together = ["never returned"] * count, threading.Barrier(count)
+
+    def call(at):
+        together.wait()
+        try:
+            got[at] = get()
+        except OSError:
+            got[at] = "OSError"
+        except Exception as error:  # a boundary: the learner's code may do anything
+            got[at] = describe(error)
+
+    threads = [threading.Thread(target=call, args=(at,), daemon=True) for at in range(count)]
+    for thread in threads:
+        thread.start()
+    deadline = time.monotonic() + PATIENCE
+    for thread in threads:
+        thread.join(max(0, deadline - time.monotonic()))
+    return got
+
+
+def random_story(dice, lifetimes, most_failures):
+    """Return events, and what each get() among them should give."""
+    events, results = [], []
+    for number in range(1, lifetimes + 1):
+        if number > 1:
+            events.append(DIES)
+        failures, calls = dice.randint(0, most_failures), dice.randint(1, 3)
+        events += [FAILS] * failures + [GET] * calls
+        results += ["OSError"] * failures + [f"browser {number}"] * calls
+    return events, results
+
+
+def check_exercise(module):
+    def play(dice, lifetimes, most_failures=0):
+        events, results = random_story(dice, lifetimes, most_failures)
+        launcher, got = Launcher(), []
+        with case("\n".join(events), {"results": results, "launches": lifetimes}) as compare:
+            get = module.shared(launcher.launch, launcher.alive)
+            for event in events:
+                launcher.broken = event == FAILS
+                if event == DIES:
+                    launcher.living.clear()
+                elif "never returned" not in got:
+                    got += call_in_threads(get)
+            compare({"results": got, "launches": len(launcher.launched)})
+
+    with step("Define get() inside shared() and return it. Do not call launch() yet."):
+        launcher = Launcher()
+        with case("shared(launch, alive), and no get()", {"returns a function": True, "launches": 0}) as compare:
+            get = module.shared(launcher.launch, launcher.alive)
+            compare({"returns a function": callable(get), "launches": len(launcher.launched)})
+
+    with step("Keep what launch() returned in a variable of shared(), not a global one, and return it next time."):
+        for dice in cases(5):
+            play(dice, lifetimes=1)
+
+    with step("At every get(), ask alive() about the browser that you kept, and launch another if it is dead."):
+        for dice in cases(10):
+            play(dice, lifetimes=dice.randint(2, 4))
+
+    with step("Let an error from launch() reach the caller. Remember nothing of it, and leave no lock held."):
+        for dice in cases(15):
+            play(dice, lifetimes=dice.randint(1, 3), most_failures=2)
+
+    with step("Hold one threading.Lock over both the check and the launch, also when replacing a dead browser."):
+        for dice in cases(3):
+            launcher, callers = Launcher(seconds=0.05), dice.randint(3, 8)
+            given = f"{callers} threads call get() at once; the browser dies; they call again"
+            expected = {"results": ["browser 1"] * callers + ["browser 2"] * callers, "launches": 2}
+            with case(given, expected) as compare:
+                get = module.shared(launcher.launch, launcher.alive)
+                got = call_in_threads(get, callers)
+                launcher.living.clear()
+                got += call_in_threads(get, callers)
+                compare({"results": got, "launches": len(launcher.launched)})
 
 
 def test_the_solution_passes_the_check():

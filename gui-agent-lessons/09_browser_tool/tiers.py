@@ -15,10 +15,11 @@ from gui_lessons.l07.security import SecurityLayer
 
 CHANGES = re.compile(r"(?i)\b(versions?|latest|current|prices?|size|dates?|status)\b|版本|最新|价格|日期|状态")
 WHOLE_PAGE = 100_000  # pixels of margin: no model is steering, so there is nobody to scroll
+ATTEMPTS = 2  # the first, and one more in a new browser
 
 
 def route(question: str, usable: Sequence[str]) -> tuple[bool, str]:
-    """Rules, not a model call: deciding whether to spend should cost nothing, and be explainable afterwards."""
+    """Decide whether a question is worth a browser, and say why. Rules cost no model call."""
     if not usable:
         return False, "no link that the browser may open"
     if not CHANGES.search(question):
@@ -59,20 +60,24 @@ class Tiers:
         self._security, self._browser, self._max_pages = SecurityLayer(allowed), browser, max_pages
 
     def deepen(self, question: str, snippets: list[Source]) -> Findings:
-        """Each snippet, or in its place the page as it is now."""
+        """Replace each snippet with its page as it is now, where that is worthwhile and possible."""
         if self._browser is None:
             return Findings(snippets)
-        usable = [hit.url for hit in snippets if self._security.allows(hit.url)][: self._max_pages]
+        allowed = [hit.url for hit in snippets if self._security.allows(hit.url)]
+        usable = allowed[: self._max_pages]
         worthwhile, why = route(question, usable)
-        notes = [f"{'opened' if worthwhile else 'skipped'}: {why}"]
-        for _ in range(2 if worthwhile else 0):
+        if not worthwhile:
+            return Findings(snippets, [f"skipped: {why}"])
+
+        notes = [f"opened: {why}"]
+        for _ in range(ATTEMPTS):
             try:
                 pages = self._read_all(self._browser.get(), usable, notes)
                 return Findings([pages.get(hit.url, hit) for hit in snippets], notes)
-            except UsageError:  # layer 3: there is no browser to be had, and trying again will not install one
+            except UsageError:  # level 3: there is no browser, and trying again will not install one
                 notes.append("no browser is installed")
                 break
-            except Error:  # layer 2: it crashed or would not start, so try once in a new one
+            except Error:  # level 2: it crashed or would not start, so try once in a new one
                 notes.append("the browser failed")
                 self._browser.close()
         return Findings(snippets, notes)
@@ -83,7 +88,7 @@ class Tiers:
         for url in urls:
             try:
                 session.open(url)
-            except NavigationError as error:  # layer 1: this page is lost, and the others go on
+            except NavigationError as error:  # level 1: this page is lost, and the others go on
                 if not session.browser.is_connected():
                     raise Error("the browser has gone") from error
                 notes.append(str(error))
