@@ -6,12 +6,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 from coursekit.lesson import Options, heading, run, table
 from coursekit.pages import Reply
 from gui_lessons.l00.hard_task import FIX, RELEASES, Release, Site
 from gui_lessons.l01.session import BrowserSession
 from gui_lessons.l02.observation import page_to_obs
+from gui_lessons.l03.actions import Action, execute
 from gui_lessons.l04.agent import Agent
 from gui_lessons.l09.production import product
 from gui_lessons.l10.evidence import Notebook, verify, with_notebook
@@ -61,13 +63,20 @@ def evidence_chain(options: Options) -> None:
         print("moves:   ", *item.moves)
         print("snapshot:", item.snapshot.replace("\n", "\n          "))
 
+        heading("An invented quote")
+        invented = Action("cite", ("Version 1.0.0 fixed the cache leak",))
+        recorded = len(notebook.evidence)
+        result = notebook.act(invented, page_to_obs(session.page), partial(execute, session))
+        print(invented, "->", result)
+        options.claim(len(notebook.evidence) == recorded, "words that are not on the page are not recorded")
+
         heading("Later")
         verdicts = {}
         for name, happen in EVENTS.items():
             site.releases = list(RELEASES)
             happen(site)
             verdicts[name] = verify(item), verify(item, agent)
-    forged = replace(item, **{name: getattr(item, name).replace("2.0.0", "1.0.0") for name in ("quote", "snapshot")})
+    forged = replace(item, quote=item.quote.replace("2.0.0", "1.0.0"), snapshot=item.snapshot.replace("2.0.0", "1.0.0"))
     verdicts["our record is edited"] = verify(forged), "-"
     table(["What happens", "From the snapshot", "Live"], [(name, *pair) for name, pair in verdicts.items()])
     live = [pair[1] for pair in verdicts.values()]

@@ -39,7 +39,9 @@ def digest(text: str) -> str:
 
 
 def holds(text: str, quote: str) -> bool:
-    return bool(quote.strip()) and " ".join(quote.split()) in " ".join(text.split())
+    """Say whether the text contains the quote, however either is spaced. An empty quote does not count."""
+    wanted = " ".join(quote.split())
+    return bool(wanted) and wanted in " ".join(text.split())
 
 
 def _cite(session: BrowserSession, quote: str) -> None:
@@ -60,13 +62,16 @@ class Notebook(Layer):
         self.evidence, self._start, self._moves = [], "", list[Move]()
 
     def observe(self, obs: Observation) -> Observation:
-        self._start, self._seen_at = self._start or obs.url, self.clock()
+        if not self._start:
+            self._start = obs.url
+        self._seen_at = self.clock()
         return obs
 
     def act(self, action: Action, obs: Observation, proceed: Act) -> Result:
         if action.verb == "cite":
             return self._record(action, obs)
-        result, target = proceed(action, obs), target_of(action, obs)
+        target = target_of(action, obs)
+        result = proceed(action, obs)
         if result.ok:
             self._moves.append(Move(action, target.label if target else ""))
         return result
@@ -107,16 +112,18 @@ class Retrace(Layer):
         matches = [element.id for element in self.obs.elements.values() if element.label == move.label]
         if len(matches) != 1:
             raise Stop("lost", f"{len(matches)} controls match {move.label}")
-        return f"Action: {Action(move.action.verb, (matches[0], *move.action.args[1:]))}"
+        renumbered = Action(move.action.verb, (matches[0], *move.action.args[1:]))
+        return f"Action: {renumbered}"
 
     def act(self, action: Action, obs: Observation, proceed: Act) -> Result:
-        if not (result := proceed(action, obs)).ok:
+        result = proceed(action, obs)
+        if not result.ok:
             raise Stop("lost", result.code)
         return result
 
 
 def verify(item: Evidence, agent: Agent | None = None) -> str:
-    """Was it there? With an agent, also: is it there now? "Could not look" is never reported as either answer."""
+    """Check the quote against its snapshot. Given an agent, also replay the moves and check the live page."""
     if digest(item.snapshot) != item.sha256 or not holds(item.snapshot, item.quote):
         return "tampered"
     if agent is None:

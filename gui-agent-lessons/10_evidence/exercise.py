@@ -2,10 +2,11 @@
 
 
 def what_became_of(quote: str, before: str, now: str) -> str | None:
-    """The line of the page `now` that the quote has turned into, or None if it has simply been removed.
+    """Return the line of the page `now` that the quote has turned into, or None if it has simply been removed.
 
-    `quote` is one whole line of the snapshot `before`. If `now` still has that line, return it.
-    Otherwise return the most similar line, by difflib's ratio, if that is at least 0.6.
-    Rows of a list look alike, so a line that was already in `before` is a neighbour, never the successor.
+    `before` and `now` are a page's text, and `quote` is one whole line of `before`.
+    If `now` still has that line, return it. Otherwise consider only the new lines: those that are not a line of
+    `before`. (Rows of a list look alike, and the row next to the quote is not what the quote became.)
+    Return the one most similar to the quote, by `difflib.SequenceMatcher.ratio`, if that is at least 0.6.
     """
     raise NotImplementedError("write what_became_of(): find the lines that are new, then see difflib.get_close_matches")

@@ -21,9 +21,12 @@ def browse(prompt: Prompt) -> str | None:
     here = seen.page.split("\n")
     lines = lines_for(seen.task, [*here, *(notes[-1].split(" + ") if notes else [])])
     thought = f"Noted: {' + '.join(lines)}" if lines else "Nothing yet."
-    for line in lines if "cite(" in prompt.system else []:
-        if line in here and not any(step.startswith(f"cite({quoted(line)})") for step in seen.steps):
-            return say(thought, f"cite({quoted(line)})")
+    if "cite(" in prompt.system:
+        for line in lines:
+            citing = f"cite({quoted(line)})"
+            already_cited = any(step.startswith(citing) for step in seen.steps)
+            if line in here and not already_cited:
+                return say(thought, citing)
     unfinished = wants_smallest(seen.task) or len(lines) < len(parts_of(seen.task))
     if unfinished and (onward := seen.control("Releases", "Next")):
         return say(thought, f"click({onward.id})")

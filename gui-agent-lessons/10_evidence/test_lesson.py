@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from coursekit.checking import cases, expect, step
 from coursekit.mock import MockModel
 from coursekit.pages import PageServer, page
 from gui_lessons.l00.hard_task import FIX, RELEASES, Site
@@ -51,19 +52,47 @@ def test_only_words_that_a_person_could_see_can_be_cited(session):
     assert [verify(item) for item in notebook.evidence] == ["was there"]
 
 
+def random_list(dice):
+    """Return a quote, and the row beside it, which differs in one digit. Each has 25 characters."""
+    major, size = dice.randint(1, 9), dice.randint(10, 99)
+    return [f"Version {major}.{minor}.0 needs {size} MB" for minor in dice.sample(range(10), 2)]
+
+
+def blotted(dice, quote, count):
+    """Overwrite one end of the quote. Its ratio is then (25 - count) / 25, so 10 gives exactly 0.6."""
+    return dice.choice(["#" * count + quote[count:], quote[:-count] + "#" * count])
+
+
 def check_exercise(module):
-    quote, above = "Version 2.0.0 has an install size of 52 MB.", "Version 2.1.0 has an install size of 52 MB."
-    edited = "Version 2.0.0 (withdrawn) has an install size of 57 MB."
+    def became(dice, quote, neighbour, lines, gives):
+        before = "\n".join(["Releases", *dice.sample([quote, neighbour], 2)])
+        now = "\n".join(["Releases", *dice.sample(lines, len(lines))])
+        expect(module.what_became_of, quote, before, now, gives=gives)
 
-    def became(*lines):
-        return module.what_became_of(quote, f"Releases\n{above}\n{quote}", "\n".join(["Releases", *lines]))
+    with step("Split `now` into lines. If the quote is one of them, return it."):
+        for dice in cases(10):
+            quote, neighbour = random_list(dice)
+            became(dice, quote, neighbour, [quote, neighbour, blotted(dice, quote, 2)], gives=quote)
 
-    assert became(above, quote, edited) == quote, "a line that is still there has become itself"
-    assert became(edited) == edited, "return the whole line that is most like the quote"
-    assert became(above, edited) == edited, "the row above is more alike, but it was there before: rule it out"
-    assert became(above) is None, "with no new line, the quote was removed: return None"
-    assert became(above, "Subscribe to our newsletter") is None, "a new line below 0.6 is not the quote's successor"
-    assert became("Version 2.0.0 had a size of 9 GB.", edited) == edited, "take the most similar line, not the first"
+    with step("Otherwise return the whole line that is most like the quote: see difflib.get_close_matches."):
+        for dice in cases(30):
+            quote, neighbour = random_list(dice)
+            edited = dice.choice([blotted(dice, quote, dice.randint(1, 4)), f"{quote} (old)"])
+            became(dice, quote, neighbour, [edited, blotted(dice, quote, dice.randint(7, 9))], gives=edited)
+
+    with step("A line counts only if its ratio is 0.6 or more. If none does, return None."):
+        for dice in cases(20):
+            quote, neighbour = random_list(dice)
+            count = dice.randint(9, 12)
+            edited = blotted(dice, quote, count)
+            became(dice, quote, neighbour, [edited], gives=edited if count <= 10 else None)
+
+    with step("Before you compare, leave out each line that is also a whole line of `before`."):
+        for dice in cases(20):
+            quote, neighbour = random_list(dice)
+            edited = dice.choice([blotted(dice, quote, dice.randint(3, 8)), quote.removesuffix(" MB")])
+            became(dice, quote, neighbour, [neighbour], gives=None)
+            became(dice, quote, neighbour, [neighbour, edited], gives=edited)
 
 
 def test_the_solution_passes_the_check():
