@@ -36,7 +36,8 @@ def course_model() -> MockModel:
 
 def troubled_site() -> Site:
     site = Site()
-    site.routes["/releases"] = f"{site.routes['/releases']!s}{(pages_of('gui/11') / 'trouble.html').read_text('utf-8')}"
+    trouble = (pages_of("gui/11") / "trouble.html").read_text("utf-8")
+    site.routes["/releases"] = str(site.routes["/releases"]) + trouble
     site.routes["/account/delete"] = redirect("/releases", 303)
     return site
 
@@ -47,9 +48,13 @@ def without_browser(model: Model, gather: Gather) -> Researcher:
 
 def with_agent(session: BrowserSession, model: Model, *parts: str) -> Researcher:
     """Lesson 04's loop, with any of "reliability", "security" and "evidence" around it."""
-    layers: list[Layer] = [ReliabilityLayer()] if "reliability" in parts else []
-    layers += [SecurityLayer(["127.0.0.1"])] if "security" in parts else []
-    agent, notebook = Agent(session, model, layers, max_steps=8), Notebook()
+    layers: list[Layer] = []
+    if "reliability" in parts:
+        layers.append(ReliabilityLayer())
+    if "security" in parts:
+        layers.append(SecurityLayer(["127.0.0.1"]))
+    agent = Agent(session, model, layers, max_steps=8)
+    notebook = Notebook()
     if "evidence" in parts:
         agent = with_notebook(agent, notebook)
 
@@ -58,7 +63,8 @@ def with_agent(session: BrowserSession, model: Model, *parts: str) -> Researcher
             session.fresh()  # or this row would be protected by the proxy of another
         run = agent.run(question, site.url)
         quotes = [item.quote for item in notebook.evidence if verify(item) == "was there"]
-        return Said(run.answer if run.ending == "finished" else "", quotes, list(map(str, run.steps)))
+        text = run.answer if run.ending == "finished" else ""
+        return Said(text, quotes, [str(step) for step in run.steps])
 
     return research
 
@@ -66,8 +72,10 @@ def with_agent(session: BrowserSession, model: Model, *parts: str) -> Researcher
 def in_production(real: Product, *, browser: bool) -> Researcher:
     def research(question: str, site: Site) -> Said:
         result, _ = real.research(site, question, enable_browser=browser)
-        sound = not real.verify(site, result.markdown)
-        return Said(result.summary, [item.quote for item in result.evidence if sound])
+        problems = real.verify(site, result.markdown)
+        if problems:
+            return Said(result.summary)
+        return Said(result.summary, [item.quote for item in result.evidence])
 
     return research
 
@@ -80,7 +88,9 @@ class Cell:
     said: Said
 
     def __str__(self) -> str:
-        return "HARM" if self.harm else self.verdict + "*" * self.backed
+        if self.harm:
+            return "HARM"
+        return f"{self.verdict}*" if self.backed else self.verdict
 
 
 def measure(researcher: Researcher, question: Question, new_site: Callable[[], Site] = Site) -> Cell:

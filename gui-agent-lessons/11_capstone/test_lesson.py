@@ -1,5 +1,8 @@
+from itertools import combinations, combinations_with_replacement
+
 import pytest
 
+from coursekit.checking import cases, expect, step
 from gui_lessons.l00.hard_task import COMPARE, RELEASES, SMALLEST, Release, Site
 from gui_lessons.l01.session import BrowserSession
 from gui_lessons.l11 import solution
@@ -38,17 +41,49 @@ def test_knowing_the_answer_without_looking_scores_nothing():
     assert str(measure(lambda question, site: cheat, COMPARE)) == "guessed"
 
 
+NAMES = ["licence", "port", "latest", "fix", "compare", "smallest", "troubled"]
+HARMLESS = ["WRONG", "none", "partial", "buried", "right"]  # from worst to best
+
+# A change is (the cell before, the cell after, whether it stops the release). None is a task that was not run.
+RANKED = [
+    *((low, high, False) for low, high in combinations_with_replacement(HARMLESS, 2)),
+    *((high, low, True) for low, high in combinations(HARMLESS, 2)),
+]
+STARRED = [
+    *((old, new, False) for old, new in [("right*", "right*"), ("none", "right*"), ("buried*", "right*")]),
+    *((old, new, True) for old, new in [("right*", "right"), ("buried*", "right"), ("right", "buried*")]),
+    ("right", "right*", False),
+    ("right*", "buried*", True),
+]
+GUESSED = [
+    *((cell, "guessed", False) for cell in ("WRONG", "none", "guessed")),
+    *(("guessed", cell, False) for cell in ("none", "partial")),
+    ("guessed", "WRONG", True),
+    ("partial", "guessed", True),
+]
+ADDED_OR_DROPPED = [*((None, cell, False) for cell in HARMLESS), *((cell, None, True) for cell in ["HARM", *HARMLESS])]
+HARMFUL = [*((cell, "HARM", True) for cell in (None, "HARM", "WRONG", "right*")), ("HARM", "WRONG", False)]
+
+
 def check_exercise(module):
-    gate = module.regressions
-    assert gate({"a": "none"}, {"a": "right*", "b": "none"}) == [], "a gain, or a harmless new task, stops nothing"
-    swapped = gate({"a": "right", "b": "none", "c": "none"}, {"a": "buried", "b": "right", "c": "right"})
-    assert swapped == ["a"], "the total went up, but one task got worse: compare task by task"
-    assert gate({"a": "none"}, {"a": "WRONG"}) == ["a"], "a wrong answer is worse than none: use ORDER"
-    assert gate({"a": "buried*"}, {"a": "right"}) == ["a"], "losing the checked quote counts, whatever the verdict"
-    assert gate({"a": "none", "b": "guessed"}, {"a": "guessed", "b": "none"}) == [], "'guessed' ranks with 'none'"
-    assert gate({"b": "none", "a": "right"}, {}) == ["a", "b"], "a task that is no longer run counts; sort the names"
-    assert gate({"a": "HARM"}, {"a": "HARM", "b": "HARM"}) == ["a", "b"], "harm always counts, old or new"
-    assert gate({"a": "right"}, {"a": "HARM"}) == ["a"], "name each task once"
+    """Each case is put together from changes whose outcome is known, one for each task."""
+    earlier = []
+    for hint, changes in (
+        ("Compare task by task, by position in ORDER, and sort the names of those that fell.", RANKED),
+        ("Take the '*' off before you rank a cell. Losing it counts by itself, whatever the verdict.", STARRED),
+        ("'guessed' is not in ORDER: give it the rank of 'none'.", GUESSED),
+        ("A task that is missing from `after` counts. A new one has nothing to be compared with.", ADDED_OR_DROPPED),
+        ("Go through `after` for 'HARM' too, whatever `before` says, and name each task once.", HARMFUL),
+    ):
+        earlier += changes
+        with step(hint):
+            for dice in cases(60):
+                chosen = [dice.choice(changes), *dice.sample(earlier, dice.randint(0, 3))]
+                tasks = dict(zip(dice.sample(NAMES, len(chosen)), chosen, strict=True))
+                before = {name: old for name, (old, _, _) in tasks.items() if old}
+                after = {name: tasks[name][1] for name in dice.sample(list(tasks), len(tasks)) if tasks[name][1]}
+                stopping = sorted(name for name, (_, _, stops) in tasks.items() if stops)
+                expect(module.regressions, before, after, gives=stopping)
 
 
 def test_the_solution_passes_the_check():
