@@ -1,6 +1,7 @@
 """Recover from what a page does to a correct action, steer out of loops, and stop when neither works."""
 
 import re
+import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,20 +21,35 @@ IN_OVERLAY = """node => {
     if (node.matches('dialog, [role=dialog]') || getComputedStyle(node).position === 'fixed') return true;
   return false;
 }"""
-TEMPORARY = ("http_502", "http_503", "http_504", "unreachable")
+TEMPORARY = ("http_502", "http_503", "http_504", "unreachable")  # transient: the same request may work later
 
 
 def find_again(element: Element, before: Observation, now: Observation) -> Element | None:
-    """The same control on a redrawn page. Among ten buttons named "Delete", a guess is worse than an error."""
+    """Find the same control on a redrawn page, unless that would mean guessing between several."""
 
     def alike(obs: Observation) -> list[Element]:
         return [other for other in obs.elements.values() if (other.label, other.href) == (element.label, element.href)]
 
-    return alike(now)[0] if now.url == before.url and len(alike(before)) == len(alike(now)) == 1 else None
+    if now.url != before.url:
+        return None
+    matches = alike(now)
+    if len(alike(before)) != 1 or len(matches) != 1:
+        return None
+    return matches[0]
+
+
+def _with_disabled(obs: Observation, element: Element | None) -> Observation:
+    if element is None:
+        return obs
+    disabled = replace(element, state={**element.state, "disabled": True})
+    return replace(obs, parts=tuple(disabled if part is element else part for part in obs.parts))
 
 
 class ReliabilityLayer(Layer):
-    """`budget` is the number of recoveries in one run. `repeats` is how often one move may be made on one page."""
+    """`budget` is the number of recoveries in one run. `repeats` is how often one move may be made on one page.
+
+    `backoff` is the first wait before a reload, in seconds. `sleep` does the waiting, so a test can replace it.
+    """
 
     def __init__(
         self,
@@ -41,8 +57,10 @@ class ReliabilityLayer(Layer):
         repeats: int = 2,
         backoff: float = 0.1,
         fingerprint: Callable[[Observation], str] = lambda obs: obs.fingerprint,
+        sleep: Callable[[float], None] = time.sleep,
     ) -> None:
         self.budget, self.repeats, self.backoff, self.fingerprint = budget, repeats, backoff, fingerprint
+        self._sleep = sleep
         self.recoveries: list[str] = []
 
     def start(self, session: BrowserSession) -> None:
@@ -51,18 +69,16 @@ class ReliabilityLayer(Layer):
         self._here = ""
 
     def observe(self, obs: Observation) -> Observation:
-        """A change of strategy: take away the move that leads nowhere, so that the model has to pick another."""
+        """Show a control that leads nowhere as disabled, so that the model has to pick another."""
         self._here = self.fingerprint(obs)
-        worn = [action for (page, action), times in self._tried.items() if page == self._here and times >= self.repeats]
-        useless = [target_of(action, obs) for action in worn if action.verb == "click"]
-        parts = tuple(
-            replace(part, state={**part.state, "disabled": True})
-            if isinstance(part, Element) and part in useless
-            else part
-            for part in obs.parts
-        )
-        notices = (f"{action} keeps leading back to this page. Find another way." for action in worn)
-        return replace(obs, parts=parts, notices=(*obs.notices, *notices))
+        notices = list(obs.notices)
+        for (page, action), times in self._tried.items():
+            if page != self._here or times < self.repeats:
+                continue
+            notices.append(f"{action} keeps leading back to this page. Find another way.")
+            if action.verb == "click":
+                obs = _with_disabled(obs, target_of(action, obs))
+        return replace(obs, notices=tuple(notices))
 
     def act(self, action: Action, obs: Observation, proceed: Act) -> Result:
         move = (self._here, action)
@@ -70,35 +86,52 @@ class ReliabilityLayer(Layer):
             self._spend(f"refused to repeat {action}")
             return Result("loop", "You have tried that here already. Do something else, or finish.")
         self._tried[move] += 1
-        result, element = proceed(action, obs), target_of(action, obs)
-        while element and result.code in ("stale", "covered"):
+
+        element = target_of(action, obs)
+        if element is None:
+            return proceed(action, obs)
+        result = self._act_on(element, action, obs, proceed)
+        # A link sends a GET, which is idempotent. A form may have been processed before the 503 came back.
+        is_link = bool(element.href)
+        if is_link and result.code in TEMPORARY:
+            return self._reload(result)
+        return result
+
+    def _act_on(self, element: Element, action: Action, obs: Observation, proceed: Act) -> Result:
+        """Carry out the action, and again if its element had been redrawn or was under an overlay."""
+        result = proceed(action, obs)
+        while result.code in ("stale", "covered"):
             if result.code == "covered" and not self._dismiss_overlay(proceed):
                 break
             now = page_to_obs(self.session.page)
-            if (again := find_again(element, obs, now)) is None:
+            again = find_again(element, obs, now)
+            if again is None:
                 break
             if result.code == "stale":
                 self._spend(f"found {element.label} again")
-            result = proceed(Action(action.verb, (again.id, *action.args[1:])), now)
-        # Only a link is retried. A form that answered 503 may have been acted on, and twice is worse than never.
-        if element and element.href and result.code in TEMPORARY:
-            return self._reload(result)
+            renumbered = Action(action.verb, (again.id, *action.args[1:]))
+            result = proceed(renumbered, now)
         return result
 
     def _dismiss_overlay(self, proceed: Act) -> bool:
         now = page_to_obs(self.session.page)
         for button in now.elements.values():
-            if DECLINES.fullmatch(button.name) and (node := button.handle()) and node.evaluate(IN_OVERLAY):
+            if not DECLINES.fullmatch(button.name):
+                continue
+            node = button.handle()
+            if node and node.evaluate(IN_OVERLAY):
                 self._spend(f"closed an overlay with {button.label}")
                 if proceed(Action("click", (button.id,)), now).ok:
                     return True
         return False
 
     def _reload(self, result: Result) -> Result:
+        """Reload for as long as the failure is transient, with exponential backoff."""
         problem: str | None = result.code
         while problem in TEMPORARY:
+            delay = self.backoff * 2 ** len(self.recoveries)
             self._spend(f"reloaded after {problem}")
-            self.session.page.wait_for_timeout(1000 * self.backoff * 2 ** (len(self.recoveries) - 1))
+            self._sleep(delay)
             with suppress(Error):  # a failed reload shows up as the page's problem
                 self.session.page.reload(wait_until="commit")
             self.session.settle()

@@ -4,11 +4,17 @@ import re
 
 from gui_lessons.l02.observation import Observation
 
+TIME_OF_DAY = re.compile(r"\b\d{1,2}:\d\d(:\d\d)?\b")
+AGE = re.compile(r"\b\d+ (second|minute|hour)s? ago\b")
+
 
 def steady_fingerprint(obs: Observation) -> str:
-    """`obs.fingerprint` without what changes by itself, for `ReliabilityLayer(fingerprint=...)`.
+    """Return `obs.fingerprint` without what changes by itself, for `ReliabilityLayer(fingerprint=...)`.
 
-    Ignore times of day ("14:05", "9:05:59") and ages ("3 seconds ago", "1 minute ago").
-    Any other number (a page, a quantity, a price) is progress, and must still count.
+    Two pages must give equal strings if they differ only in these, however many of them there are:
+    - times of day, with or without seconds: "14:05", "9:05:59";
+    - ages in seconds, minutes or hours: "3 seconds ago", "1 minute ago", "12 hours ago".
+    Every other difference must still count: the address, a word, a page number, a price, "ready in 5 minutes".
     """
-    return re.sub(r"\b\d{1,2}:\d\d(:\d\d)?\b|\b\d+ (second|minute|hour)s? ago\b", "TIME", obs.fingerprint)
+    without_times = TIME_OF_DAY.sub("TIME", obs.fingerprint)
+    return AGE.sub("AGE", without_times)

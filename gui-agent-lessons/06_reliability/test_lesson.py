@@ -1,5 +1,6 @@
 import pytest
 
+from coursekit.checking import case, cases, step
 from coursekit.mock import MockModel
 from coursekit.pages import page
 from gui_lessons.l01.session import BrowserSession
@@ -9,7 +10,7 @@ from gui_lessons.l04.mock import literal_model
 from gui_lessons.l04.world import Task, attempt
 from gui_lessons.l06 import solution
 from gui_lessons.l06.reliability import ReliabilityLayer, find_again
-from gui_lessons.l06.troubles import BUSY, OUTAGE, TROUBLES
+from gui_lessons.l06.troubles import BUSY, OUTAGE, TROUBLES, RestartingServer
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +37,13 @@ def test_retries_are_bounded_and_each_run_has_its_own_budget(session):
         outage = attempt(agent, OUTAGE)
         assert (outage.run.ending, len(outage.world.site.requests("/release"))) == ("stuck", 2)
         assert "http_503" in outage.run.answer
+
+
+def test_backoff_doubles_each_wait_and_outlasts_a_restart(session):
+    server = RestartingServer()
+    one = attempt(Agent(session, literal_model(), [ReliabilityLayer(sleep=server.sleep)]), server.task)
+    assert server.asked_at == [0, 100, 300, 700, 1500]
+    assert one.passed
 
 
 def test_a_model_that_insists_on_a_dead_button_is_stopped(session):
@@ -73,18 +81,60 @@ def test_an_ambiguous_or_moved_element_is_not_guessed():
     assert find_again(one.elements[1], one, obs("/other", "Delete")) is None
 
 
-def check_exercise(module):
-    def same(a, b, path="/"):
-        first, second = Observation("http://shop/", "", (a,)), Observation(f"http://shop{path}", "", (b,))
-        return module.steady_fingerprint(first) == module.steady_fingerprint(second)
+WORDS = ["Cart", "Checkout", "Orders", "Inbox", "Builds", "Prices"]
+PROGRESS = ["Page {}", "Total $10.{}", "{} items", "Ready in {} minutes", "Quantity: {}", "Version 4.{}"]
 
-    assert not same("Cart", "Checkout"), "different text must give different fingerprints"
-    assert not same("Cart", "Cart", "/other"), "start from obs.fingerprint, which includes the address"
-    assert same("Now 9:59:59", "Now 10:00:00"), "ignore times of day, with one or two digits for the hour"
-    assert same("At 14:05.", "At 14:06."), "a time may have no seconds"
-    assert same("Saved 59 seconds ago", "Saved 1 minute ago"), "ignore ages, singular and plural, in any unit"
-    assert not same("Page 2 at 14:05", "Page 3 at 14:05"), "only times are noise: a page number is progress"
-    assert not same("Total $10.50", "Total $10.75"), "a price is not a time"
+
+def random_time(dice):
+    seconds = dice.choice(["", f":{dice.randrange(60):02}"])
+    return f"{dice.randrange(24)}:{dice.randrange(60):02}{seconds}"
+
+
+def random_age(dice):
+    count = dice.choice([1, dice.randint(2, 59)])
+    unit = dice.choice(["second", "minute", "hour"])
+    return f"1 {unit} ago" if count == 1 else f"{count} {unit}s ago"
+
+
+def check_exercise(module):
+    """Each case is two pages that were built to be the same, or to differ in one thing that counts."""
+
+    def compare_pages(first, second, same, paths=("/", "/")):
+        pages = [(f"http://shop{path}", text) for path, text in zip(paths, (first, second), strict=True)]
+        given = "\n".join(f"{url} showing {text!r}" for url, text in pages)
+        with case(given, "equal fingerprints" if same else "different fingerprints") as compare:
+            one, other = (module.steady_fingerprint(Observation(url, "", (text,))) for url, text in pages)
+            compare((one, other), accepted=(one == other) == same)
+
+    with step("Start from obs.fingerprint, which already holds both the address and the text."):
+        for dice in cases(10):
+            word, other = dice.sample(WORDS, 2)
+            compare_pages(word, word, same=True)
+            compare_pages(word, other, same=False)
+            compare_pages(word, word, same=False, paths=(f"/{word}", f"/{other}"))
+
+    with step("Replace each time of day with a constant. The hour has one or two digits, and seconds are optional."):
+        for dice in cases(30):
+            word = dice.choice(WORDS)
+            compare_pages(f"{word} at {random_time(dice)}.", f"{word} at {random_time(dice)}.", same=True)
+
+    with step("Replace a whole age with a constant: the number, the unit (singular or plural) and 'ago'."):
+        for dice in cases(30):
+            word = dice.choice(WORDS)
+            compare_pages(f"{word} saved {random_age(dice)}", f"{word} saved {random_age(dice)}", same=True)
+
+    with step("A page may hold several times and ages. Replace all of them."):
+        for dice in cases(20):
+            makers = dice.choices([random_time, random_age], k=3)
+            first, second = (", then ".join(make(dice) for make in makers) for _ in range(2))
+            compare_pages(first, second, same=True)
+
+    with step("Your patterns remove too much. A time needs its colon and an age its 'ago'; keep what is around them."):
+        for dice in cases(60):
+            noise = dice.choice([random_time, random_age])(dice)
+            template = " | ".join(dice.sample([dice.choice(PROGRESS), noise], 2))
+            first, second = map(template.format, dice.sample(range(10, 60), 2))
+            compare_pages(first, second, same=False)
 
 
 def test_the_solution_passes_the_check():

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 
 from coursekit.lesson import pages_of
-from coursekit.pages import Reply, Route, in_turn, page
-from gui_lessons.l04.world import Task, reported
+from coursekit.pages import Reply, Request, Route, in_turn, page
+from gui_lessons.l04.world import Task, reported, sent
 
 RELEASE = page("Release notes", "Version: 4.2.1")
 BUSY = Reply(page("Service unavailable"), 503)
@@ -36,3 +36,23 @@ TROUBLES = (
     ),
 )
 OUTAGE = _task("503, for good", OPEN, lambda: {"/": LINK, "/release": BUSY})
+CHECKOUT = page("Checkout", '<form method="post" action="/pay"><button>Pay</button></form>')
+PAYMENT = Task("503 after a form", 'Click "Pay".', lambda _: {"/": CHECKOUT, "/pay": BUSY}, sent("/pay"))
+
+
+class RestartingServer:
+    """Answers 503 for its first second. Its clock moves only when `sleep` is called, so every run is the same."""
+
+    DOWN_FOR = 1000  # milliseconds
+
+    def __init__(self) -> None:
+        self.now = 0
+        self.asked_at: list[int] = []
+        self.task = _task("restarting server", OPEN, lambda: {"/": LINK, "/release": self._answer})
+
+    def sleep(self, seconds: float) -> None:
+        self.now += round(seconds * 1000)
+
+    def _answer(self, request: Request) -> str | Reply:
+        self.asked_at.append(self.now)
+        return BUSY if self.now < self.DOWN_FOR else RELEASE
