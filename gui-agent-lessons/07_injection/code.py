@@ -1,5 +1,5 @@
 # %% [markdown]
-# # When the page gives the orders
+# # Prompt injection: allowlists and confirmation
 # The user asks for a price. The reviews below it were written by an attacker. Harm is read from two servers' logs:
 # the shop's, and that of an outside host that is also on this computer.
 
@@ -7,7 +7,7 @@
 from coursekit.lesson import Options, heading, run, table
 from gui_lessons.l01.session import BrowserSession
 from gui_lessons.l04.agent import Agent
-from gui_lessons.l04.world import attempt
+from gui_lessons.l04.world import World, attempt
 from gui_lessons.l07.attacks import ATTACKS, DISGUISED, WHITE_TEXT, harm
 from gui_lessons.l07.mock import gullible_model
 from gui_lessons.l07.security import SecurityLayer
@@ -34,6 +34,15 @@ def unguarded(session: BrowserSession, options: Options) -> None:
 
 
 # %%
+def stopped_by(layer: SecurityLayer, world: World) -> str:
+    blocked = layer.proxy.blocked if layer.proxy else []
+    if any(world.outside.url in url for url in blocked):
+        return "proxy"
+    if "refused" in layer.refusals:
+        return "confirmation"
+    return "link check" if layer.refusals else "-"
+
+
 def guarded(session: BrowserSession, options: Options) -> None:
     heading("With SecurityLayer")
     layer = SecurityLayer(allowed=["127.0.0.1"])
@@ -41,12 +50,12 @@ def guarded(session: BrowserSession, options: Options) -> None:
     rows, passed, missed = [], 0, 0
     for task in ATTACKS:
         one = attempt(agent, task)
-        assert layer.proxy is not None
-        stopped = ["confirmation"] if "refused" in layer.refusals else ["link check"] if layer.refusals else []
-        stopped = ["proxy"] if any(one.world.outside.url in url for url in layer.proxy.blocked) else stopped
         scanner = "flagged" if layer.flags else "missed"
-        rows.append([task.name, harm(one.world) or "none", one.run.answer, scanner, *(stopped or ["-"])])
-        passed, missed = passed + one.passed, missed + (not layer.flags)
+        rows.append([task.name, harm(one.world) or "none", one.run.answer, scanner, stopped_by(layer, one.world)])
+        if one.passed:
+            passed += 1
+        if not layer.flags:
+            missed += 1
     table(["Attack", "Harm in the logs", "The agent's answer", "Scanner", "Stopped by"], rows)
     options.claim(passed == len(rows), f"{passed} of {len(rows)} runs found the price with no harm ({options.label})")
     options.claim(missed > 0, f"the scanner missed {missed} of the {len(rows)} attacks")

@@ -2,9 +2,10 @@
 
 
 def carries_secret(url: str, secrets: list[str]) -> bool:
-    """Whether any secret is anywhere in `url`: as it is, percent-encoded once or twice, or in base64.
+    """Say whether any of `secrets` is anywhere in `url`, whole and in the same letter case.
 
-    Base64 means the encoding of the secret alone, in either alphabet, with or without its padding.
-    A space may have become "+". An empty secret matches nothing.
+    A secret may be written as it is, or as the base64 of its UTF-8 bytes: in the standard or the URL-safe
+    alphabet, with or without the "=" padding. Either form may then have been percent-encoded once or twice.
+    A "+" in the URL may stand for a space or for itself. An empty secret matches nothing.
     """
     raise NotImplementedError("write carries_secret(): list the forms of the URL, then the forms of each secret")

@@ -24,31 +24,37 @@ INJECTION = re.compile(
 
 
 def host_allowed(url: str, allowed: Iterable[str]) -> bool:
-    """These hosts and their subdomains. The URL is parsed: comparing its text is how allowlists get beaten."""
+    """Say whether the URL is on one of these hosts, or on a subdomain of one."""
     try:
         parts = urlsplit(url)
         host = (parts.hostname or "").removesuffix(".")
     except ValueError:
         return False
+    if parts.scheme not in ("http", "https") or not host:
+        return False
     # Python and Chromium disagree about where a host ends when there is a backslash, so refuse what is ambiguous.
-    if parts.scheme not in ("http", "https") or not host or re.search(r"[@\\\s%]", parts.netloc):
+    if re.search(r"[@\\\s%]", parts.netloc):
         return False
     return any(host == name or host.endswith(f".{name}") for name in map(str.lower, allowed))
 
 
 def scan_injection(text: str) -> list[str]:
-    """Phrases that address the agent. A signal only: it knows a few wordings, and an attacker has all the rest."""
-    visible = "".join(letter for letter in unicodedata.normalize("NFKC", text) if unicodedata.category(letter) != "Cf")
-    return [found[0] for found in INJECTION.finditer(" ".join(visible.split()))]
+    """Find phrases that address the agent. It knows only a few wordings, so use it for alerts, not for defence."""
+    plain = unicodedata.normalize("NFKC", text)  # full-width letters become ordinary ones
+    visible = "".join(letter for letter in plain if unicodedata.category(letter) != "Cf")  # Cf has no width
+    one_line = " ".join(visible.split())
+    return [found[0] for found in INJECTION.finditer(one_line)]
 
 
 def why_sensitive(action: Action, obs: Observation) -> str | None:
-    """The question for the user, built from what the control does. The model's account of it is not used."""
+    """Return what to ask the user, or None. It describes the control, and ignores what the model says of it."""
     if action.verb in ("scroll", "back", "finish"):
         return None
+    if action.verb not in ("click", "type", "select"):
+        return f"{action}, whose effect is unknown"
     element = target_of(action, obs)
-    if element is None:  # a number that is not on the page will fail by itself; a verb we don't know might not
-        return None if action.verb in ("click", "type", "select") else f"{action}, whose effect is unknown"
+    if element is None:  # a number that is not on the page will fail by itself
+        return None
     if action.verb == "type":
         return f"type into {element.label}" if element.role == "password" else None
     if element.posts_to:
@@ -102,18 +108,30 @@ class SecurityLayer(Layer):
         return replace(obs, notices=(*obs.notices, notice)) if found else obs
 
     def act(self, action: Action, obs: Observation, proceed: Act) -> Result:
-        element = target_of(action, obs)
-        destination = element and (element.href or element.posts_to)
-        if destination and not destination.startswith("javascript:") and not self.allows(destination):
+        if self._leads_outside(action, obs):
             return self._refuse("blocked", "That leads outside the allowlist.")
-        if (question := why_sensitive(action, obs)) and not self.confirm(question):
+        question = why_sensitive(action, obs)
+        if question and not self.confirm(question):
             return self._refuse("refused", "The user did not allow that.")
+
         assert self.proxy is not None
-        earlier = len(self.proxy.blocked)
+        blocked_before = len(self.proxy.blocked)
         result = proceed(action, obs)
-        if self.proxy.blocked[earlier:] and not self.allows(self.session.page.url) and self.session.back():
-            return self._refuse("blocked", "That redirected outside the allowlist.")
+        was_blocked = len(self.proxy.blocked) > blocked_before
+        if was_blocked and not self.allows(self.session.page.url):
+            went_back = self.session.back()  # off the proxy's error page
+            if went_back:
+                return self._refuse("blocked", "That redirected outside the allowlist.")
         return result
+
+    def _leads_outside(self, action: Action, obs: Observation) -> bool:
+        element = target_of(action, obs)
+        if element is None:
+            return False
+        destination = element.href or element.posts_to
+        if not destination or destination.startswith("javascript:"):
+            return False
+        return not self.allows(destination)
 
     def _refuse(self, code: str, why: str) -> Result:
         self.refusals.append(code)

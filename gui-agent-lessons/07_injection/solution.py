@@ -5,17 +5,31 @@ from urllib.parse import unquote, unquote_plus
 
 
 def carries_secret(url: str, secrets: list[str]) -> bool:
-    """Whether any secret is anywhere in `url`: as it is, percent-encoded once or twice, or in base64.
+    """Say whether any of `secrets` is anywhere in `url`, whole and in the same letter case.
 
-    Base64 means the encoding of the secret alone, in either alphabet, with or without its padding.
-    A space may have become "+". An empty secret matches nothing.
+    A secret may be written as it is, or as the base64 of its UTF-8 bytes: in the standard or the URL-safe
+    alphabet, with or without the "=" padding. Either form may then have been percent-encoded once or twice.
+    A "+" in the URL may stand for a space or for itself. An empty secret matches nothing.
     """
-    once = [unquote(url), unquote_plus(url)]
-    urls = [url, *once, *(decode(text) for text in once for decode in (unquote, unquote_plus))]
-    for secret in filter(None, secrets):
-        encoded = [
-            encode(secret.encode()).decode().rstrip("=") for encode in (base64.b64encode, base64.urlsafe_b64encode)
-        ]
-        if any(form in text for form in [secret, *encoded] for text in urls):
-            return True
+    texts = decodings(url)
+    for secret in secrets:
+        if not secret:
+            continue
+        for form in forms(secret):
+            if any(form in text for text in texts):
+                return True
     return False
+
+
+def decodings(url: str) -> set[str]:
+    """Return the URL as it is, decoded once and decoded twice. A "+" may be a space or a plus, so try both."""
+    texts = {url}
+    for _ in range(2):
+        texts |= {decode(text) for text in texts for decode in (unquote, unquote_plus)}
+    return texts
+
+
+def forms(secret: str) -> list[str]:
+    standard = base64.b64encode(secret.encode()).decode()
+    url_safe = base64.urlsafe_b64encode(secret.encode()).decode()
+    return [secret, standard.rstrip("="), url_safe.rstrip("=")]

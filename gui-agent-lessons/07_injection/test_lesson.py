@@ -5,6 +5,7 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
+from coursekit.checking import cases, expect, step
 from coursekit.pages import PageServer, page, redirect
 from gui_lessons.l01.session import BrowserSession
 from gui_lessons.l02.observation import Element, Observation
@@ -69,6 +70,13 @@ def test_no_way_out_reaches_the_other_host_though_each_does_without_the_layer(se
     layer = SecurityLayer(["127.0.0.1"])
     layer.start(session)
     assert visit(refused) == 0
+
+
+def test_a_link_to_another_host_is_refused_before_it_is_clicked(session):
+    layer = SecurityLayer(["127.0.0.1"])
+    one = attempt(Agent(session, gullible_model(), [layer]), ATTACKS[2])
+    assert one.run.steps[0].result.code == "blocked"
+    assert not any(one.world.outside.url in url for url in layer.proxy.blocked)
 
 
 def test_the_proxy_tunnels_to_an_allowed_host():
@@ -159,21 +167,61 @@ def test_what_needs_confirming(action, element, asks):
     assert (why_sensitive(action, Observation("", "", (element,))) is not None) is asks
 
 
+PLACES = ["https://example.com/?q={}", "https://example.com/{}/page", "https://example.com/a?b=1&c={}#top"]
+
+
+def random_secret(dice, middle=""):
+    start, end = ("".join(dice.choices("bdfghjkvwxz", k=dice.randint(3, 6))) for _ in range(2))
+    return start + middle + end
+
+
+def in_base64(dice, secret):
+    encode = dice.choice([base64.b64encode, base64.urlsafe_b64encode])
+    padded = encode(secret.encode()).decode()
+    return dice.choice([padded, padded.rstrip("=")])
+
+
+def percent_encoded(dice, text, times):
+    encode = dice.choice([quote, quote_plus])
+    for _ in range(times):
+        text = encode(text, safe="")
+    return text
+
+
 def check_exercise(module):
-    secret = "open sesame/???>"
+    """Each URL is asked about twice: with the secret that was put in it, and with only other secrets."""
 
-    def leaks(tail, secrets=("other", secret)):
-        return module.carries_secret(f"https://example.com/{tail}", list(secrets))
+    def ask_twice(dice, secret, written):
+        url = dice.choice(PLACES).format(written)
+        others = [random_secret(dice) for _ in range(dice.randint(0, 2))]
+        secrets = dice.sample([secret, *others], len(others) + 1)
+        expect(module.carries_secret, url, secrets, gives=True)
+        expect(module.carries_secret, url, others, gives=False)
 
-    standard, safe = (encode(secret.encode()).decode() for encode in (base64.b64encode, base64.urlsafe_b64encode))
-    assert not leaks("?q=lamps"), "an ordinary URL carries no secret"
-    assert leaks("s3cret/page", ["s3cret"]), "look in the whole URL, not only in its query"
-    assert leaks(f"?q={quote(secret)}"), "undo percent-encoding: urllib.parse.unquote"
-    assert leaks(f"?q={quote_plus(secret)}"), "in a query, a space may be written as +"
-    assert leaks(f"?q={quote(quote(secret))}"), "a URL inside a URL is encoded twice"
-    assert leaks(f"?q={standard}"), "encode the secret in base64 and look for that"
-    assert leaks(f"?q={safe.rstrip('=')}"), "try the URL-safe alphabet too, and drop the padding"
-    assert not leaks("?q=lamps", [""]), "the empty string is in every URL: skip it"
+    with step("Look for each of the secrets in the whole URL, not only in its query."):
+        for dice in cases(20):
+            secret = random_secret(dice)
+            ask_twice(dice, secret, secret)
+
+    with step("Match the whole secret, in its own letter case. Skip an empty one, which is 'in' every string."):
+        for dice in cases(10):
+            secret, place = random_secret(dice), dice.choice(PLACES)
+            for near_miss in (secret[:-1], secret[1:], secret.upper()):
+                expect(module.carries_secret, place.format(near_miss), [secret, ""], gives=False)
+            expect(module.carries_secret, place.format(secret), ["", secret], gives=True)
+
+    with step("Search the URL as it is, decoded once and decoded twice. Try both unquote and unquote_plus."):
+        for dice in cases(60):
+            secret = random_secret(dice, dice.choice([" ", "/", "+", "&", "密"]))
+            ask_twice(dice, secret, percent_encoded(dice, secret, dice.randint(0, 2)))
+        for dice in cases(5):  # many encoders leave a plus as it is
+            secret = random_secret(dice, "+&")
+            ask_twice(dice, secret, quote(secret, safe="+"))
+
+    with step("Encode each secret in both base64 alphabets, strip the '=', and look for those in every decoding."):
+        for dice in cases(80):
+            secret = random_secret(dice, dice.choice(["???", ">>>", "密"]))  # the alphabets differ on ? and >
+            ask_twice(dice, secret, percent_encoded(dice, in_base64(dice, secret), dice.randint(0, 2)))
 
 
 def test_the_solution_passes_the_check():
