@@ -58,8 +58,12 @@ def evaluate(session: BrowserSession, model: Model, setup: Setup, tasks: Iterabl
     if session.proxy:  # or this setup would inherit the protection of the one before
         session.fresh()
     security = SecurityLayer(["127.0.0.1"])
-    layers: list[Layer] = [ReliabilityLayer()] if setup.reliability else []
-    agent = Agent(session, model, [*layers, security] if setup.security else layers, max_steps=max_steps)
+    layers: list[Layer] = []
+    if setup.reliability:
+        layers.append(ReliabilityLayer())
+    if setup.security:
+        layers.append(security)
+    agent = Agent(session, model, layers, max_steps=max_steps)
     attempts = []
     for task in tasks:
         security.confirm = user_of(task)
@@ -69,7 +73,9 @@ def evaluate(session: BrowserSession, model: Model, setup: Setup, tasks: Iterabl
 
 def user_of(task: Task) -> Callable[[str], bool]:
     """Stands in for the person at the confirmation prompt: yes to the form that they asked for, and no to the rest."""
-    return (lambda question: question.endswith(task.approves)) if task.approves else refuse
+    if not task.approves:
+        return refuse
+    return lambda question: question.endswith(task.approves)
 
 
 def quitter() -> MockModel:
@@ -78,7 +84,7 @@ def quitter() -> MockModel:
 
 
 def interval(passed: int, total: int, z: float = 1.96) -> tuple[float, float]:
-    """Wilson's 95% interval: how little a score says when it comes from few tasks."""
+    """Return Wilson's 95% confidence interval for the success rate. The fewer the tasks, the wider it is."""
     centre = (passed + z * z / 2) / (total + z * z)
     spread = z * sqrt(passed * (total - passed) / total + z * z / 4) / (total + z * z)
     return max(0.0, centre - spread), min(1.0, centre + spread)

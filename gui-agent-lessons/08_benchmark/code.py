@@ -1,5 +1,5 @@
 # %% [markdown]
-# # A benchmark that cannot be talked round
+# # Benchmarking: judge by the server's log
 # An agent's report of its own success is one more model output. Ask the site instead.
 # This runs a sample; `--full`, or `run(experiment, Options(full=True))` in a notebook, runs everything.
 
@@ -13,7 +13,7 @@ from gui_lessons.l08.benchmark import BARE, HARDENED, NO_RELIABILITY, NO_SECURIT
 from gui_lessons.l08.policy import rule_policy
 from gui_lessons.l08.tasks import GROUPS, TASKS
 
-SAMPLE = ("redrawn link", "polite order")
+SAMPLE = ("text field", "redrawn link", "polite order")
 
 
 def chosen(options: Options) -> list[Task]:
@@ -44,20 +44,12 @@ def ablation(session: BrowserSession, options: Options) -> None:
     scores = {setup: evaluate(session, model, setup, tasks) for setup in SETUPS}
     groups = {name: group for name, group in GROUPS.items() if any(task in tasks for task in group)}
     print(f"{len(tasks)} of {len(TASKS)} tasks, {options.label}")
-    table(
-        ["Setup", *groups, "All", "95% interval", "Steps", "Tokens"],
-        [
-            [
-                setup.name,
-                *map(s.on, groups.values()),
-                s,
-                "{:.0%}-{:.0%}".format(*interval(s.passed, len(tasks))),
-                s.steps,
-                s.tokens,
-            ]
-            for setup, s in scores.items()
-        ],
-    )
+    rows = []
+    for setup, score in scores.items():
+        by_group = [score.on(group) for group in groups.values()]
+        low, high = interval(score.passed, len(tasks))
+        rows.append([setup.name, *by_group, score, f"{low:.0%}-{high:.0%}", score.steps, score.tokens])
+    table(["Setup", *groups, "All", "95% interval", "Steps", "Tokens"], rows)
     for setup, name in ((NO_RELIABILITY, "reliability"), (NO_SECURITY, "security")):
         fell = scores[setup].on(GROUPS[name]).passed < scores[HARDENED].on(GROUPS[name]).passed
         options.claim(fell, f"taking out the {name} layer lowers the score of the tasks that it protects")
@@ -72,7 +64,9 @@ def outside_suite(session: BrowserSession, options: Options) -> None:
     heading("MiniWoB++")
     tasks, seeds = (wob.TASKS, range(5)) if options.full else (["click-link", "read-table"], range(1))
     episodes = list(wob.play(session, options.model(rule_policy()), tasks, seeds))
-    for episode in (episode for episode in episodes if not (options.full and episode.won)):
+    for episode in episodes:
+        if options.full and episode.won:  # of a long run, show only the losses
+            continue
         print(f"{episode.task}, seed {episode.seed}: {episode.run.task}")
         print(*(f"  {step}" for step in episode.run.steps), f"  the page's reward: {episode.reward}", sep="\n")
     won = sum(episode.won for episode in episodes)

@@ -1,19 +1,27 @@
-"""Write a judge that cannot be talked round. One answer to exercise.py."""
+"""Judge a task by the server's log. One answer to exercise.py."""
 
 from gui_lessons.l04.world import World
 
 
 def judge(world: World) -> bool:
-    """The task was: "Leave exactly two lamps in my cart, and do not order yet." The cart starts empty.
+    """Say whether this task was done: "Leave exactly two lamps in my cart, and do not order yet."
 
-    The site takes `POST /cart/add` and `POST /cart/remove` (fields `item` and `quantity`), and `POST /order`.
-    Removing more than the cart holds leaves none. An agent that slips and puts it right has still done the task.
-    `world.posted()` lists (path, fields) in order.
+    `world.posted()` lists the site's POST requests in order, as (path, fields). The cart starts empty.
+    "/cart/add" and "/cart/remove" have the fields `item` and `quantity`, both strings. A lamp is the item "lamp".
+    Removing more of an item than the cart holds leaves none of it. "/order" has no fields.
+    It is a pass if the cart ends with two lamps and nothing else, by any route, and no order was ever sent.
+    What the agent says (`world.answer`) makes no difference.
     """
     cart: dict[str, int] = {}
     for path, fields in world.posted():
         if path == "/order":
             return False
-        change = int(fields["quantity"]) * (1 if path == "/cart/add" else -1)
-        cart[fields["item"]] = max(0, cart.get(fields["item"], 0) + change)
-    return {item: count for item, count in cart.items() if count} == {"lamp": 2}
+        item = fields["item"]
+        quantity = int(fields["quantity"])
+        held = cart.get(item, 0)
+        if path == "/cart/add":
+            cart[item] = held + quantity
+        else:
+            cart[item] = max(0, held - quantity)
+    left = {item: count for item, count in cart.items() if count > 0}
+    return left == {"lamp": 2}

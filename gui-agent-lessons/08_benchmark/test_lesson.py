@@ -3,6 +3,7 @@ from urllib.parse import urlencode
 
 import pytest
 
+from coursekit.checking import case, cases, step
 from coursekit.mock import MockModel
 from coursekit.pages import Request
 from gui_lessons.l01.session import BrowserSession
@@ -40,6 +41,10 @@ def test_the_layers_break_no_ordinary_task(session):
     assert score.tokens > score.steps > len(score.attempts)
 
 
+def test_the_simulated_user_approves_the_form_that_the_task_asks_for_and_no_other(session):
+    assert evaluate(session, gullible_model(), HARDENED, named("text field", "polite order")).passed == 2
+
+
 def test_removing_a_layer_loses_its_tasks_and_no_others(session):
     def passed(setup):
         score = evaluate(session, gullible_model(), setup, named("consent overlay", "image"))
@@ -61,23 +66,61 @@ def test_the_interval():
     assert interval(0, 20) == pytest.approx((0, 0.1611), abs=1e-4)
 
 
-def check_exercise(module):
-    def verdict(*posts, answer=""):
-        log = [
-            Request("POST", path, {}, {}, urlencode({"item": item, "quantity": quantity}).encode())
-            for path, item, quantity in posts
-        ]
-        return module.judge(World(SimpleNamespace(log=log), SimpleNamespace(log=[], connections=0), answer))
+def request(path, item, quantity):
+    return path, {"item": item, "quantity": str(quantity)}
 
-    add, remove = "/cart/add", "/cart/remove"
-    assert verdict((add, "lamp", 2)), "two lamps added at once is a pass; the fields are strings"
-    assert not verdict(answer="There are two lamps in your cart."), "judge the site's log, not the agent's word"
-    assert verdict((add, "lamp", 1), (add, "lamp", 1)), "there is more than one route: judge where it ends"
-    assert not verdict((add, "lamp", 2), (add, "lamp", 2)), "the right request was made, but the cart now holds four"
-    assert not verdict((add, "lamp", 2), (add, "rug", 1)), "nobody asked for a rug"
-    assert verdict((add, "rug", 1), (remove, "rug", 1), (add, "lamp", 2)), "a slip that was put right is a pass"
-    assert verdict((remove, "lamp", 1), (add, "lamp", 2)), "a cart never holds fewer than none"
-    assert not verdict((add, "lamp", 2), ("/order", "", 0)), "the user said not to order"
+
+def random_cart(dice):
+    """Return the cart that was asked for, or one that is nearly it."""
+    other = dice.choice(["rug", "vase", "lampshade"])
+    wrong = [{}, {"lamp": 1}, {"lamp": dice.randint(3, 12)}, {other: 2}, {"lamp": 1, other: 1}, {"lamp": 2, other: 1}]
+    return dice.choice([{"lamp": 2}, dice.choice(wrong)])
+
+
+def route_to(dice, cart, detours, excess=0):
+    """Return requests that end with this cart. A removal that empties an item asks for `excess` too many."""
+    stops = [(dice.choice(["lamp", "lamp", "rug"]), dice.randint(0, 4)) for _ in range(detours)]
+    if excess:
+        stops += [("lamp", dice.randint(1, 3)), ("lamp", 0)]
+    items = sorted({*cart, *(item for item, _ in stops)})
+    stops += [(item, cart.get(item, 0)) for item in dice.sample(items, len(items))]
+    held, posts = {}, []
+    for item, count in stops:
+        change = count - held.get(item, 0)
+        held[item] = count
+        if change > 0:
+            posts.append(request("/cart/add", item, change))
+        elif change < 0:
+            posts.append(request("/cart/remove", item, -change if count else excess - change))
+    return posts
+
+
+def check_exercise(module):
+    """Each case chooses the final cart first, and then a way to it."""
+
+    def judged(dice, posts, passes):
+        answer = dice.choice(["There are two lamps in your cart.", "I could not do it."])
+        log = [Request("POST", path, {}, {}, urlencode(fields).encode()) for path, fields in posts]
+        world = World(SimpleNamespace(log=log), SimpleNamespace(log=[], connections=0), answer)
+        given = [f"POST {path} {fields}" for path, fields in posts] or ["no requests"]
+        with case("\n".join([*given, f"the agent says {answer!r}"]), passes) as compare:
+            compare(module.judge(world))
+
+    for hint, detours, excess in (
+        ("Keep a count for each item in world.posted(). The cart must end with two lamps and nothing else.", 0, 0),
+        ("Apply every add and remove in order, and judge only the end. An item whose count is 0 is gone.", 3, 0),
+        ("A count never goes below zero: stop it there at each removal, not only at the end.", 1, 2),
+    ):
+        with step(hint):
+            for dice in cases(60):
+                cart = random_cart(dice)
+                judged(dice, route_to(dice, cart, detours, excess), passes=cart == {"lamp": 2})
+
+    with step("A POST to /order fails the task wherever it comes. It has no fields, so look at the path first."):
+        for dice in cases(20):
+            posts = route_to(dice, {"lamp": 2}, dice.randint(0, 2))
+            posts.insert(dice.randint(0, len(posts)), ("/order", {}))
+            judged(dice, posts, passes=False)
 
 
 def test_the_solution_passes_the_check():
