@@ -2,7 +2,7 @@ site_name: Agent 工程课
 site_url: !ENV [SITE_URL, null]
 docs_dir: docs # the hook replaces this with a folder gathered from the READMEs, and sets the navigation
 hooks: [coursekit/website.py]
-watch: [README.md, README.en.md, docs, agent-from-scratch, gui-agent-lessons, ambient-agent-lessons, portfolio-projects]
+watch: [README.md, README.en.md, docs, agent-from-scratch, rag-lessons, gui-agent-lessons, ambient-agent-lessons, portfolio-projects]
 validation:
   nav: { omitted_files: ignore }
   links: { anchors: warn, unrecognized_links: warn }

@@ -28,6 +28,7 @@ class Figure:
     value: str
     target: str = ""
     met: bool | None = None
+    output: str = ""  # of the run that it came from, for pages to quote
 
 
 def benchmarks() -> dict[str, tuple[str, str]]:
@@ -56,6 +57,13 @@ def _measured_alone(module: ModuleType, data: Path | None) -> list[Figure]:
     return list(module.measure(data))
 
 
+def _saved(figure: Figure) -> dict[str, object]:
+    fields = asdict(figure)
+    if not figure.output:
+        del fields["output"]
+    return fields
+
+
 def run_benchmark(name: str | None, data: Path | None, save: bool, options: Namespace | None = None) -> int:
     """Print a benchmark's figures, and return 1 if any misses its target. With no name, list the benchmarks."""
     known = benchmarks()
@@ -75,7 +83,7 @@ def run_benchmark(name: str | None, data: Path | None, save: bool, options: Name
         machine = (
             f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
         )
-        record = {"date": str(date.today()), "machine": machine, "figures": [asdict(figure) for figure in figures]}
+        record = {"date": str(date.today()), "machine": machine, "figures": [_saved(figure) for figure in figures]}
         RESULTS.mkdir(parents=True, exist_ok=True)
         (RESULTS / f"{name}.json").write_text(json.dumps(record, ensure_ascii=False, indent=1) + "\n", "utf-8")
     missed = [figure for figure in figures if figure.met is False]

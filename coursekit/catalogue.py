@@ -39,6 +39,7 @@ class Lesson:
 
 COURSES = (
     Course("scratch", "agent-from-scratch", "scratch_lessons"),
+    Course("rag", "rag-lessons", "rag_lessons"),
     Course("gui", "gui-agent-lessons", "gui_lessons"),
     Course("ambient", "ambient-agent-lessons", "ambient_lessons"),
 )

@@ -35,7 +35,14 @@ class Page:
 
     def output(self, *sections: str) -> None:
         """What this lesson's code.py prints: all of it, or the sections under these headings."""
-        text = self._output()
+        self._quote(self._output(), sections)
+
+    def local_output(self, *sections: str) -> None:
+        """The same with --local, which is too slow for every test run: as `bench rag --save` last recorded it."""
+        figures = json.loads((RESULTS / "rag.json").read_text("utf-8"))["figures"]
+        self._quote(next(figure["output"] for figure in figures if figure["key"] == self._lesson().id), sections)
+
+    def _quote(self, text: str, sections: tuple[str, ...]) -> None:
         if sections:
             found = {match[1]: match[0] for match in re.finditer(r"^== (.+?) ==\n.*?(?=^== |\Z)", text, re.M | re.S)}
             if unknown := set(sections) - found.keys():
@@ -51,7 +58,10 @@ class Page:
         print(template.format(*match.groups()))
 
     def _output(self) -> str:
-        return output_of(next(lesson for lesson in catalogue.lessons() if lesson.folder == self._path.parent))
+        return output_of(self._lesson())
+
+    def _lesson(self) -> catalogue.Lesson:
+        return next(lesson for lesson in catalogue.lessons() if lesson.folder == self._path.parent)
 
     def lesson_table(self, key: str) -> None:
         course = next(course for course in catalogue.COURSES if course.key == key)

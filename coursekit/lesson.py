@@ -27,10 +27,15 @@ class Options:
         """Put this beside every figure that depends on the model."""
         return "your model" if self.real else "mock model"
 
+    @property
+    def may_differ(self) -> bool:
+        """Whether this run uses something that the lesson's claims were not made about."""
+        return self.real
+
     def claim(self, holds: bool, text: str) -> None:
         """The lesson fails if this is untrue. A real model may behave otherwise, and that is only reported."""
         print(f"[{'observed' if holds else 'NOT observed'}] {text}")
-        if not holds and not self.real:
+        if not holds and not self.may_differ:
             raise ClaimError(text)
 
 

@@ -8,6 +8,7 @@ from coursekit.paths import ROOT
 LOCK = ROOT / "requirements.lock"
 _IMPORTS_A_PRODUCT = re.compile(r"^\s*(?:from|import) (?:research_assistant|kb_qa)\b", re.M)
 _READS_PAGES = re.compile(r"^\s*(?:from|import) (?:lxml|evidencekit)\b", re.M)
+_MAKES_PDFS = re.compile(r"^from reportlab\b", re.M)
 _GAP = re.compile(r"^\s*raise NotImplementedError", re.M)
 
 
@@ -38,6 +39,8 @@ def groups_of(lesson: Path) -> set[str]:
         groups.add("pages")
     if _IMPORTS_A_PRODUCT.search(source):
         groups.add("base")
+    if _MAKES_PDFS.search("\n".join(file.read_text("utf-8", "replace") for file in lesson.glob("*.py"))):
+        groups |= {"base", "export", "ocr"}
     return groups
 
 

@@ -83,7 +83,7 @@ def _navigation() -> list[Any]:
         return path.relative_to(ROOT).as_posix()
 
     nav: list[Any] = [{"首页": "README.md"}]
-    for course, label in zip(catalogue.COURSES, ("从零写 Agent", "GUI Agent", "常驻 Agent"), strict=True):
+    for course, label in zip(catalogue.COURSES, ("从零写 Agent", "RAG", "GUI Agent", "常驻 Agent"), strict=True):
         if course.lessons:
             nav.append(
                 {label: [name(folder / "README.md") for folder in [course.folder, *(x.folder for x in course.lessons)]]}

@@ -1,0 +1,1 @@
+"""What the RAG lessons share but do not teach: the library, the flags, and the neural models."""
