@@ -80,7 +80,8 @@ ENDLESS = 100  # steps
 
 def limits(options: Options) -> None:
     heading("Limits")
-    rows, statuses = [], []
+    rows: list[tuple[object, ...]] = []
+    statuses = []
     for task in IMPOSSIBLE:
         free_model, limited_model = tireless_clerk(), tireless_clerk()
         free = run_agent(free_model, Shop().toolbox(), asking(task), max_steps=ENDLESS, max_repeats=ENDLESS + 1)

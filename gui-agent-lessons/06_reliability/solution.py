@@ -15,6 +15,8 @@ def steady_fingerprint(obs: Observation) -> str:
     - times of day, with or without seconds: "14:05", "9:05:59";
     - ages in seconds, minutes or hours: "3 seconds ago", "1 minute ago", "12 hours ago".
     Every other difference must still count: the address, a word, a page number, a price, "ready in 5 minutes".
+    The first line of the fingerprint is the address: leave it as it is.
     """
-    without_times = TIME_OF_DAY.sub("TIME", obs.fingerprint)
-    return AGE.sub("AGE", without_times)
+    address, _, text = obs.fingerprint.partition("\n")
+    without_times = TIME_OF_DAY.sub("TIME", text)
+    return address + "\n" + AGE.sub("AGE", without_times)

@@ -136,6 +136,11 @@ def check_exercise(module):
             first, second = map(template.format, dice.sample(range(10, 60), 2))
             compare_pages(first, second, same=False)
 
+    with step("Leave the address alone. Minutes have two digits, and an age's unit is second, minute or hour."):
+        compare_pages("Trains", "Trains", same=False, paths=("/?at=14:05", "/?at=15:05"))
+        compare_pages("Screen 16:9", "Screen 4:3", same=False)
+        compare_pages("Added 3 versions ago", "Added 9 versions ago", same=False)
+
 
 def test_the_solution_passes_the_check():
     check_exercise(solution)

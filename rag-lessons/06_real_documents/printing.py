@@ -48,7 +48,8 @@ def _places(canvas: Canvas, name: str) -> Iterator[int]:
 
 
 def two_column_pdf(document: Document) -> bytes:
-    canvas = Canvas(io.BytesIO(), pagesize=A4)
+    file = io.BytesIO()
+    canvas = Canvas(file, pagesize=A4)
     font = "STSong-Light" if has_han(document.text) else "Helvetica"
     places = _places(canvas, document.name)
     left, height = next(places), _TOP
@@ -62,16 +63,19 @@ def two_column_pdf(document: Document) -> bytes:
             canvas.drawString(left, height, line)
             height -= 1.4 * size
         height -= 14
-    return bytes(canvas.getpdfdata())
+    canvas.save()
+    return file.getvalue()
 
 
 def price_list_pdf(rows: list[tuple[str, str]]) -> bytes:
     """A table with no lines: names on the left of the page, and prices on the right."""
-    canvas = Canvas(io.BytesIO(), pagesize=A4)
+    file = io.BytesIO()
+    canvas = Canvas(file, pagesize=A4)
     for at, cells in enumerate(rows):
         for left, cell in zip(_COLUMNS, cells, strict=True):
             canvas.drawString(left, _TOP - 14 * at, cell)
-    return bytes(canvas.getpdfdata())
+    canvas.save()
+    return file.getvalue()
 
 
 def scan_of(pdf: bytes, dots_an_inch: int) -> bytes:
@@ -79,9 +83,11 @@ def scan_of(pdf: bytes, dots_an_inch: int) -> bytes:
     crop = (0, HEIGHT - 230, WIDTH / 2, 60)
     picture = pypdfium2.PdfDocument(pdf)[0].render(scale=dots_an_inch / 72, crop=crop, grayscale=True).to_pil()
     size = (WIDTH / 2, 170)
-    canvas = Canvas(io.BytesIO(), pagesize=size)
+    file = io.BytesIO()
+    canvas = Canvas(file, pagesize=size)
     canvas.drawImage(ImageReader(picture), 0, 0, *size)
-    return bytes(canvas.getpdfdata())
+    canvas.save()
+    return file.getvalue()
 
 
 def shipments(count: int = 300) -> list[dict[str, str]]:

@@ -1,8 +1,8 @@
-import pytest
 import io
 import json
 from pathlib import Path
 
+import pytest
 from PIL import Image
 from playwright.async_api import expect
 

@@ -1,8 +1,9 @@
-import pytest
 import os
 import signal
 import subprocess
 import threading
+
+import pytest
 
 from evidencekit.core import sqlite as database
 from research_assistant_benchmarks.world import COMMAND, start
