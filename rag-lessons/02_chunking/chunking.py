@@ -21,6 +21,8 @@ def windows(documents: Iterable[Document], size: int, overlap: int = 0) -> list[
         step = max(1, round((size - overlap) * characters_a_token))
         for start in range(0, len(document.text), step):
             chunks.append(Chunk(document.name, document.text[start : start + width]))
+            if start + width >= len(document.text):
+                break
     return chunks
 
 
@@ -48,7 +50,7 @@ def pieces(paragraph: str, size: int) -> list[str]:
     for sentence in sentences(paragraph):
         if cut[-1] and tokens(cut[-1] + sentence) > size:
             cut.append("")
-        cut[-1] = f"{cut[-1]} {sentence}".strip()
+        cut[-1] = f"{cut[-1]}\n{sentence}".strip()
     return cut
 
 
@@ -67,11 +69,14 @@ def without_headings(chunks: list[Chunk]) -> list[Chunk]:
 
 
 def recall_within(result: Result, budget: int) -> float:
-    """Recall among as many of the best chunks as fit into `budget` tokens."""
+    """Recall in the first `budget` tokens of the ranking. The last chunk is cut to fit, so every ranking fills it."""
     fitting = []
     for chunk in result.chunks:
-        budget -= tokens(chunk.with_heading)
-        if budget < 0:
+        size = tokens(chunk.with_heading)
+        if size > budget:
+            kept = len(chunk.text) * budget // size
+            fitting.append(replace(chunk, text=chunk.text[:kept]))
             break
         fitting.append(chunk)
+        budget -= size
     return share_found(result.question, fitting)

@@ -71,6 +71,9 @@ def check_exercise(module):
                 *given, is_faithful = random_case(dice, codes, frames)
                 expect(module.is_faithful, *given, gives=is_faithful)
 
+    with step("Find the codes in each query, or join the queries with a space."):
+        expect(module.is_faithful, "Is E-410 a fault?", "", ["fault", "E-410"], gives=True)
+
 
 def test_the_solution_passes_the_check():
     check_exercise(solution)

@@ -106,7 +106,8 @@ def a_table(options: Options) -> None:
         truth = sum(int(record["pallets"]) for record in matching)
         retrieved = sum(int(by_text[chunk.text]["pallets"]) for chunk in index.search(question)[:SHOWN])
         try:
-            total, used = answer_from(records, question, model)
+            total, used, query = answer_from(records, question, model)
+            print(query)
         except QueryError as error:
             print(f"{question} {error}")
             total, used = 0, 0

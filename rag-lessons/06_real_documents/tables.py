@@ -34,11 +34,13 @@ def computed(table: Table, where: dict[str, str], summed: str | None) -> tuple[i
     return sum(int(row[summed]) for row in chosen), len(chosen)
 
 
-def answer_from(table: Table, question: str, model: Model) -> tuple[int, int]:
+def answer_from(table: Table, question: str, model: Model) -> tuple[int, int, str]:
+    """Return the result, how many rows it rests on, and the query, which the user should see."""
     request = json.dumps({"columns": described(table), "question": question})
     reply = model.chat([{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": request}])
     try:
         query = json.loads(reply["content"].strip().removeprefix("```json").strip("`"))
-        return computed(table, dict(query["where"]), query.get("sum"))
+        result, rows = computed(table, dict(query["where"]), query.get("sum"))
     except (ValueError, KeyError, TypeError) as error:
         raise QueryError(f"the reply is not a query: {reply['content'][:80]}") from error
+    return result, rows, json.dumps(query)

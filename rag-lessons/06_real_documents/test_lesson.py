@@ -27,8 +27,12 @@ def test_a_scan_has_no_text_to_lay_out():
 
 
 def test_a_total_is_computed_from_the_matching_rows():
-    assert answer_from(TABLE, "How many pallets left Suzhou?", query_model()) == (7, 2)
-    assert answer_from(TABLE, "How many shipments left Suzhou?", query_model()) == (2, 2)
+    assert answer_from(TABLE, "How many pallets left Suzhou?", query_model())[:2] == (7, 2)
+    assert answer_from(TABLE, "How many shipments left Suzhou?", query_model()) == (
+        2,
+        2,
+        '{"where": {"site": "Suzhou"}}',
+    )
 
 
 @pytest.mark.parametrize("reply", ['{"where": {"site": "Suzou"}}', '{"where": {}, "sum": "site"}', "Seven.", "[]"])
@@ -39,7 +43,7 @@ def test_a_bad_query_is_an_error_and_never_a_zero(reply):
 
 def random_table(dice, values, merging):
     """The lines are written from a full table, whose repeats are then merged."""
-    header = dice.sample(["Site", "Dock", "Shift"], dice.randint(1, 3))
+    header = dice.sample(["Site", "Dock", "Note", "Note"], dice.randint(1, 3))
     full = [dice.choices(values, k=len(header)) for _ in range(dice.randint(1, 5))]
     lines = ["; ".join(f"{name}: {cell}" for name, cell in zip(header, row, strict=True) if cell) for row in full]
     rows = []

@@ -21,6 +21,7 @@ If the sources do not answer the question, reply: {NOT_THERE}"""
 CHECK = "You check a claim. Reply yes if it follows from the source, and otherwise no."
 
 _CITED_LINE = re.compile(r"(.+?)\s*\[(\d{1,3})\][.。]?")
+_CITATION = re.compile(r"\[\d+\]")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Claim:
 
 
 def write(model: Model, question: str, chunks: list[Chunk]) -> list[Claim]:
-    """A line that cites nothing, or a source that was never given, is dropped here."""
+    """Keep only the lines that end in one citation, of a source that was given."""
     numbered = dict(enumerate(chunks, start=1))
     sources = [f'<source id="{number}">\n{chunk.with_heading}\n</source>' for number, chunk in numbered.items()]
     request = "\n".join([*sources, f"Question: {question}"])
@@ -38,7 +39,7 @@ def write(model: Model, question: str, chunks: list[Chunk]) -> list[Claim]:
     claims = []
     for line in reply["content"].splitlines():
         cited = _CITED_LINE.fullmatch(line.strip())
-        if cited and int(cited[2]) in numbered:
+        if cited and int(cited[2]) in numbered and not _CITATION.search(cited[1]):
             claims.append(Claim(cited[1], numbered[int(cited[2])]))
     return claims
 

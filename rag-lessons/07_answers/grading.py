@@ -9,6 +9,7 @@ from rag_lessons.kit.library import Question
 from rag_lessons.kit.options import Options
 from rag_lessons.kit.text import squeezed
 from rag_lessons.l04.reranking import Reranker
+from rag_lessons.l05.rewriting import queries_for
 from rag_lessons.l07.answering import Answerer, Claim, Entails, asking, best_threshold
 from rag_lessons.l07.mock import answering_model
 
@@ -47,7 +48,9 @@ def calibrated(answerer: Answerer, training: list[Question], cost_of_wrong: floa
     """The same answerer, with a threshold chosen on the training questions."""
     seen = []
     for question in training:
-        for _, score in answerer.reranker.scored(question.text)[:1]:
-            answer = text_of(answerer.answer_one(question.text))
-            seen.append((score, outcome(question, answer) == "Right"))
+        queries = queries_for(answerer.model, question.text, question.earlier)
+        best_scores = [score for query in queries for _, score in answerer.reranker.scored(query)[:1]]
+        answer = " ".join(text_of(answerer.answer_one(query)) for query in queries)
+        if best_scores:
+            seen.append((min(best_scores), outcome(question, answer) == "Right"))  # each part must pass
     return replace(answerer, threshold=best_threshold(seen, cost_of_wrong))

@@ -35,7 +35,7 @@ def test_part_of_a_sentence_is_sent_to_the_judge():
 
 
 def test_a_line_needs_a_source_that_was_given():
-    reply = "Cited [1].\nUncited.\nInvented. [2]\nZero. [0]"
+    reply = "Cited [1].\nUncited.\nInvented. [2]\nZero. [0]\nHidden. [9][1]"
     assert write(MockModel(lambda prompt: reply), "?", [SOURCE]) == [Claim("Cited", SOURCE)]
 
 
@@ -81,6 +81,7 @@ def check_exercise(module):
             sentence, numbers = random_citations(dice, 2, 2, 7)
             sources = dice.randint(3, 7)
             expect(module.cited, sentence, sources, gives=None if max(numbers, default=0) > sources else numbers)
+        expect(module.cited, "It floats [2-2].", 5, gives=[2])
         for bad in ("[0]", "[4-2]", "[1][0-2]"):
             expect(module.cited, f"It floats {bad}.", 5, gives=None)
 

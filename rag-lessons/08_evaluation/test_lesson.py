@@ -3,6 +3,7 @@ import random
 import pytest
 
 from coursekit.checking import cases, expect, step
+from coursekit.mock import MockModel
 from rag_lessons.l08 import solution
 from rag_lessons.l08.judging import preferred, preferred_both_ways
 from rag_lessons.l08.mock import judging_model
@@ -30,6 +31,11 @@ def test_a_verdict_that_follows_the_order_is_no_verdict():
     assert preferred(model, "How long?", "A year.", "A month.") == "A year."
     assert preferred_both_ways(model, "How long?", "A year.", "A month.") is None
     assert preferred_both_ways(model, "How long?", "A year.", "A month.", reference="month") == "A month."
+
+
+@pytest.mark.parametrize(("reply", "chosen"), [("Answer: **B**", "two"), ("Both are good.", None), ("A or B", None)])
+def test_an_unclear_reply_is_not_counted_for_the_first(reply, chosen):
+    assert preferred(MockModel(lambda prompt: reply), "?", "one", "two") == chosen
 
 
 def by_pairs(labels, verdicts):

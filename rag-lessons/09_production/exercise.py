@@ -10,5 +10,6 @@ def cache_key(question: str, readable: list[str], digests: dict[str, str]) -> Ha
     in any order, and may name some that have been deleted.
     Two requests share an answer if the question is the same, and so are the names and digests of the
     existing documents that each user may read. Nothing else matters.
+    `question` has been through lesson 05's rewriting, so it stands alone.
     """
     raise NotImplementedError("write cache_key(): a tuple or a frozenset can be a key")

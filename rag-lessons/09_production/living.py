@@ -9,7 +9,7 @@ from rag_lessons.l00.measuring import SHOWN, Chunk
 from rag_lessons.l01.bm25 import BM25
 from rag_lessons.l02.chunking import by_structure
 
-_LINK = re.compile(r"(?:https?:)?//[^\s)\]>]+", re.I)
+_LINK = re.compile(r"(?:https?:)?//[\w./:?=&%#@+~-]*", re.I | re.ASCII)  # Chinese follows it with no space
 
 
 class LivingIndex:

@@ -39,6 +39,7 @@ def test_better_matches_that_are_secret_neither_leak_nor_crowd_out():
 def test_links_and_pictures_lose_their_addresses():
     answer = "See HTTPS://a.invalid/x, ![](https://b.invalid/?q=secret) and [this](//c.invalid)."
     assert "invalid" not in without_links(answer)
+    assert without_links("见https://a.invalid，限额为300元。") == "见[link removed]，限额为300元。"
 
 
 def compare_keys(module, first, second, are_equal):

@@ -1,9 +1,11 @@
 # %% [markdown]
 # # Capstone
-# The whole system on the held-out questions: each part taken out in turn, and then beside kb-qa.
+# The whole system with each part taken out in turn, and then beside kb-qa on the held-out questions.
 
 # %%
+import math
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 from statistics import fmean
 
@@ -33,13 +35,15 @@ def whole_system(options: Options) -> System:
 # %%
 def ablation(options: Options) -> None:
     heading("Each part taken out")
-    system, questions = whole_system(options), options.library.held_out
+    system, questions = whole_system(options), options.library.development
     whole = in_conversation(system.search(), questions)
     lines = [["nothing", f"{recall(whole):.2f}", f"{mrr(whole):.2f}", "", ""]]
-    for part in PARTS:
-        results = in_conversation(system.search(without=part), questions)
+    for parts in [*([part] for part in PARTS), ["vectors", "reranking"]]:
+        results = in_conversation(system.search(without=parts), questions)
         change = difference([each.reciprocal_rank for each in whole], [each.reciprocal_rank for each in results])
-        lines.append([part, f"{recall(results):.2f}", f"{mrr(results):.2f}", str(change), change.verdict])
+        lines.append(
+            [" and ".join(parts), f"{recall(results):.2f}", f"{mrr(results):.2f}", str(change), change.verdict]
+        )
     table(["Without", "Recall@5", "MRR", "Change in MRR (95% interval)", ""], lines)
     verdicts = {line[-1] for line in lines}
     options.claim({"worse", "can't tell"} <= verdicts, "some parts are plainly missed, and some are not")
@@ -59,12 +63,14 @@ def beside_the_product(options: Options) -> None:
     if not options.full:
         questions = questions[::SAMPLED]
     name = "kb-qa" if options.local else "kb-qa, models off"
-    search, answerer = system.search(without="rewriting"), system.answerer()
+    search, answerer = system.search(without=["rewriting"]), system.answerer()
+    eager = replace(answerer, threshold=-math.inf)
     with kb_qa(options.library.documents, options) as product:
         board: list[Row] = [row("ours", lambda text: search(text, ""), questions), row(name, product.search, questions)]
         show_scoreboard(board, options)
         answers = {
             f"ours ({options.label})": [text_of(answerer.ask(each.text, each.earlier)) for each in questions],
+            "ours, never refusing": [text_of(eager.ask(each.text, each.earlier)) for each in questions],
             name: [" ".join(chunk.text for chunk in product.ask(each.text, each.earlier)) for each in questions],
         }
     heading("Better and worse")
@@ -79,7 +85,7 @@ def beside_the_product(options: Options) -> None:
         length = fmean([tokens(answer) for answer in given if answer] or [0])
         lines.append([who, *(counts[each] for each in OUTCOMES), round(length)])
     table([f"{len(questions)} questions", *OUTCOMES, "Tokens"], lines)
-    options.claim(abs(change.mean) < 0.1, "on these documents, the two searches are within ten points of each other")
+    options.claim(abs(change.mean) < 0.1, "the measured gap in recall is under ten points")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""The whole system, from the parts of the earlier lessons. Any one of them can be left out."""
+"""The whole system, from the parts of the earlier lessons. Any of them can be left out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -49,17 +49,16 @@ class System:
         self.chunks = by_structure(documents)
         self.indexes = indexes_of(self.chunks, training, options)
 
-    def search(self, without: str = "") -> Callable[[str, str], list[Chunk]]:
-        """Return the search for a question and the one before it, less one of PARTS."""
+    def search(self, without: Collection[str] = ()) -> Callable[[str, str], list[Chunk]]:
+        """Return the search for a question and the one before it, less some of PARTS."""
         indexes = self.indexes
-        if without == "headings":
+        if "headings" in without:
             indexes = indexes_of(without_headings(self.chunks), self.training, self.options)
         searches = {"keywords": indexes.keywords, "vectors": indexes.vectors}
-        searches.pop(without, None)
-        search = hybrid(*searches.values())
-        if without != "reranking":
+        search = hybrid(*(searches[name] for name in searches if name not in without))
+        if "reranking" not in without:
             search = Reranker(search, indexes.judge).search
-        if without == "rewriting":
+        if "rewriting" in without:
             return lambda question, earlier: search(question)
         return Rewriter(self.options.model(rewriting_model()), search).search
 

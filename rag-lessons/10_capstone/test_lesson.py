@@ -17,14 +17,14 @@ def test_without_headings_like_documents_cannot_be_told_apart():
     system = System(DOCUMENTS, [], Options())
     question = "How long does a Tern's cell last?"
     assert first(system.search(), question).document == "Tern.md"
-    assert first(system.search(without="headings"), question).document == "Wren.md"
+    assert first(system.search(without=["headings"]), question).document == "Wren.md"
 
 
 def test_without_rewriting_the_earlier_question_is_not_used():
     system = System(DOCUMENTS, [], Options())
     turns = ("Is it red?", "What is a Tern?")
     assert first(system.search(), *turns).document == "Tern.md"
-    assert first(system.search(without="rewriting"), *turns).document == "Wren.md"
+    assert first(system.search(without=["rewriting"]), *turns).document == "Wren.md"
 
 
 def random_pipeline(dice, count, has_traps):

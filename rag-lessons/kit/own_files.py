@@ -1,6 +1,7 @@
 """`--docs FOLDER`: the learner's files as a library, read by the products' readers."""
 
 import random
+import textwrap
 import tomllib
 from dataclasses import replace
 from functools import cache
@@ -74,6 +75,8 @@ def _as_markdown(block: Block) -> str:
         return f"{'#' * min(max(block.level, 1), 6)} {block.text.lstrip('# ')}"
     if block.kind == "row":
         return block.row_reading
+    if block.kind == "code":
+        return textwrap.indent(block.text, "    ")  # or a comment would be taken for a heading
     return block.text
 
 
