@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 from rag_lessons.kit.library import Question, Quote
@@ -19,7 +20,7 @@ class Chunk:
     text: str
     heading: str = ""  # where it stands in its document; lesson 02 fills this in
 
-    @property
+    @cached_property
     def with_heading(self) -> str:
         return f"{self.heading}\n{self.text}".strip()
 

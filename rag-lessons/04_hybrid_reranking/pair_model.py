@@ -3,6 +3,7 @@
 Like a cross-encoder, it sees the two together and learns from labels. Unlike one, it knows nothing of meaning.
 """
 
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -19,6 +20,12 @@ _STEPS = 1000
 _LEARNING_RATE = 4.0
 
 
+@cache
+def terms_and_pairs(text: str) -> set[str | tuple[str, str]]:
+    """A text's terms, and each two that are neighbours. The same chunks come up for many questions."""
+    return {*terms(text), *pairwise(terms(text))}
+
+
 class PairModel:
     def __init__(self, index: BM25) -> None:
         self.index = index
@@ -32,14 +39,14 @@ class PairModel:
         whole = sum(rarity.values()) or 1
 
         def covered_by(text: str) -> float:
-            present = set(terms(text))
+            present = terms_and_pairs(text)
             return sum(rarity[term] for term in rarity if term in present) / whole
 
         rows = []
         for chunk in chunks:
             in_one_sentence = max(covered_by(f"{chunk.heading} {sentence}") for sentence in sentences(chunk.text))
-            same_neighbours = len(neighbours & set(pairwise(terms(chunk.text)))) / (len(neighbours) or 1)
-            same_characters = len(characters & set(chunk.with_heading)) / (len(characters) or 1)
+            same_neighbours = len(neighbours & terms_and_pairs(chunk.text)) / (len(neighbours) or 1)
+            same_characters = len([each for each in characters if each in chunk.with_heading]) / (len(characters) or 1)
             in_the_chunk = covered_by(chunk.with_heading)
             rows.append([in_the_chunk, in_one_sentence, covered_by(chunk.heading), same_neighbours, same_characters, 1])
         return rows

@@ -20,7 +20,7 @@ from rag_lessons.l08.uncertainty import difference
 from rag_lessons.l10.product import kb_qa
 from rag_lessons.l10.system import PARTS, System
 
-SAMPLED = 4  # without --full, kb-qa gets one question in so many, to keep the run short
+SAMPLED = 6  # without --full, kb-qa gets one question in so many, to keep the run short
 
 
 @cache

@@ -337,11 +337,11 @@ def test_uploads_stay_their_owners_when_the_home_is_copied(kb, start, person, tm
 
 
 def test_a_file_that_was_edited_before_a_move_is_not_served_as_it_was(postgres_url, kb, folder, monkeypatch):
-    (folder / "leave.txt").write_text("Parental leave lasts sixteen weeks.", "utf-8")
+    (folder / "sabbatical.txt").write_text("A sabbatical lasts sixteen weeks.", "utf-8")
     kb("ingest", folder)
-    (folder / "leave.txt").write_text("Parental leave lasts twenty weeks.", "utf-8")
+    (folder / "sabbatical.txt").write_text("A sabbatical lasts twenty weeks.", "utf-8")
     kb("move", postgres_url)
     monkeypatch.setenv("DATABASE_URL", postgres_url)
-    assert "has changed" in kb("ask", "How long does parental leave last?", code=3)["warnings"][0]
+    assert "has changed" in kb("ask", "How long does a sabbatical last?", code=3)["warnings"][0]
     kb("ingest")
-    assert "twenty" in kb("ask", "How long does parental leave last?")["answer"]
+    assert "twenty" in kb("ask", "How long does a sabbatical last?")["answer"]

@@ -26,7 +26,7 @@ def host(cli, docs, model, tmp_path):
     """A server whose settings are in a .env, and whose model holds its review back until `release` is set."""
     release = threading.Event()
     mock = model(review=lambda _: release.wait(200) and '{"verdict": "pass"}')
-    names = ("OPENAI_BASE_URL", "LLM_MODEL")
+    names = [name for name in ("OPENAI_BASE_URL", "LLM_MODEL", "DATABASE_URL") if name in os.environ]
     Path(".env").write_text("".join(f"{name}={os.environ.pop(name)}\n" for name in names))
     entry = cli("mcp", "--print-config", "--allow", docs.name).json["mcpServers"]["research-assistant"]
 
