@@ -9,6 +9,7 @@ body:
       options:
         # [[[cog course_options() ]]]
         - agent-from-scratch
+        - rag-lessons
         - gui-agent-lessons
         - ambient-agent-lessons
         # [[[end]]]

@@ -79,7 +79,8 @@ class PostgresDatabase(Database):
 
     def _begin_writing(self, connection: Connection) -> None:
         # One owner's writes take turns, as all do in SQLite, so that a repository can look and then write.
-        connection.execute(select(func.pg_advisory_xact_lock(key_of(self.schema, "write", self.owner))))
+        turn = key_of(self.schema, "write", self.owner)
+        connection.exec_driver_sql("SELECT pg_advisory_xact_lock(%s)", (turn,))
         require_leases(connection)
 
     def _begin_reading(self, connection: Connection) -> None:

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import psycopg
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
 from evidencekit.core.locks import Lock, LockTakenError
 
@@ -32,7 +32,7 @@ def key_of(*names: str) -> int:
 def require_leases(transaction: Connection) -> None:
     """Raise unless every lease that the running task has taken is still held."""
     for presence in set(_leased.get()):
-        if transaction.scalar(select(func.pg_try_advisory_xact_lock_shared(presence))):
+        if transaction.exec_driver_sql("SELECT pg_try_advisory_xact_lock_shared(%s)", (presence,)).scalar():
             raise psycopg.OperationalError("this process lost its lock, so another may have taken its work over")
 
 
