@@ -20,6 +20,7 @@ _COG = re.compile(r"^<!-- \[\[\[.*?\]\]\] -->$", re.M | re.S)
 _OTHER_LANGUAGE = re.compile(r"^.*\[(?:English|中文)\]\(README(?:\.en)?\.md\).*$", re.M)
 _BADGE = re.compile(r"!\[([^\]]*)\]\(https://img\.shields\.io[^)]*\)")
 _REFERENCE = "commands settings python documents models networks security deployment team accounts architecture benchmarks interview".split()
+_PRACTICE_DOCUMENTS = ROOT / "rag-lessons" / "library"  # shown as they are, and kept out of the site's search
 _workspace = tempfile.TemporaryDirectory(prefix="site-")
 
 
@@ -40,7 +41,8 @@ def _relink(site: Path, page: Path, link: str) -> str:
     target = Path(os.path.normpath(page.parent / link))
     if target.is_dir():
         return f"{link.rstrip('/')}/README.md"
-    if target.suffix == ".md" or not target.is_file():
+    is_a_page = target.suffix == ".md" and not target.is_relative_to(_PRACTICE_DOCUMENTS)
+    if is_a_page or not target.is_file():
         return link.replace(".en.md", ".md")
     if target.suffix in (".png", ".svg", ".jpg"):
         (site / target.relative_to(ROOT)).parent.mkdir(parents=True, exist_ok=True)
