@@ -329,6 +329,7 @@ async def test_a_folder_that_is_forgotten_while_it_is_read_stays_out(folder):
 
 @pytest.mark.sqlite_only("the first release had no other database")
 def test_an_upload_of_the_first_release_is_replaced_under_its_new_name(kb, start, tmp_path):
+    kb("documents")  # makes the database: uploads with none beside them would mean that it had been lost
     (old := tmp_path / "kb-home" / "uploads" / "leave-policy.txt").parent.mkdir(parents=True)
     old.write_text("Employees get 25 days of annual leave.")
     kb("ingest", old.parent)
