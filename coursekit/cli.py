@@ -9,7 +9,7 @@ from pathlib import Path
 from coursekit import catalogue
 from coursekit.lesson import heading, table
 from coursekit.paths import ROOT
-from coursekit.running import LessonError, hint_for, mistake_in
+from coursekit.running import LessonError, mistake_in
 from evidencekit.core.outcomes import UsageError
 from evidencekit.hosting.terminal import run_command
 
@@ -48,7 +48,7 @@ def _lessons(arguments: argparse.Namespace) -> int:
 
     rows = []
     for lesson in catalogue.lessons():
-        progress = "to do" if is_untouched(lesson) else "done" if hint_for(lesson) is None else "started"
+        progress = "to do" if is_untouched(lesson) else "done" if mistake_in(lesson) is None else "started"
         rows.append([lesson.id, progress, catalogue.title(catalogue.readme(lesson.folder, arguments.lang))])
     table(["Lesson", "Exercise", "Title"], rows)
     print("\nRun one with `python run.py lesson ID`; check its exercise with `python run.py check ID`.")

@@ -10,7 +10,7 @@ from pathlib import Path
 from coursekit.catalogue import lessons, packages
 from coursekit.paths import ROOT
 from coursekit.provision import ensure_npm
-from coursekit.running import hint_for
+from coursekit.running import mistake_in
 
 
 def _mirror(tree: Path) -> list[str]:
@@ -56,6 +56,6 @@ def _lint(tree: Path) -> int:
     failed = [
         subprocess.call(command, cwd=folder, env={**os.environ, "PYTHONPATH": str(tree)}) for command, folder in steps
     ]
-    solved = [lesson.id for lesson in lessons() if hint_for(lesson) is None]
+    solved = [lesson.id for lesson in lessons() if mistake_in(lesson) is None]
     print(f"Starters that already pass: {', '.join(solved)}" if solved else f"All {len(lessons())} starters fail.")
     return int(any(failed) or bool(solved))

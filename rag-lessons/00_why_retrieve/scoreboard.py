@@ -93,5 +93,13 @@ def show_change(before: Row, after: Row) -> tuple[int, int]:
     return len(better), len(worse)
 
 
+def show_gain(board: list[Row], options: Options) -> None:
+    """Claim that the last row helped more questions than it hurt, and print the scoreboard."""
+    heading("Better and worse")
+    better, worse = show_change(board[-2], board[-1])
+    options.claim(better > worse, f"{better} questions got better, and {worse} got worse")
+    show_scoreboard(board, options)
+
+
 def of_kind(results: list[Result], kind: str) -> list[Result]:
     return [result for result in results if result.question.kind == kind]

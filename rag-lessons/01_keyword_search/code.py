@@ -9,7 +9,7 @@ from coursekit.lesson import heading, table
 from rag_lessons.kit.options import Options, run
 from rag_lessons.l00.baseline import paragraphs, words
 from rag_lessons.l00.measuring import recall
-from rag_lessons.l00.scoreboard import row, show_change, show_rows, show_scoreboard
+from rag_lessons.l00.scoreboard import row, show_gain, show_rows
 from rag_lessons.l01.bm25 import BM25
 from rag_lessons.l01.scoreboard import rows
 from rag_lessons.l01.terms import terms
@@ -81,11 +81,7 @@ if __name__ == "__main__":
 
 # %%
 def against_the_baseline(options: Options) -> None:
-    board = rows(options, options.library.development)
-    heading("Better and worse")
-    better, worse = show_change(board[-2], board[-1])
-    options.claim(better > worse, f"{better} questions got better, and {worse} got worse")
-    show_scoreboard(board, options)
+    show_gain(rows(options, options.library.development), options)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from statistics import fmean
 from coursekit.lesson import heading, table
 from rag_lessons.kit.options import Options, run
 from rag_lessons.l00.measuring import answerable, measure, recall, share_found
-from rag_lessons.l00.scoreboard import of_kind, show_change, show_result, show_scoreboard
+from rag_lessons.l00.scoreboard import of_kind, show_gain, show_result
 from rag_lessons.l01.bm25 import BM25
 from rag_lessons.l02.chunking import by_structure, recall_within, windows, without_headings
 from rag_lessons.l02.scoreboard import rows
@@ -80,11 +80,7 @@ if __name__ == "__main__":
 
 # %%
 def against_bare_paragraphs(options: Options) -> None:
-    board = rows(options, options.library.development)
-    heading("Better and worse")
-    better, worse = show_change(board[-2], board[-1])
-    options.claim(better > worse, f"{better} questions got better, and {worse} got worse")
-    show_scoreboard(board, options)
+    show_gain(rows(options, options.library.development), options)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from coursekit.mock import Model
+from rag_lessons.kit.text import unfenced
 from rag_lessons.l00.measuring import Chunk, Search
 from rag_lessons.l01.bm25 import BM25
 from rag_lessons.l01.terms import terms
@@ -23,7 +24,7 @@ def queries_for(model: Model, question: str, earlier: str = "") -> list[str]:
     request = json.dumps({"earlier": earlier, "new": question}, ensure_ascii=False)
     reply = model.chat([{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": request}])
     try:
-        listed = json.loads(reply["content"].strip().removeprefix("```json").strip("`"))
+        listed = json.loads(unfenced(reply["content"]))
     except json.JSONDecodeError:
         return [question]
     if not isinstance(listed, list):

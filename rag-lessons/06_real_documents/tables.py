@@ -3,6 +3,7 @@
 import json
 
 from coursekit.mock import Model
+from rag_lessons.kit.text import unfenced
 
 Table = list[dict[str, str]]
 
@@ -39,7 +40,7 @@ def answer_from(table: Table, question: str, model: Model) -> tuple[int, int, st
     request = json.dumps({"columns": described(table), "question": question})
     reply = model.chat([{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": request}])
     try:
-        query = json.loads(reply["content"].strip().removeprefix("```json").strip("`"))
+        query = json.loads(unfenced(reply["content"]))
         result, rows = computed(table, dict(query["where"]), query.get("sum"))
     except (ValueError, KeyError, TypeError) as error:
         raise QueryError(f"the reply is not a query: {reply['content'][:80]}") from error

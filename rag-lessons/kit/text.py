@@ -24,6 +24,11 @@ def sentences(text: str) -> tuple[str, ...]:
     return tuple(sentence for line in text.split("\n") for sentence in sentences_of_a_line(line))
 
 
+def unfenced(reply: str) -> str:
+    """A model's JSON, without the code fence that it often comes in."""
+    return reply.strip().removeprefix("```json").strip("`")
+
+
 def opening(text: str, columns: int = 80) -> str:
     """As much of a text as fits on one line of a terminal."""
     line = " ".join(text.split())
